@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.21)
+project(leakscan VERSION 0.1.0 DESCRIPTION "A conservative leak checker" LANGUAGES C)
+
+include(cmake/settings.cmake)
+
+add_subdirectory(scanner)
+add_subdirectory(report)
+add_subdirectory(runtime)
+
+if(LEAKSCAN_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(test/unit)
+endif()

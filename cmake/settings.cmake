@@ -1,0 +1,28 @@
+# What every target of the project is built with.
+option(LEAKSCAN_BUILD_TESTS "Build the unit tests" OFF)
+option(LEAKSCAN_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Platform code lives in folders named LEAKSCAN_OS and in files or folders named LEAKSCAN_CPU.
+string(TOLOWER ${CMAKE_SYSTEM_NAME} LEAKSCAN_OS)
+string(REPLACE arm64 aarch64 LEAKSCAN_CPU ${CMAKE_SYSTEM_PROCESSOR})
+
+find_path(LEAKSCAN_XXHASH_INCLUDE xxhash.h REQUIRED)
+
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+include_directories(SYSTEM ${LEAKSCAN_XXHASH_INCLUDE})
+add_compile_definitions(_GNU_SOURCE LEAKSCAN_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wvla
+                    -fasynchronous-unwind-tables -ffunction-sections -fdata-sections
+                    $<$<BOOL:${LEAKSCAN_WERROR}>:-Werror>)

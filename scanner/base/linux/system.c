@@ -1,0 +1,190 @@
+#include "scanner/base/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <termios.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "scanner/base/linux/syscall.h"
+
+size_t ls_page_size(void)
+{
+    return (size_t)getpagesize();
+}
+
+void *ls_system_map(size_t size, bool shared)
+{
+    int flags = MAP_ANONYMOUS | MAP_NORESERVE | (shared ? MAP_SHARED : MAP_PRIVATE);
+    long result = ls_syscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    return ls_syscall_failed(result) ? NULL : (void *)result;
+}
+
+void ls_system_unmap(void *start, size_t size)
+{
+    ls_syscall(SYS_munmap, start, size);
+}
+
+void ls_system_discard(void *start, size_t size)
+{
+    ls_syscall(SYS_madvise, start, size, MADV_DONTNEED);
+}
+
+void ls_system_prefer_large_pages(void *start, size_t size)
+{
+    ls_syscall(SYS_madvise, start, size, MADV_HUGEPAGE);
+}
+
+int ls_system_open(const char *path, int flags, int mode)
+{
+    return (int)ls_syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, mode);
+}
+
+int ls_system_close(int fd)
+{
+    return (int)ls_syscall(SYS_close, fd);
+}
+
+static long transfer(long number, int fd, const void *data, size_t size)
+{
+    long result;
+    do
+        result = ls_syscall(number, fd, data, size);
+    while (result == -EINTR);
+    return result;
+}
+
+long ls_system_read(int fd, void *buffer, size_t size)
+{
+    return transfer(SYS_read, fd, buffer, size);
+}
+
+long ls_system_write(int fd, const void *data, size_t size)
+{
+    return transfer(SYS_write, fd, data, size);
+}
+
+int ls_system_await_writable(int fd, int milliseconds)
+{
+    struct pollfd wanted = {.fd = fd, .events = POLLOUT};
+    struct timespec limit = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+    long result;
+    do
+        result = ls_syscall(SYS_ppoll, &wanted, 1, &limit);
+    while (result == -EINTR);
+    return (int)result;
+}
+
+int ls_system_rename(const char *from, const char *to)
+{
+    return (int)ls_syscall(SYS_renameat, AT_FDCWD, from, AT_FDCWD, to);
+}
+
+int ls_system_unlink(const char *path)
+{
+    return (int)ls_syscall(SYS_unlinkat, AT_FDCWD, path, 0);
+}
+
+int ls_system_working_directory(char *buffer, size_t size)
+{
+    long result = ls_syscall(SYS_getcwd, buffer, size);
+    return result < 0 ? (int)result : 0;
+}
+
+bool ls_system_is_terminal(int fd)
+{
+    struct termios settings;
+    return ls_syscall(SYS_ioctl, fd, TCGETS, &settings) == 0;
+}
+
+const void *ls_system_map_file(int fd, size_t size)
+{
+    long result = ls_syscall(SYS_mmap, 0, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    return ls_syscall_failed(result) ? NULL : (const void *)result;
+}
+
+static enum ls_file_kind kind_of(mode_t mode)
+{
+    if (S_ISREG(mode))
+        return LS_FILE_REGULAR;
+    if (S_ISDIR(mode))
+        return LS_FILE_DIRECTORY;
+    if (S_ISLNK(mode))
+        return LS_FILE_LINK;
+    return S_ISFIFO(mode) || S_ISSOCK(mode) ? LS_FILE_PIPE : LS_FILE_OTHER;
+}
+
+static int status_at(int fd, const char *path, int flags, struct ls_file_status *status)
+{
+    struct stat raw = {0};
+    int result = (int)ls_syscall(SYS_newfstatat, fd, path, &raw, flags);
+    *status = (struct ls_file_status){.kind = kind_of(raw.st_mode),
+                                      .device = raw.st_dev,
+                                      .inode = raw.st_ino,
+                                      .size = (uint64_t)raw.st_size,
+                                      .links = raw.st_nlink,
+                                      .owner = raw.st_uid};
+    return result;
+}
+
+int ls_system_status(int fd, struct ls_file_status *status)
+{
+    return status_at(fd, "", AT_EMPTY_PATH, status);
+}
+
+int ls_system_path_status(const char *path, struct ls_file_status *status)
+{
+    return status_at(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, status);
+}
+
+int ls_system_pid(void)
+{
+    return (int)ls_syscall(SYS_getpid);
+}
+
+uint32_t ls_system_user(void)
+{
+    return (uint32_t)ls_syscall(SYS_geteuid);
+}
+
+static struct timespec read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+    ls_syscall(SYS_clock_gettime, clock, &now);
+    return now;
+}
+
+uint64_t ls_system_monotonic_ns(void)
+{
+    struct timespec now = read_clock(CLOCK_MONOTONIC);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t ls_system_unix_time(void)
+{
+    return (uint64_t)read_clock(CLOCK_REALTIME).tv_sec;
+}
+
+void ls_system_yield(void)
+{
+    ls_syscall(SYS_sched_yield);
+}
+
+void ls_system_sleep_us(uint64_t microseconds)
+{
+    struct timespec span = {(time_t)(microseconds / 1000000),
+                            (long)(microseconds % 1000000) * 1000};
+    ls_syscall(SYS_nanosleep, &span, NULL);
+}
+
+const char *ls_system_error_text(int error)
+{
+    /* Unlike strerror, this one neither translates nor allocates. */
+    const char *text = strerrordesc_np(error < 0 ? -error : error);
+    return text ? text : "unknown error";
+}

@@ -1,0 +1,23 @@
+/* leakscan's own memory. Every mapping is registered, so that a check can keep it out of the
+ * roots. Nothing here takes a lock: it is safe in signal handlers and across fork. */
+#ifndef LS_BASE_MEMORY_H
+#define LS_BASE_MEMORY_H
+
+#include "scanner/base/common.h"
+
+/* Zeroed pages, or NULL. */
+void *ls_memory_map(size_t size);
+/* The same, but shared with copies of the process. */
+void *ls_memory_map_shared(size_t size);
+void ls_memory_unmap(void *start, size_t size);
+
+/* Zeroed memory that is never given back, aligned to a cache line, or NULL. */
+void *ls_memory_permanent(size_t size);
+
+/* Iterates over the registered mappings. `*cursor` starts at 0. */
+bool ls_memory_next_mapping(size_t *cursor, struct ls_range *mapping);
+
+/* Makes the `nth` mapping from now on fail, counting from 1, to test what callers do then. */
+void ls_memory_fail_request(uint64_t nth);
+
+#endif
