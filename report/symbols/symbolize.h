@@ -1,0 +1,13 @@
+/* Names frames from debug information. This belongs to the command, and uses malloc. */
+#ifndef LS_REPORT_SYMBOLS_SYMBOLIZE_H
+#define LS_REPORT_SYMBOLS_SYMBOLIZE_H
+
+#include "report/model.h"
+
+/* Names the frames that lack a name or a line, and demangles the names of frames and roots.
+ * `debug_folders` ends with NULL, or is NULL. They are searched besides the modules' own paths and
+ * the system's folder. A file whose build id is not the module's is never used. */
+void ls_symbolize_report(struct ls_report *report, const char *const debug_folders[],
+                         struct ls_arena *arena);
+
+#endif
