@@ -9,6 +9,23 @@ enum ls_image_format { LS_IMAGE_ELF, LS_IMAGE_MACHO };
 
 enum { LS_BUILD_ID_MAX = 64 };
 
+/* Records of one size, known to lie within the image. */
+struct ls_image_table {
+    const uint8_t *data;
+    uint64_t count, record_size;
+};
+
+struct ls_elf_tables {
+    struct ls_image_table programs, sections;
+    struct ls_bytes section_names;
+    uint64_t relro_start, relro_end; /* The part that the loader really protects. */
+};
+
+struct ls_macho_tables {
+    struct ls_bytes commands;
+    uint32_t command_count;
+};
+
 struct ls_image {
     enum ls_image_format format;
     /* A whole file, or just the headers of an image that is loaded. */
@@ -18,16 +35,44 @@ struct ls_image {
     /* ELF's build id or Mach-O's UUID. */
     uint8_t build_id[LS_BUILD_ID_MAX];
     size_t build_id_size;
+    const char *cpu;
+    /* NULL, or why the section headers are not believed. The walk then goes by segments. */
+    const char *flaw;
+
+    /* The reader's own. */
+    unsigned word_size;
+    bool unlinked;
+    union {
+        struct ls_elf_tables elf;
+        struct ls_macho_tables macho;
+    };
 };
 
-/* Both return NULL, or what is wrong in words. */
+/* All return NULL, or what is wrong in words. */
 const char *ls_image_open_file(struct ls_image *image, struct ls_bytes file);
 /* `header` is where the loader mapped the start of the file. A loaded ELF image has no section
  * headers, so it is walked by segments. */
 const char *ls_image_open_loaded(struct ls_image *image, const void *header, uintptr_t slide);
+/* The same from the loader's own pointer to an ELF image's program headers. Prefer it: it also
+ * works where a tool such as patchelf has moved them, or the file's start is not mapped. */
+const char *ls_image_open_program_headers(struct ls_image *image, const void *headers, size_t count,
+                                          uintptr_t slide);
 
 /* Whether `file` is what `loaded` was mapped from, so that its sections and symbols apply. */
 bool ls_image_same_build(const struct ls_image *file, const struct ls_image *loaded);
+
+/* Addresses include the slide. What an image lacks is 0. */
+struct ls_image_layout {
+    /* From the first segment to the end of the last. In dyld's shared cache, where other images
+     * lie between an image's segments, only the segment that holds the code. */
+    struct ls_range span;
+    uint64_t tls_size, tls_alignment;
+    /* ELF's .eh_frame_hdr or Mach-O's __unwind_info. */
+    uintptr_t unwind_header;
+    size_t unwind_header_size;
+};
+
+struct ls_image_layout ls_image_layout(const struct ls_image *image);
 
 struct ls_section {
     char name[64], segment[20];
@@ -35,18 +80,34 @@ struct ls_section {
     /* The segment's attributes. */
     bool writable, executable, read_only_after_load;
     bool zero_fill, thread_local_template;
+    bool takes_no_space; /* As .tbss and debug information: its addresses are not its own. */
     /* Whether it can hold a heap pointer, and why or why not. */
     bool scan;
     const char *reason;
 };
 
+/* The walker's own view of a segment. Addresses lack the slide. */
+struct ls_segment {
+    char name[20];
+    uint64_t start, end;
+    uint64_t protected_start, protected_end;
+    bool writable, executable;
+    bool holds_the_rest; /* Not a real segment: the home of sections that lie in none. */
+    struct ls_image_table sections;
+};
+
 /* Writable bytes that no section covers come as sections of their own, so the sections with
- * `scan` set are all of a module's data roots. */
+ * `scan` set are all of a module's data roots. A section that is only partly protected after
+ * loading comes in pieces. */
 struct ls_section_walk {
     const struct ls_image *image;
     bool minimal; /* Scan only the format's plain data sections. This can give false leaks. */
     const char *error;
-    uint64_t position[6]; /* The reader's own. */
+    struct {
+        struct ls_segment segment;
+        uint64_t next_segment, next_section, covered;
+        bool in_segment, met_section;
+    } position; /* The walker's own. */
 };
 
 /* Start from `{.image = image}`. At the end, `error` says whether the walk was cut short. */
@@ -65,7 +126,12 @@ struct ls_image_symbol {
 struct ls_symbol_walk {
     const struct ls_image *image;
     const char *error;
-    uint64_t position[6];
+    struct {
+        struct ls_image_table symbols;
+        struct ls_bytes names;
+        uint64_t next;
+        bool started;
+    } position; /* The walker's own. */
 };
 
 bool ls_symbol_next(struct ls_symbol_walk *walk, struct ls_image_symbol *symbol);
