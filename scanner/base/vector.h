@@ -27,9 +27,11 @@
     })
 
 /* Declares `item` as a pointer to each element in turn. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name being declared. */
 #define LS_FOR_EACH(item, vector)                                                                  \
     for (__auto_type item = (vector)->items; (item) && (item) < (vector)->items + (vector)->count; \
          (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* `items` is the address of the vector's pointer. */
 bool ls_vector_grow(struct ls_arena *arena, void *items, size_t *capacity, size_t count,
