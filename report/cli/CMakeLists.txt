@@ -2,11 +2,27 @@
 add_library(leakscan_cli STATIC
     ../metric.c
     arguments.c
+    child.c
     console.c
+    destination.c
+    launch.c
+    paths.c
+    program.c
+    report.c
+    scratch.c
+    show.c
+    verdicts.c
+    ${LEAKSCAN_OS}/executable.c
+    ${LEAKSCAN_OS}/platform.c
     writers.c
 )
-target_link_libraries(leakscan_cli PUBLIC
-    $<TARGET_NAME_IF_EXISTS:leakscan_report> $<TARGET_NAME_IF_EXISTS:leakscan_image> leakscan_base)
+target_link_libraries(leakscan_cli PUBLIC leakscan_report leakscan_image)
+
+# The command finds the runtime from its own place, so an installation can be moved.
+include(GNUInstallDirs)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(paths.c PROPERTIES
+    COMPILE_DEFINITIONS LEAKSCAN_BIN_TO_LIB="${bin_to_lib}")
 
 add_executable(leakscan_command main.c)
 target_link_libraries(leakscan_command PRIVATE leakscan_cli)

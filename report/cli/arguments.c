@@ -117,7 +117,7 @@ static bool make_room(struct ls_arguments *arguments, size_t words)
     arguments->operands.items = LS_NEW(arguments->arena, const char *, words + 1);
     arguments->values = LS_NEW(arguments->arena, struct ls_words, flags);
     for (size_t at = 0; arguments->values && at < flags; at++)
-        arguments->values[at].items = LS_NEW(arguments->arena, const char *, words);
+        arguments->values[at].items = LS_NEW(arguments->arena, const char *, words + 1);
     return !arguments->arena->failed;
 }
 

@@ -38,7 +38,7 @@ struct ls_arguments {
 
 /* The last value given for one of the subcommand's flags ("" if it takes none), or NULL. */
 const char *ls_flag_value(const struct ls_arguments *arguments, const char *name);
-/* All of them, in order. */
+/* All of them, in order. NULL follows the last. */
 struct ls_words ls_flag_values(const struct ls_arguments *arguments, const char *name);
 
 /* Parses the words after the subcommand's name and runs it. Returns the exit status. */

@@ -1,6 +1,7 @@
 #include "report/cli/console.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -38,6 +39,12 @@ int ls_fail(const char *format, ...)
     say(format, arguments);
     va_end(arguments);
     return LS_STATUS_USAGE;
+}
+
+void ls_survive_failed_writes(void)
+{
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
 }
 
 int ls_finish_output(struct ls_output *out)

@@ -9,6 +9,9 @@ void ls_say(const char *format, ...) LS_PRINTF(1, 2);
 /* The same, and returns status 2. */
 int ls_fail(const char *format, ...) LS_PRINTF(1, 2);
 
+/* From now on a closed pipe or a file size limit fails a write, instead of ending the command. */
+void ls_survive_failed_writes(void);
+
 /* Flushes standard output and returns the exit status. A reader that left is no failure. */
 int ls_finish_output(struct ls_output *out);
 

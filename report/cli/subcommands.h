@@ -7,6 +7,7 @@
 
 // clang-format off
 #define LS_SUBCOMMANDS(ROW) \
+    ROW(report) \
     /* The end of the list. */
 // clang-format on
 

@@ -1,30 +1,10 @@
 #include "report/formats/snapshot.h"
 
-#include <string.h>
-
 #include "report/formats/json_writer.h"
 #include "report/formats/snapshot_schema.h"
 
 /* The report's members, and the items of its lists, get a line each. */
 enum { LINED_DEPTH = 2 };
-
-/* How every LS_VECTOR begins. */
-struct list {
-    const char *items;
-    size_t count;
-};
-
-static struct list list_of(const struct ls_field *field, const char *record)
-{
-    struct list list;
-    if (field->type == LS_FIELD_VECTOR) {
-        memcpy(&list, record + field->offset, sizeof list);
-    } else {
-        memcpy(&list.items, record + field->offset, sizeof list.items);
-        list.count = *(const uint32_t *)(record + field->count_offset);
-    }
-    return list;
-}
 
 /* Members that are never left out, so that `.stacks[]` and the like work on any snapshot. */
 static bool is_always_written(const struct ls_field *field)
@@ -48,7 +28,7 @@ static bool has_default_value(const struct ls_field *field, const char *record)
     case LS_FIELD_AMOUNT:
         return !amount->bytes && !amount->blocks;
     case LS_FIELD_ARRAY:
-        return !list_of(field, record).count;
+        return !ls_field_list(field, record).count;
     default:
         return !*(const uint64_t *)value;
     }
@@ -73,7 +53,7 @@ static void write_members(struct ls_json *json, const struct ls_field *members, 
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the schema. */
-static void write_list(struct ls_json *json, const struct ls_field *field, struct list list)
+static void write_list(struct ls_json *json, const struct ls_field *field, struct ls_list list)
 {
     ls_json_begin_array(json, field->key);
     for (size_t at = 0; at < list.count; at++)
@@ -115,7 +95,7 @@ static void write_value(struct ls_json *json, const struct ls_field *field, cons
         break;
     case LS_FIELD_VECTOR:
     case LS_FIELD_ARRAY:
-        write_list(json, field, list_of(field, record));
+        write_list(json, field, ls_field_list(field, record));
         break;
     }
 }

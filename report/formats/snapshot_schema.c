@@ -1,5 +1,7 @@
 #include "report/formats/snapshot_schema.h"
 
+#include <string.h>
+
 /* Unless a row says otherwise, the key is the member's name in report/model.h. Keys are part of
  * the format: a member that is renamed there keeps its key here. */
 #define KEYED(name, record, member, kind) \
@@ -165,3 +167,15 @@ const struct ls_field ls_snapshot_members[] = {
     {FIELD(ls_report, timeline, VECTOR), RECORDS(ls_sample, sample)},
     {0},
 };
+
+struct ls_list ls_field_list(const struct ls_field *field, const char *record)
+{
+    struct ls_list list;
+    if (field->type == LS_FIELD_VECTOR) {
+        memcpy(&list, record + field->offset, sizeof list);
+    } else {
+        memcpy(&list.items, record + field->offset, sizeof list.items);
+        list.count = *(const uint32_t *)(record + field->count_offset);
+    }
+    return list;
+}

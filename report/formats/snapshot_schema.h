@@ -38,4 +38,13 @@ struct ls_field {
 /* The members of struct ls_report. */
 extern const struct ls_field ls_snapshot_members[];
 
+/* How every LS_VECTOR begins. */
+struct ls_list {
+    const char *items;
+    size_t count;
+};
+
+/* The items of a vector or array that is a member of `record`. */
+struct ls_list ls_field_list(const struct ls_field *field, const char *record);
+
 #endif
