@@ -14,6 +14,7 @@ add_library(leakscan_cli STATIC
     verdicts.c
     ${LEAKSCAN_OS}/executable.c
     ${LEAKSCAN_OS}/platform.c
+    sections.c
     writers.c
 )
 target_link_libraries(leakscan_cli PUBLIC leakscan_report leakscan_image)

@@ -8,6 +8,7 @@
 // clang-format off
 #define LS_SUBCOMMANDS(ROW) \
     ROW(report) \
+    ROW(sections) \
     /* The end of the list. */
 // clang-format on
 

@@ -272,9 +272,7 @@ static struct ls_image_layout read_layout(const struct ls_image *image)
     for (uint64_t i = 0; i < image->elf.programs.count; i++) {
         struct ls_elf_program program = ls_elf_program(image, i);
         if (program.type == ELF_PT_LOAD && program.size) {
-            if (!layout.span.end || program.address < layout.span.start)
-                layout.span.start = program.address;
-            layout.span.end = ls_max(layout.span.end, program.address + program.size);
+            ls_widen_span(&layout.span, program.address, program.size);
         } else if (program.type == ELF_PT_TLS) {
             layout.tls_size = program.size;
             layout.tls_alignment = program.alignment;

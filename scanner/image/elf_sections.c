@@ -33,7 +33,7 @@ static const char *check_segment(const struct ls_image *image, struct ls_elf_pro
         if (!ls_lies_within(section.address, section.size, load.address, load.size))
             return "a section ends past the end of its segment";
         if (section.address < covered)
-            return "sections overlap or are out of order";
+            return LS_FLAW_OUT_OF_ORDER;
         if (section.type != ELF_SHT_NOBITS &&
             section.offset - load.offset != section.address - load.address)
             return "a section's address does not match its place in the file";
@@ -102,24 +102,19 @@ bool ls_elf_next_segment(const struct ls_image *image, uint64_t *position,
     return (*position)++ == image->elf.programs.count;
 }
 
-static bool is_either(const char *name, const char *one, const char *other)
-{
-    return strcmp(name, one) == 0 || strcmp(name, other) == 0;
-}
-
 static const char *why_no_pointers(const struct ls_elf_section *section, const char *name)
 {
     if (!is_mapped(section))
-        return "not loaded";
+        return LS_REASON_NOT_LOADED;
     if (section->flags & ELF_SHF_TLS)
         return "thread-local template; each thread's copy is scanned";
     if (section->type == ELF_SHT_DYNAMIC)
         return "the loader's table";
     if ((section->type >= ELF_SHT_INIT_ARRAY && section->type <= ELF_SHT_PREINIT_ARRAY) ||
-        is_either(name, ".ctors", ".dtors"))
-        return "addresses of constructors or destructors";
-    if (section->type == ELF_SHT_PROGBITS && is_either(name, ".got", ".got.plt"))
-        return "addresses of symbols, filled in by the loader";
+        ls_is_either(name, ".ctors", ".dtors"))
+        return LS_REASON_CONSTRUCTORS;
+    if (section->type == ELF_SHT_PROGBITS && ls_is_either(name, ".got", ".got.plt"))
+        return LS_REASON_SYMBOL_SLOTS;
     return NULL;
 }
 
@@ -145,7 +140,7 @@ bool ls_elf_read_section(const struct ls_image *image, const struct ls_segment *
     section->reason = why_no_pointers(&header, section->name);
     if (section->reason)
         *contents = LS_CONTENTS_NO_POINTERS;
-    else if (is_either(section->name, ".data", ".bss"))
+    else if (ls_is_either(section->name, ".data", ".bss"))
         *contents = LS_CONTENTS_PLAIN_DATA;
     else
         *contents = LS_CONTENTS_UNKNOWN;

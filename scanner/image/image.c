@@ -1,27 +1,51 @@
 /* Picks the reader for an image, and answers the questions that need no walk over sections. */
 #include "scanner/image/elf_reader.h"
+#include "scanner/image/macho_reader.h"
 
 enum { MAGIC_SIZE = 4 };
 
 const struct ls_image_reader *ls_image_reader(const struct ls_image *image)
 {
-    (void)image;
-    return &ls_elf_reader;
+    return image->format == LS_IMAGE_ELF ? &ls_elf_reader : &ls_macho_reader;
+}
+
+uint32_t ls_image_slice_count(struct ls_bytes file)
+{
+    return ls_max(ls_fat_slice_count(file), 1);
+}
+
+const char *ls_image_open_slice(struct ls_image *image, struct ls_bytes file, uint32_t index)
+{
+    memset(image, 0, sizeof *image);
+    image->bytes = file;
+    if (index >= ls_image_slice_count(file))
+        return "there is no such slice";
+    if (ls_fat_slice_count(file)) {
+        const char *error = ls_fat_slice(file, index, &image->bytes);
+        return error ? error : ls_macho_open(image);
+    }
+    if (file.size >= MAGIC_SIZE && ls_is_elf(file.data))
+        return ls_elf_open_file(image);
+    if (file.size >= MAGIC_SIZE && ls_is_macho(file.data))
+        return ls_macho_open(image);
+    return "not an ELF or Mach-O file";
 }
 
 const char *ls_image_open_file(struct ls_image *image, struct ls_bytes file)
 {
-    *image = (struct ls_image){.bytes = file};
-    if (file.size >= MAGIC_SIZE && ls_is_elf(file.data))
-        return ls_elf_open_file(image);
-    return "not an ELF or Mach-O file";
+    return ls_image_open_slice(image, file, 0);
 }
 
 const char *ls_image_open_loaded(struct ls_image *image, const void *header, uintptr_t slide)
 {
-    *image = (struct ls_image){.bytes = {header, MAGIC_SIZE}, .loaded = true, .slide = slide};
+    memset(image, 0, sizeof *image);
+    image->bytes.data = header;
+    image->loaded = true;
+    image->slide = slide;
     if (header && ls_is_elf(header))
         return ls_elf_open_loaded(image);
+    if (header && ls_is_macho(header))
+        return ls_macho_open(image);
     return "not an ELF or Mach-O image";
 }
 

@@ -23,7 +23,10 @@ struct ls_elf_tables {
 
 struct ls_macho_tables {
     struct ls_bytes commands;
-    uint32_t command_count;
+    bool in_shared_cache;
+    uint64_t tls_start;
+    /* A bit for each section number that a symbol can name. */
+    uint8_t code_sections[32], tls_sections[32];
 };
 
 struct ls_image {
@@ -48,10 +51,15 @@ struct ls_image {
     };
 };
 
+/* A fat Mach-O file has a slice for each CPU. Any other file is its own only slice. */
+uint32_t ls_image_slice_count(struct ls_bytes file);
+
 /* All return NULL, or what is wrong in words. */
+const char *ls_image_open_slice(struct ls_image *image, struct ls_bytes file, uint32_t index);
+/* Opens the first slice. */
 const char *ls_image_open_file(struct ls_image *image, struct ls_bytes file);
 /* `header` is where the loader mapped the start of the file. A loaded ELF image has no section
- * headers, so it is walked by segments. */
+ * headers, so it is walked by segments. A loaded Mach-O image has all that its file has. */
 const char *ls_image_open_loaded(struct ls_image *image, const void *header, uintptr_t slide);
 /* The same from the loader's own pointer to an ELF image's program headers. Prefer it: it also
  * works where a tool such as patchelf has moved them, or the file's start is not mapped. */
@@ -75,7 +83,7 @@ struct ls_image_layout {
 struct ls_image_layout ls_image_layout(const struct ls_image *image);
 
 struct ls_section {
-    char name[64], segment[20];
+    char name[128], segment[20];
     uint64_t address, size;
     /* The segment's attributes. */
     bool writable, executable, read_only_after_load;
@@ -97,8 +105,8 @@ struct ls_segment {
 };
 
 /* Writable bytes that no section covers come as sections of their own, so the sections with
- * `scan` set are all of a module's data roots. A section that is only partly protected after
- * loading comes in pieces. */
+ * `scan` set are all of a module's data roots. A section that is scanned only in part, because
+ * the rest is protected after loading, comes in pieces. */
 struct ls_section_walk {
     const struct ls_image *image;
     bool minimal; /* Scan only the format's plain data sections. This can give false leaks. */
@@ -122,7 +130,8 @@ struct ls_image_symbol {
     uint64_t size;    /* 0 where the format records none. */
 };
 
-/* The defined symbols of a file, from its fullest table, in no order. */
+/* The defined symbols of an image, from its fullest table, in no order. A loaded ELF image has
+ * only those that it exports. Mach-O names the storage of a thread-local NAME$tlv$init. */
 struct ls_symbol_walk {
     const struct ls_image *image;
     const char *error;

@@ -13,6 +13,11 @@ enum ls_contents {
     LS_CONTENTS_NO_POINTERS,  /* The section's `reason` says why. */
 };
 
+#define LS_REASON_NOT_LOADED "not loaded"
+#define LS_REASON_SYMBOL_SLOTS "addresses of symbols, filled in by the loader"
+#define LS_REASON_CONSTRUCTORS "addresses of constructors or destructors"
+#define LS_FLAW_OUT_OF_ORDER "sections overlap or are out of order"
+
 /* A reader checks everything but the symbols when it opens an image, so these cannot fail. Their
  * addresses lack the slide. */
 struct ls_image_reader {
@@ -89,6 +94,18 @@ static inline void ls_copy_name(char *to, size_t room, const char *from)
     for (; length + 1 < room && from[length]; length++)
         to[length] = from[length];
     to[length] = '\0';
+}
+
+static inline bool ls_is_either(const char *name, const char *one, const char *other)
+{
+    return strcmp(name, one) == 0 || strcmp(name, other) == 0;
+}
+
+/* An empty span is all zeros. */
+static inline void ls_widen_span(struct ls_range *span, uint64_t address, uint64_t size)
+{
+    span->start = span->end ? ls_min(span->start, address) : address;
+    span->end = ls_max(span->end, address + size);
 }
 
 /* Whether `size` bytes at `address` lie within the `outer_size` bytes at `outer`. */

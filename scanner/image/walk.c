@@ -70,6 +70,13 @@ static bool next_in_segment(struct ls_section_walk *walk, struct ls_section *sec
             at->next_section++;
         } else if (at->segment.writable && at->covered < section->address) {
             *contents = take_gap(walk, section->address, section);
+        } else if (*contents == LS_CONTENTS_NO_POINTERS) {
+            /* Its protection decides nothing, so it stays in one piece. */
+            at->covered = section->address + section->size;
+            section->read_only_after_load = at->segment.writable &&
+                                            section->address >= at->segment.protected_start &&
+                                            at->covered <= at->segment.protected_end;
+            at->next_section++;
         } else {
             at->covered = ls_max(at->covered, section->address);
             at->next_section += take_piece(walk, section->address + section->size, section);
