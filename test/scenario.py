@@ -1,0 +1,104 @@
+"""Builds a program of test/scenarios in one of many ways, runs it and judges the report.
+
+A scenario prints "ok" and states the rest in comment lines at its top:
+
+    // expect: direct=BYTES/BLOCKS indirect=BYTES/BLOCKS    summed over all its processes
+    // frames: NAME...    one stack holds these functions in this order; may be repeated
+    // status: N          if not 23 for leaks and 0 for none
+    // flags: FLAG...     for the compiler
+    // needs: WORD...     api               it calls leakscan, so it is always linked with it
+                          glibc-malloc      it does not work on other allocators, even alone
+                          shared-runtime    it defines malloc, as the static archive does
+                          hooks             it tests a verdict of leakscan's itself
+                          ptrace            a thread takes no signal, so status 24 is right too
+                                            where threads are stopped by signals
+                          ptrace-for-waits  it waits in calls that any signal cuts short
+
+NAME.*plugin.c are built as modules and given to it as arguments; NAME.library.c is linked in.
+"""
+import platform
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+from harness import CLEAN, LINK, ROOT, build, leaked, run, stacks
+
+FOLDER = ROOT / "test" / "scenarios"
+CANNOT_RUN_HERE = 77
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One way to build and run every scenario."""
+    compilers: tuple = ("cc", "c++")
+    cpu: str = platform.machine()
+    flags: tuple = ()
+    link: tuple = tuple(LINK)
+    env: dict = field(default_factory=dict)
+    launcher: tuple = ()
+    lacks: tuple = ()  # Words of the "needs" line.
+    hooked: bool = True  # False where another allocator comes before leakscan.
+
+
+def scenarios(cpu=platform.machine()):
+    paths = [*FOLDER.iterdir(), *(FOLDER / cpu).iterdir()]
+    return sorted(path for path in paths if path.suffixes in ([".c"], [".cpp"]))
+
+
+def directives(source, key):
+    return [line.split() for line in re.findall(rf"^// {key}:(.*)", source.read_text(), re.M)]
+
+
+def words(source, key):
+    return [word for line in directives(source, key) for word in line]
+
+
+def applies(source, variant):
+    return not (set(words(source, "needs")) - {"ptrace"}) & set(variant.lacks)
+
+
+def compile_scenario(source, variant, folder):
+    """Returns the command line that runs it."""
+    def compile_one(path, *flags, **settings):
+        return build(path, folder, f"-I{FOLDER}", f"-I{FOLDER / variant.cpu}", *flags,
+                     compiler=variant.compilers[path.suffix == ".cpp"], **settings)
+
+    def modules(pattern):
+        return [compile_one(path, "-shared", "-fPIC", link=[], name=f"{path.stem}.so")
+                for path in sorted(source.parent.glob(f"{source.stem}.{pattern}"))]
+
+    link = variant.link or (LINK if "api" in words(source, "needs") else [])
+    program = compile_one(source, *variant.flags, *words(source, "flags"),
+                          link=[*link, *modules("library.c")])
+    return [program, *modules("*plugin.c*")]
+
+
+def assert_gave_up(outcome, status):
+    assert outcome.status == status, outcome.stderr
+    assert "leakscan" in outcome.stderr and CLEAN not in outcome.stderr
+
+
+def judge(source, variant, outcome):
+    if outcome.status == CANNOT_RUN_HERE:
+        pytest.skip("this machine refuses what the scenario needs")
+    expected = tuple(map(int, re.findall(r"\d+", " ".join(words(source, "expect")))))
+    stated = [int(word) for word in words(source, "status")]
+    assert outcome.stdout == "ok\n", outcome.stderr
+    may_give_up = "ptrace" in variant.lacks and "ptrace" in words(source, "needs")
+    if not variant.hooked or (may_give_up and outcome.status == 24):
+        assert_gave_up(outcome, sum(stated) or 24)
+        return
+    assert leaked(outcome.stderr) == expected, outcome.stderr
+    assert outcome.status == (stated[0] if stated else 23 if any(expected) else 0), outcome.stderr
+    assert outcome.status != 0 or CLEAN in outcome.stderr
+    for frames in directives(source, "frames"):
+        assert any(all(name in rest for name in frames)
+                   for rest in map(iter, stacks(outcome.stderr))), outcome.stderr
+
+
+def check(source, variant, folder, repeat=1):
+    argv = [*variant.launcher, *compile_scenario(source, variant, Path(folder))]
+    for _ in range(repeat):
+        judge(source, variant, run(argv, {"LEAKSCAN_REPORT": 1} | variant.env, folder))

@@ -1,0 +1,67 @@
+"""Every scenario, linked and preloaded, and a matrix of other ways to build and run them.
+
+LEAKSCAN_MATRIX=all runs the whole matrix; a number seeds another sample of it.
+LEAKSCAN_REPEAT runs each program that many times, since some are races.
+"""
+import os
+import random
+
+import pytest
+
+from harness import LIB, LINK, RUNTIME
+from scenario import Variant, applies, check, scenarios
+
+MATRIX = os.environ.get("LEAKSCAN_MATRIX", "1")
+REPEAT = int(os.environ.get("LEAKSCAN_REPEAT", "1"))
+SAMPLE_SIZE = 6
+ALLOCATORS = {"jemalloc": "libjemalloc.so.2", "tcmalloc": "libtcmalloc_minimal.so.4",
+              "mimalloc": "libmimalloc.so.2"}
+NO_PTRACE = ("ptrace", "ptrace-for-waits")
+GDB = ("gdb", "-nx", "-batch-silent", "-return-child-result",
+       "-ex", "handle all nostop noprint pass", "-ex", "run", "--args")
+
+
+def preloaded(*libraries, **settings):
+    return Variant(link=(), env={"LD_PRELOAD": ":".join(map(str, libraries))}, **settings)
+
+
+def allocator_variants(name, library):
+    keep = ("-Wl,--push-state,--no-as-needed", f"-l:{library}", "-Wl,--pop-state")
+    after = {"lacks": ("glibc-malloc",)}
+    first = {"lacks": ("glibc-malloc", "hooks"), "hooked": False}
+    return {f"{name}-linked-after": Variant(link=(*LINK, *keep), **after),
+            f"{name}-linked-first": Variant(link=(*keep, *LINK), **first),
+            f"{name}-preloaded-after": preloaded(RUNTIME, library, **after),
+            f"{name}-preloaded-first": preloaded(library, RUNTIME, **first)}
+
+
+EVERYDAY = {"linked": Variant(), "preloaded": preloaded(RUNTIME)}
+OTHERS = {
+    "static": Variant(link=(LIB / "libleakscan.a",), lacks=("shared-runtime",)),
+    "clang": Variant(compilers=("clang", "clang++")),
+    "O0": Variant(flags=("-O0",)),
+    "lto": Variant(flags=("-flto",)),
+    "no-pie": Variant(flags=("-fno-pie", "-no-pie")),
+    **{linker: Variant(flags=(f"-fuse-ld={linker}", "-Wl,--gc-sections"))
+       for linker in ("bfd", "gold", "lld")},
+    "gdb": Variant(launcher=GDB, lacks=NO_PTRACE),
+    "strace": Variant(launcher=("strace", "-f", "-o", "/dev/null"), lacks=NO_PTRACE),
+    "signals": Variant(env={"LEAKSCAN_OPTIONS": "stop=signals"}, lacks=NO_PTRACE),
+    "libunwind": Variant(env={"LEAKSCAN_OPTIONS": "unwinder=libunwind"}),
+}
+for allocator in ALLOCATORS.items():
+    OTHERS |= allocator_variants(*allocator)
+
+
+def cases():
+    for name, variant in (EVERYDAY | OTHERS).items():
+        sources = [source for source in scenarios() if applies(source, variant)]
+        if name in OTHERS and MATRIX != "all":
+            sources = random.Random(f"{MATRIX} {name}").sample(sources, SAMPLE_SIZE)
+        for source in sources:
+            yield pytest.param(source, variant, id=f"{name}-{source.stem}")
+
+
+@pytest.mark.parametrize("source, variant", cases())
+def test_scenario(source, variant, tmp_path):
+    check(source, variant, tmp_path, REPEAT)
