@@ -1,0 +1,1 @@
+"""Measures leakscan beside plain runs and other tools. Run it as `./dev bench`."""
