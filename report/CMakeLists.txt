@@ -5,4 +5,5 @@ add_library(leakscan_report STATIC
     formats/json_writer.c formats/snapshot.c formats/snapshot_schema.c)
 target_link_libraries(leakscan_report PUBLIC leakscan_base)
 add_subdirectory(cli)
+add_subdirectory(combine)
 add_subdirectory(load)

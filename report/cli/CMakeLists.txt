@@ -5,7 +5,9 @@ add_library(leakscan_cli STATIC
     child.c
     console.c
     destination.c
+    diff.c
     launch.c
+    merge.c
     paths.c
     program.c
     report.c

@@ -8,6 +8,8 @@
 // clang-format off
 #define LS_SUBCOMMANDS(ROW) \
     ROW(report) \
+    ROW(diff) \
+    ROW(merge) \
     ROW(sections) \
     /* The end of the list. */
 // clang-format on

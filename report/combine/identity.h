@@ -1,0 +1,18 @@
+/* Keys under which the parts of different snapshots are the same. They hold wherever the modules
+ * were loaded, but not across a rebuild. */
+#ifndef LS_REPORT_COMBINE_IDENTITY_H
+#define LS_REPORT_COMBINE_IDENTITY_H
+
+#include "report/model.h"
+
+/* Each gives `key` extended by one more part. */
+uint64_t ls_key_text(uint64_t key, const char *text);
+uint64_t ls_key_number(uint64_t key, uint64_t number);
+
+uint64_t ls_module_key(const struct ls_module *module);
+uint64_t ls_frame_key(const struct ls_report *report, const struct ls_frame *frame);
+
+/* A key for each stack, or NULL when memory runs out. */
+uint64_t *ls_stack_keys(const struct ls_report *report, struct ls_arena *arena);
+
+#endif
