@@ -1,6 +1,7 @@
 # Everything in report/ that only the command needs. Other folders add to it with target_sources().
 add_library(leakscan_cli STATIC
     ../metric.c
+    answers.c
     arguments.c
     child.c
     console.c

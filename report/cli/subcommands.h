@@ -11,6 +11,8 @@
     ROW(diff) \
     ROW(merge) \
     ROW(sections) \
+    ROW(internal_name) \
+    ROW(internal_baseline) \
     /* The end of the list. */
 // clang-format on
 

@@ -179,3 +179,14 @@ struct ls_list ls_field_list(const struct ls_field *field, const char *record)
     }
     return list;
 }
+
+void ls_field_set_list(const struct ls_field *field, char *record, struct ls_list list)
+{
+    if (field->type == LS_FIELD_VECTOR) {
+        LS_VECTOR(char) vector = {list.items, list.count, list.count};
+        memcpy(record + field->offset, &vector, sizeof vector);
+    } else {
+        memcpy(record + field->offset, &list.items, sizeof list.items);
+        *(uint32_t *)(record + field->count_offset) = (uint32_t)list.count;
+    }
+}

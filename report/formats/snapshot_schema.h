@@ -40,11 +40,12 @@ extern const struct ls_field ls_snapshot_members[];
 
 /* How every LS_VECTOR begins. */
 struct ls_list {
-    const char *items;
+    char *items;
     size_t count;
 };
 
-/* The items of a vector or array that is a member of `record`. */
+/* The items of a vector or array in `record`, and the way to give it some. */
 struct ls_list ls_field_list(const struct ls_field *field, const char *record);
+void ls_field_set_list(const struct ls_field *field, char *record, struct ls_list list);
 
 #endif

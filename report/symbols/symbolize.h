@@ -10,4 +10,8 @@
 void ls_symbolize_report(struct ls_report *report, const char *const debug_folders[],
                          struct ls_arena *arena);
 
+/* The same, calling `progress` after each file that it opens and each frame that it looks up. */
+void ls_symbolize_with_progress(struct ls_report *report, const char *const debug_folders[],
+                                void (*progress)(void), struct ls_arena *arena);
+
 #endif

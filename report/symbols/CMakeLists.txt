@@ -1,0 +1,2 @@
+target_sources(leakscan_cli PRIVATE symbolize.c)
+add_subdirectory(${LEAKSCAN_OS})
