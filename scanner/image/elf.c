@@ -197,6 +197,7 @@ static const char *find_sections(struct ls_image *image, const struct header *he
     if (!ls_bytes_part(image->bytes, names.offset, names.size, &image->elf.section_names))
         return "truncated: the section names end past the end of the file";
     image->elf.section_names = ls_string_table(image->elf.section_names);
+    ls_elf_sort_sections(image);
     return ls_elf_check_sections(image);
 }
 

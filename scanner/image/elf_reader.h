@@ -84,6 +84,8 @@ struct ls_elf_program ls_elf_find_program(const struct ls_image *image, uint32_t
 struct ls_bytes ls_elf_bytes_from(const struct ls_image *image, uint64_t address);
 
 /* elf_sections.c */
+/* Go's linker and patchelf do not list sections in the order of their addresses. */
+void ls_elf_sort_sections(struct ls_image *image);
 /* NULL if the section headers agree with the program headers, which are what the loader obeys. */
 const char *ls_elf_check_sections(const struct ls_image *image);
 bool ls_elf_next_segment(const struct ls_image *image, uint64_t *position,

@@ -20,13 +20,41 @@ static bool starts_in(const struct ls_elf_section *section, uint64_t start, uint
     return is_mapped(section) && section->address >= start && (section->address < end || at_end);
 }
 
+static bool is_sortable(const struct ls_image *image)
+{
+    return image->elf.sections.count <= LS_COUNT_OF(image->elf.order);
+}
+
+static uint64_t sort_key(const struct ls_image *image, uint64_t index)
+{
+    struct ls_elf_section section = ls_elf_section(image, index);
+    return is_mapped(&section) ? section.address : UINT64_MAX;
+}
+
+/* By insertion, which is stable, and linear in the usual case. */
+void ls_elf_sort_sections(struct ls_image *image)
+{
+    uint8_t *order = image->elf.order;
+    for (uint64_t i = 0; is_sortable(image) && i < image->elf.sections.count; i++) {
+        uint64_t key = sort_key(image, i), at = i;
+        for (; at > 0 && sort_key(image, order[at - 1]) > key; at--)
+            order[at] = order[at - 1];
+        order[at] = i;
+    }
+}
+
+static struct ls_elf_section section_in_order(const struct ls_image *image, uint64_t position)
+{
+    return ls_elf_section(image, is_sortable(image) ? image->elf.order[position] : position);
+}
+
 /* Adds the number of sections that take space in the segment to `*placed`. */
 static const char *check_segment(const struct ls_image *image, struct ls_elf_program load,
                                  uint64_t *placed)
 {
     uint64_t covered = load.address;
     for (uint64_t i = 0; i < image->elf.sections.count; i++) {
-        struct ls_elf_section section = ls_elf_section(image, i);
+        struct ls_elf_section section = section_in_order(image, i);
         if (!takes_space(&section) || !section.size ||
             !starts_in(&section, load.address, load.address + load.size))
             continue;
@@ -121,7 +149,7 @@ static const char *why_no_pointers(const struct ls_elf_section *section, const c
 bool ls_elf_read_section(const struct ls_image *image, const struct ls_segment *segment,
                          uint64_t index, struct ls_section *section, enum ls_contents *contents)
 {
-    struct ls_elf_section header = ls_elf_section(image, index);
+    struct ls_elf_section header = section_in_order(image, index);
     if (segment->holds_the_rest) {
         if (header.type == ELF_SHT_NULL || (is_mapped(&header) && !image->unlinked))
             return false;

@@ -19,6 +19,7 @@ struct ls_elf_tables {
     struct ls_image_table programs, sections;
     struct ls_bytes section_names;
     uint64_t relro_start, relro_end; /* The part that the loader really protects. */
+    uint8_t order[256]; /* Section numbers by address, unless there are more than fit. */
 };
 
 struct ls_macho_tables {
