@@ -11,3 +11,7 @@ if(LEAKSCAN_BUILD_TESTS)
     enable_testing()
     add_subdirectory(test/unit)
 endif()
+
+if(LEAKSCAN_FUZZ)
+    add_subdirectory(test/fuzz)
+endif()

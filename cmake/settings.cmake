@@ -1,5 +1,6 @@
 # What every target of the project is built with.
 option(LEAKSCAN_BUILD_TESTS "Build the unit tests" OFF)
+option(LEAKSCAN_FUZZ "Build the fuzz targets, and all else under sanitizers; needs clang" OFF)
 option(LEAKSCAN_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -26,3 +27,11 @@ add_compile_definitions(_GNU_SOURCE LEAKSCAN_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wvla
                     -fasynchronous-unwind-tables -ffunction-sections -fdata-sections
                     $<$<BOOL:${LEAKSCAN_WERROR}>:-Werror>)
+
+if(LEAKSCAN_FUZZ)
+    if(NOT CMAKE_C_COMPILER_ID MATCHES Clang)
+        message(FATAL_ERROR "LEAKSCAN_FUZZ needs libFuzzer: set CMAKE_C_COMPILER to clang")
+    endif()
+    add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=address,undefined)
+endif()

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from harness import leakscan
-from images import (Description, ask, build_elf, build_fat, build_macho, build_probe, decisions,
-                    llvm, output_of)
+from image_probe import Description, ask, build_probe, decisions
+from images import build_elf, build_fat, build_macho, llvm, output_of
 
 VARIABLES = ["in_data", "in_bss", "in_common", "in_user_section", "large"]
 SEGMENT_VARIABLES = ["in_dirty", "in_auth", "in_own_segment", "in_full_name", "in_data_const"]

@@ -17,7 +17,8 @@ static inline bool next_placement(const struct ls_image *file, uint64_t *at, str
 {
     struct ls_macho_segment segment;
     while (file->format == LS_IMAGE_MACHO && ls_macho_next_segment_command(file, at, &segment)) {
-        *next = (struct placement){segment.address, segment.size, segment.offset, segment.file_size};
+        *next =
+            (struct placement){segment.address, segment.size, segment.offset, segment.file_size};
         if (ls_macho_is_mapped(&segment))
             return true;
     }
