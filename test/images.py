@@ -19,8 +19,7 @@ def llvm(tool: str) -> str:
 
 
 def build_elf(path: Path, *flags: str, compiler: str = "cc") -> Path:
-    output_of(compiler, "-O1", "-fPIC", "-shared", '-DUSER_SECTION="mine"', SOURCES / "data.c",
-              "-o", path, *flags)
+    output_of(compiler, "-O1", "-fPIC", "-shared", SOURCES / "data.c", "-o", path, *flags)
     return path
 
 

@@ -1,4 +1,8 @@
 /* Data of every kind, to be built as ELF and as Mach-O. It needs no header, and so no SDK. */
+#ifndef USER_SECTION
+#define USER_SECTION "mine"
+#endif
+
 extern int imported(void);
 
 void *in_data = &in_data;
