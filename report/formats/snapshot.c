@@ -1,6 +1,7 @@
 #include "report/formats/snapshot.h"
 
-#include "report/formats/json_writer.h"
+#include <string.h>
+
 #include "report/formats/snapshot_schema.h"
 
 /* The report's members, and the items of its lists, get a line each. */
@@ -98,6 +99,13 @@ static void write_value(struct ls_json *json, const struct ls_field *field, cons
         write_list(json, field, ls_field_list(field, record));
         break;
     }
+}
+
+void ls_write_snapshot_member(struct ls_json *json, const struct ls_report *report, const char *key)
+{
+    for (const struct ls_field *field = ls_snapshot_members; field->key; field++)
+        if (!strcmp(field->key, key))
+            write_value(json, field, (const char *)report);
 }
 
 void ls_write_snapshot(struct ls_output *out, const struct ls_report *report)

@@ -2,9 +2,13 @@
 #ifndef LS_REPORT_FORMATS_SNAPSHOT_H
 #define LS_REPORT_FORMATS_SNAPSHOT_H
 
+#include "report/formats/json_writer.h"
 #include "report/model.h"
-#include "scanner/base/output.h"
 
 void ls_write_snapshot(struct ls_output *out, const struct ls_report *report);
+
+/* One top-level member, for JSON documents that have it in the same form. */
+void ls_write_snapshot_member(struct ls_json *json, const struct ls_report *report,
+                              const char *key);
 
 #endif

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "report/formats/stack_text.h"
+#include "report/leak_records.h"
 #include "scanner/base/sort.h"
 
 #define RED "\033[1m\033[31m"
@@ -13,11 +14,6 @@
 #define LSAN_TABLE_RULE "-----------------------------------------------------"
 
 enum { MOST_FIXED_PLACES = 20 };
-
-struct record {
-    const struct ls_stack *stack;
-    enum ls_total kind; /* LS_DIRECT or LS_INDIRECT. */
-};
 
 struct object {
     uintptr_t record; /* From record_key(). */
@@ -111,7 +107,7 @@ static void index_objects(struct writer *writer, struct ls_arena *arena)
     LS_SORT(&writer->objects, compare_objects, NULL);
 }
 
-static void write_objects(const struct writer *writer, struct record record)
+static void write_objects(const struct writer *writer, struct ls_leak_record record)
 {
     uintptr_t key =
         record_key((size_t)(record.stack - writer->report->stacks.items), record.kind == LS_DIRECT);
@@ -138,7 +134,7 @@ static void write_consequences(const struct writer *writer, const struct ls_amou
     ls_write_text(writer->out, " the largest block of a cycle that nothing else points to\n");
 }
 
-static void write_record(const struct writer *writer, struct record record)
+static void write_record(const struct writer *writer, struct ls_leak_record record)
 {
     bool direct = record.kind == LS_DIRECT;
     paint(writer, BLUE);
@@ -152,71 +148,19 @@ static void write_record(const struct writer *writer, struct record record)
     ls_write_text(writer->out, "\n");
 }
 
-static int larger_first(int64_t left, int64_t right)
+static void write_records(struct writer *writer, struct ls_leak_records sorted,
+                          struct ls_arena *arena)
 {
-    return (left < right) - (left > right);
-}
-
-static int compare_records(const void *left, const void *right, const void *report)
-{
-    const struct record *a = left;
-    const struct record *b = right;
-    int order = ls_order(a->kind, b->kind);
-    if (!order)
-        order = larger_first(a->stack->totals[a->kind].bytes, b->stack->totals[b->kind].bytes);
-    if (!order)
-        order = larger_first(a->stack->totals[a->kind].blocks, b->stack->totals[b->kind].blocks);
-    if (!order)
-        order = ls_compare_stacks(report, a->stack, b->stack);
-    return order ? order : ls_order((uintptr_t)a->stack, (uintptr_t)b->stack);
-}
-
-/* Iterates over the records in the report's own order. `*cursor` starts at 0. */
-static bool next_record(const struct ls_report *report, size_t *cursor, struct record *record)
-{
-    while (*cursor < 2 * report->stacks.count) {
-        record->stack = &report->stacks.items[*cursor / 2];
-        record->kind = (*cursor)++ % 2 ? LS_INDIRECT : LS_DIRECT;
-        if (!is_nothing(record->stack->totals[record->kind]))
-            return true;
-    }
-    return false;
-}
-
-static size_t count_records(const struct ls_report *report)
-{
-    size_t count = 0;
-    struct record record;
-    for (size_t cursor = 0; next_record(report, &cursor, &record);)
-        count++;
-    return count;
-}
-
-/* NULL when memory runs out. */
-static struct record *sort_records(const struct ls_report *report, size_t count,
-                                   struct ls_arena *arena)
-{
-    struct record *records = LS_NEW(arena, struct record, count);
-    if (!records)
-        return NULL;
-    for (size_t cursor = 0, at = 0; at < count; at++)
-        next_record(report, &cursor, &records[at]);
-    ls_sort(records, count, sizeof *records, compare_records, report);
-    return records;
-}
-
-static void write_records(struct writer *writer, size_t count, struct ls_arena *arena)
-{
+    size_t count = sorted.count;
     size_t shown = writer->style->max_records ? ls_min(writer->style->max_records, count) : count;
-    const struct record *sorted = sort_records(writer->report, count, arena);
     index_objects(writer, arena);
     if (shown < count)
         ls_print(writer->out, "The %zu top leak(s):\n", shown);
     for (size_t cursor = 0, at = 0; at < shown && !writer->out->error; at++) {
-        struct record unsorted;
-        if (sorted)
-            write_record(writer, sorted[at]);
-        else if (next_record(writer->report, &cursor, &unsorted))
+        struct ls_leak_record unsorted;
+        if (sorted.items)
+            write_record(writer, sorted.items[at]);
+        else if (ls_leak_record_next(writer->report, &cursor, &unsorted))
             write_record(writer, unsorted);
     }
     if (shown < count)
@@ -300,11 +244,11 @@ void ls_write_leaks_text(struct ls_output *out, const struct ls_report *report,
                          const struct ls_text_style *style, struct ls_arena *arena)
 {
     struct writer writer = {.out = out, .report = report, .style = style};
-    size_t records = count_records(report);
-    if (!records && !report->problems.count && style->quiet_when_clean)
+    struct ls_leak_records records = ls_leak_records_of(report, arena);
+    if (!records.count && !report->problems.count && style->quiet_when_clean)
         return;
     write_problems(&writer);
-    if (records) {
+    if (records.count) {
         write_banner(&writer);
         write_records(&writer, records, arena);
     }
@@ -315,5 +259,5 @@ void ls_write_leaks_text(struct ls_output *out, const struct ls_report *report,
     if (style->baseline)
         write_baseline(&writer, style->baseline);
     if (!style->hide_summary)
-        write_summary(&writer, records);
+        write_summary(&writer, records.count);
 }
