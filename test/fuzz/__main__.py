@@ -33,6 +33,7 @@ SEEDS: dict[str, Callable[[Path], list[Path]]] = {
     "elf": elf_seeds,
     "macho": macho_seeds,
     "snapshot": lambda _: [HERE / "seed.json"],
+    "suppressions": lambda _: [HERE / "seed.supp"],
 }
 
 
