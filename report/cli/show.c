@@ -168,6 +168,7 @@ int ls_show_load(const struct ls_show *show, const char *path, struct ls_report 
         return lacks_profile(path, "view", request->view->name);
     if (request->metric->needs_profile && !report->profiled)
         return lacks_profile(path, "metric", request->metric->name);
+    ls_symbolize_report(report, show->debug_folders, request->arena);
     return 0;
 }
 
