@@ -119,7 +119,8 @@ struct ls_section_walk {
     } position; /* The walker's own. */
 };
 
-/* Start from `{.image = image}`. At the end, `error` says whether the walk was cut short. */
+/* Start from `{.image = image}`. At the end, `error` says whether the walk was cut short.
+ * ELF and Mach-O report their faults earlier: from opening, or as the image's `flaw`. */
 bool ls_section_next(struct ls_section_walk *walk, struct ls_section *section);
 
 enum ls_image_symbol_kind { LS_SYMBOL_FUNCTION, LS_SYMBOL_DATA, LS_SYMBOL_THREAD_LOCAL };
