@@ -42,17 +42,6 @@ static const char *hook_family(const char *hook)
     return !strcmp(hook, "calloc") || !strcmp(hook, "realloc") ? "malloc" : hook;
 }
 
-/* Their insides differ between systems, and have names only where debug files are installed. */
-static bool is_system_library(const char *file_name)
-{
-    static const char *const prefixes[] = {"libc.so",  "libc-2.",      "libpthread", "libdl.so",
-                                           "ld-linux", "libstdc++.so", "libc++.so",  "libsystem_"};
-    for (size_t i = 0; *file_name == 'l' && i < LS_COUNT_OF(prefixes); i++)
-        if (!strncmp(file_name, prefixes[i], strlen(prefixes[i])))
-            return true;
-    return false;
-}
-
 static struct ls_step step_of(const struct ls_report *report, const struct ls_frame *frame,
                               uint32_t position)
 {
@@ -64,7 +53,7 @@ static struct ls_step step_of(const struct ls_report *report, const struct ls_fr
         frame->module == LS_NONE ? "" : ls_file_name(report->modules.items[frame->module].path);
     if (frame->is_hook && symbol)
         return (struct ls_step){hash_text(hook_family(symbol->function), 1), frame, symbol};
-    if (is_system_library(module))
+    if (ls_is_system_library(module))
         return (struct ls_step){hash_text("system library", 1), frame, NULL};
     if (symbol)
         return (struct ls_step){hash_function(symbol->function), frame, symbol};

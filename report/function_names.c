@@ -80,3 +80,13 @@ const char *ls_file_name(const char *path)
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+bool ls_is_system_library(const char *file_name)
+{
+    static const char *const prefixes[] = {"libc.so",  "libc-2.",      "libpthread", "libdl.so",
+                                           "ld-linux", "libstdc++.so", "libc++.so",  "libsystem_"};
+    for (size_t i = 0; *file_name == 'l' && i < LS_COUNT_OF(prefixes); i++)
+        if (!strncmp(file_name, prefixes[i], strlen(prefixes[i])))
+            return true;
+    return false;
+}

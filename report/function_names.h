@@ -18,4 +18,8 @@ struct ls_bytes ls_name_identifier(const char *name);
 /* What follows the last '/'. */
 const char *ls_file_name(const char *path);
 
+/* The C and C++ libraries and the loader. Their insides differ between systems, and have names only
+ * where debug files are installed. */
+bool ls_is_system_library(const char *file_name);
+
 #endif

@@ -1,5 +1,6 @@
 # Everything in report/ that only the command needs. Other folders add to it with target_sources().
 add_library(leakscan_cli STATIC
+    ../formats/suppressions.c
     ../metric.c
     answers.c
     arguments.c
@@ -12,6 +13,7 @@ add_library(leakscan_cli STATIC
     paths.c
     program.c
     report.c
+    run.c
     scratch.c
     show.c
     verdicts.c

@@ -11,6 +11,7 @@
 #include "report/cli/destination.h"
 #include "report/cli/paths.h"
 #include "report/cli/writers.h"
+#include "report/formats/findings.h"
 #include "report/load/load.h"
 #include "report/symbols/symbolize.h"
 
@@ -88,7 +89,8 @@ static bool check_color(const char *when)
 static bool read_debug_folders(struct ls_show *show)
 {
     struct ls_words folders = ls_flag_values(show->arguments, "debug-dir");
-    show->debug_folders = folders.items;
+    /* A later run has no such folder, so names from it would never match. */
+    show->debug_folders = show->format->write == ls_write_suppressions ? NULL : folders.items;
     for (size_t at = 0; at < folders.count; at++) {
         if (access(ls_arena_format(show->request.arena, "%s/", folders.items[at]), X_OK) != 0) {
             ls_say("--debug-dir %s: %s", folders.items[at], strerror(errno));

@@ -7,6 +7,7 @@
 
 // clang-format off
 #define LS_SUBCOMMANDS(ROW) \
+    ROW(run) \
     ROW(report) \
     ROW(diff) \
     ROW(merge) \

@@ -1,5 +1,6 @@
 #include "report/cli/writers.h"
 
+#include "report/formats/findings.h"
 #include "report/formats/text.h"
 
 static const char *write_leaks(const struct ls_request *request)
@@ -22,5 +23,7 @@ const struct ls_view ls_views[] = {
 
 const struct ls_format ls_formats[] = {
     {"text", "The chosen view, for people.", write_view_as_text, false},
+    {"suppressions", "Entries that excuse these leaks in later runs.", ls_write_suppressions,
+     false},
     {0},
 };
