@@ -14,6 +14,7 @@
 #include "report/formats/findings.h"
 #include "report/load/load.h"
 #include "report/symbols/symbolize.h"
+#include "report/views/narrow.h"
 
 #define DEFAULT_METRIC "live-bytes"
 
@@ -174,7 +175,7 @@ int ls_show_load(const struct ls_show *show, const char *path, struct ls_report 
     return 0;
 }
 
-int ls_show_write(struct ls_show *show, const struct ls_report *report)
+int ls_show_write(struct ls_show *show, struct ls_report *report)
 {
     struct ls_destination destination;
     int status = ls_destination_open(&destination, ls_flag_value(show->arguments, "output"));
@@ -191,6 +192,7 @@ int ls_show_write(struct ls_show *show, const struct ls_report *report)
     request.color =
         when && strcmp(when, "auto") != 0 ? !strcmp(when, "always") : ls_wants_color(fd);
     request.width = ls_terminal_width(fd);
+    ls_narrow_report(report, &request);
     const char *failure = show->format->write(&request);
     return ls_destination_close(&destination, request.arena->failed ? "out of memory" : failure);
 }

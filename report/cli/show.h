@@ -19,6 +19,7 @@ struct ls_show {
 int ls_show_prepare(struct ls_show *show, const struct ls_arguments *arguments);
 /* Loads a snapshot that has the figures asked for, and names its frames. */
 int ls_show_load(const struct ls_show *show, const char *path, struct ls_report *report);
-int ls_show_write(struct ls_show *show, const struct ls_report *report);
+/* Applies --alloc-fn and the filters to `report` first. */
+int ls_show_write(struct ls_show *show, struct ls_report *report);
 
 #endif

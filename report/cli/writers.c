@@ -1,7 +1,10 @@
 #include "report/cli/writers.h"
 
+#include "report/formats/exports.h"
 #include "report/formats/findings.h"
+#include "report/formats/html/html.h"
 #include "report/formats/text.h"
+#include "report/views/views.h"
 
 static const char *write_leaks(const struct ls_request *request)
 {
@@ -18,6 +21,12 @@ static const char *write_view_as_text(const struct ls_request *request)
 
 const struct ls_view ls_views[] = {
     {"leaks", "Leaked blocks, by the stack that allocated them.", write_leaks, false},
+    {"sites", "Every stack in full, with its figures.", ls_write_sites, false},
+    {"lines", "Figures by the source line that called the allocator.", ls_write_lines, false},
+    {"tree", "The heap as a call tree, and by function.", ls_write_tree, false},
+    {"timeline", "A graph of the heap over the run. Needs --profile.", ls_write_timeline, true},
+    {"holders", "Live memory by the root that keeps it, and leaks.", ls_write_holders, false},
+    {"regions", "Where the process's memory is, and the sizes of blocks.", ls_write_regions, false},
     {0},
 };
 
@@ -25,5 +34,10 @@ const struct ls_format ls_formats[] = {
     {"text", "The chosen view, for people.", write_view_as_text, false},
     {"suppressions", "Entries that excuse these leaks in later runs.", ls_write_suppressions,
      false},
+    {"html", "One self-contained page with every view.", ls_write_html, false},
+    {"massif", "For ms_print and massif-visualizer.", ls_write_massif, false},
+    {"callgrind", "For callgrind_annotate and KCachegrind.", ls_write_callgrind, false},
+    {"pprof", "A gzipped profile for pprof.", ls_write_pprof, true},
+    {"folded", "Folded stacks for flamegraph.pl.", ls_write_folded, false},
     {0},
 };

@@ -1,0 +1,147 @@
+// The leak records, to sort and search, beside the stack and source of the chosen one.
+import { amountOf, data, functionAt, isPresent, placesOf, plus, siteOf, stackSearch, totalsNamed }
+  from "./data.js";
+import { button, emptyNote, make, onKeys, paged, searchBox } from "./dom.js";
+import { amountText, counted, plain, signed } from "./figures.js";
+import { placeLabel, stackView } from "./stack.js";
+
+/** @import { Amount } from "./data.js" */
+/** @typedef {{stack: number, kind: string, amount: Amount, held: Amount, cycle: boolean}} Leak */
+/** @typedef {{title: string, numeric: boolean, key: (leak: Leak) => number | string}} Column */
+
+/** @type {Column[]} */
+const leakColumns = [
+  { title: "Bytes", numeric: true, key: (leak) => leak.amount[0] },
+  { title: "Blocks", numeric: true, key: (leak) => leak.amount[1] },
+  { title: "Holds", numeric: true, key: (leak) => leak.held[0] },
+  { title: "Kind", numeric: false, key: (leak) => leak.kind },
+  { title: "Allocated in", numeric: false, key: (leak) => functionAt(siteOf(leak.stack)).name },
+];
+
+function allLeaks() {
+  /** @type {Leak[]} */
+  const leaks = [];
+  const [held, cycle] = [totalsNamed("held"), totalsNamed("cycle")];
+  for (const kind of ["direct", "indirect"]) {
+    const totals = totalsNamed(kind);
+    const direct = kind === "direct";
+    data.stacks.forEach((_, stack) => {
+      const amount = amountOf(stack, totals);
+      if (isPresent(amount))
+        leaks.push({ stack, kind, amount, held: amountOf(stack, direct ? held : 0),
+          cycle: direct && isPresent(amountOf(stack, cycle)) });
+    });
+  }
+  return leaks;
+}
+
+/** @param {Leak} leak */
+function leakRow(leak) {
+  const callers = placesOf(leak.stack).slice(1, 5).map((place) => functionAt(place).name);
+  return make("tr", { tabindex: -1, "aria-selected": "false" },
+    make("td", "figure", signed(leak.amount[0])),
+    make("td", "figure", signed(leak.amount[1])),
+    make("td", "figure", isPresent(leak.held) && signed(leak.held[0])),
+    make("td", {}, make("span", `tag ${leak.kind}`, leak.kind)),
+    make("td", "wide", placeLabel(siteOf(leak.stack)),
+      make("span", "place note", callers.join(" ‹ "))));
+}
+
+/** @param {Leak} leak */
+function leakDetail({ stack, kind, amount, held, cycle }) {
+  return make("div", {},
+    make("h2", {}, `${kind === "direct" ? "Direct" : "Indirect"} leak of ${amountText(amount)}`),
+    kind === "indirect" && make("p", "note", "Other leaked blocks point to these."),
+    isPresent(held) && make("p", "note", `It holds ${amountText(held)} more.`),
+    cycle && make("p", "note", "It is part of a lost cycle: see ",
+      make("a", { href: "#holders" }, "Holders"), "."),
+    stackView(stack));
+}
+
+class LeakList {
+  /** @param {Leak[]} leaks */
+  constructor(leaks) {
+    this.leaks = leaks;
+    this.found = leaks;
+    this.chosen = 0;
+    this.column = leakColumns[0];
+    this.descending = true;
+    this.search = searchBox("Search functions and files", () => this.refresh());
+    this.status = make("span", { class: "note", role: "status" });
+    this.headers = leakColumns.map((column) =>
+      make("th", column.numeric ? "figure" : {}, button(column.title, () => this.sortBy(column))));
+    this.rows = make("tbody");
+    this.more = make("button");
+    this.detail = make("section", { class: "card detail", "aria-label": "The chosen leak" });
+    this.element = make("div", "stacked", make("div", "toolbar", this.search, this.status),
+      make("div", "split",
+        make("div", "card flush", make("table", { class: "leaks", role: "grid" },
+          make("thead", {}, make("tr", {}, ...this.headers)), this.rows), this.more),
+        this.detail));
+
+    this.rows.addEventListener("click", ({ target }) => {
+      const row = target instanceof Element && target.closest("tr");
+      if (row) this.moveTo(row.sectionRowIndex);
+    });
+    onKeys(this.rows, {
+      ArrowDown: () => this.moveTo(this.chosen + 1),
+      ArrowUp: () => this.moveTo(this.chosen - 1),
+      Home: () => this.moveTo(0),
+    });
+    this.sort();
+  }
+
+  /** @param {Column} column */
+  sortBy(column) {
+    this.descending = column === this.column ? !this.descending : column.numeric;
+    this.column = column;
+    this.sort();
+  }
+
+  sort() {
+    const { key } = this.column;
+    const direction = this.descending ? -1 : 1;
+    this.leaks.sort((a, b) => direction * (Number(key(a) > key(b)) - Number(key(a) < key(b))));
+    for (const header of this.headers) header.removeAttribute("aria-sort");
+    this.headers[leakColumns.indexOf(this.column)]
+      .setAttribute("aria-sort", this.descending ? "descending" : "ascending");
+    this.refresh();
+  }
+
+  refresh() {
+    const matches = stackSearch(this.search.value);
+    this.found = this.leaks.filter((leak) => matches(leak.stack));
+    const sum = this.found.map((leak) => leak.amount).reduce(plus, [0, 0]);
+    this.status.textContent = `${counted(this.found.length, "record", plain)}: ${amountText(sum)}`;
+    const more = paged(this.rows, this.found, leakRow);
+    this.more.replaceWith(more);
+    this.more = more;
+    this.choose(0);
+  }
+
+  /** @param {number} index */
+  choose(index) {
+    for (const [at, isChosen] of [[this.chosen, 0], [index, 1]]) {
+      this.rows.rows[at]?.setAttribute("aria-selected", String(Boolean(isChosen)));
+      this.rows.rows[at]?.setAttribute("tabindex", String(isChosen - 1));
+    }
+    this.chosen = index;
+    const leak = this.found[index];
+    this.detail.replaceChildren(leak ? leakDetail(leak) : emptyNote("No leak matches."));
+  }
+
+  /** @param {number} index */
+  moveTo(index) {
+    if (!this.found[index]) return;
+    if (index >= this.rows.rows.length) this.more.click();
+    this.choose(index);
+    this.rows.rows[index].focus();
+  }
+}
+
+export function leaksPanel() {
+  const leaks = allLeaks();
+  if (leaks.length) return new LeakList(leaks).element;
+  if (data.problems.length) return emptyNote("No leaks were found, but the check was incomplete.");
+  return emptyNote(data.isDifference ? "No leak changed." : "No leaks to show.");
+}

@@ -1,0 +1,166 @@
+"""The formats of other profilers, each read back by its real reader."""
+import gzip
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from harness import run
+from profiles import AWKWARD_NAMES, Profile, awkward, change, server, tangle
+
+FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
+EVENTS = {"alloc": "allocated", "free": "freed", "released": "released", "live": "live",
+          "leaked": "direct", "peak": "peak"}
+
+
+def read(reader, path, *arguments):
+    outcome = run([reader, *arguments, path], cwd=path.parent, env={"HOME": path.parent})
+    assert (outcome.status, outcome.stderr) == (0, "")
+    return outcome.stdout
+
+
+def ms_print(path):
+    return read("ms_print", path, "--threshold=0").replace(",", "")
+
+
+def annotate(path, *arguments):
+    """Each function's figures, by event."""
+    text = read("callgrind_annotate", path, "--threshold=100", "--auto=no", "--show-percs=no",
+                *arguments)
+    events = re.search(r"Events shown: *(.*)", text).group(1).split()
+    rows = re.findall(rf"^((?: *[-\d,.]+ ){{{len(events)}}}) *.*?(?:\.c|\?\?\?):(.*) \[", text, re.M)
+    return {name: dict(zip(events, (int(cell.replace(",", "").replace(".", "0"))
+                                    for cell in cells.split()))) for cells, name in rows}
+
+
+def pprof(path, *arguments):
+    return read(max(Path("/usr/lib").glob("go-*/pkg/tool/*/pprof")), path, *arguments)
+
+
+def pprof_top(path, sample_type):
+    """Each function's flat and cumulative figure."""
+    text = pprof(path, "-top", "-unit=B", "-nodefraction=0", f"-sample_index={sample_type}")
+    rows = re.findall(r"^ *(-?\d+)B? +\S+% +\S+% +(-?\d+)B? +\S+% +(.*?)(?: \(\S*inline\))?$", text,
+                      re.M)
+    return {name: (int(flat), int(cumulative)) for flat, cumulative, name in rows}
+
+
+def flames(path):
+    """The widths of each function's boxes."""
+    widths = {}
+    picture = ElementTree.fromstring(read("perl", path, FLAMEGRAPH).encode())
+    for title in picture.iter("{http://www.w3.org/2000/svg}title"):
+        name, width = re.fullmatch(r"(.*) \(([\d,]+) samples, .*", title.text).groups()
+        widths.setdefault(name, []).append(int(width.replace(",", "")))
+    return widths
+
+
+def test_ms_print_shows_the_timeline_and_the_tree_at_the_peak(tmp_path):
+    text = ms_print(server().export(tmp_path, "massif"))
+    assert "Detailed snapshots: [2 (peak) 3]" in text
+    assert re.search(r"2 +50 +8192 +6464 +1216 +512\n", text)
+    assert re.findall(r"\((\d+)B\) 0x\w+: (.*)", text)[:3] == [
+        ("6064", "xmalloc (xmalloc.c:5)"), ("6000", "add_entry (add_entry.c:40)"),
+        ("6000", "serve (serve.c:30)")]
+
+
+def test_massif_with_wrappers_and_a_threshold(tmp_path):
+    text = ms_print(server().export(tmp_path, "massif", "--alloc-fn=xmalloc", "--threshold=10"))
+    assert "xmalloc" not in text and "(464B) in 2 places all below massif's threshold" in text
+
+
+def test_massif_without_a_timeline_is_one_snapshot(tmp_path):
+    profile, own, _ = tangle(1)
+    text = ms_print(profile.export(tmp_path, "massif"))
+    assert "Number of snapshots: 1" in text
+    assert sum(map(int, re.findall(r"^->\S+ \((\d+)B\) \w+: a ", text, re.M))) == own["a", "live", 0]
+
+
+def test_massif_of_a_difference_is_what_shrank_and_what_grew(tmp_path):
+    text = ms_print(change().export(tmp_path, "massif"))
+    assert re.findall(r"^->\S+ \((\d+)B\) \w+: (\w+)", text, re.M) == [("300", "shrink"),
+                                                                       ("300", "grow")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_callgrind_costs_are_right_for_every_event_under_recursion(tmp_path, seed):
+    profile, own, inclusive = tangle(seed)
+    path = profile.export(tmp_path, "callgrind")
+    for expected, found in (own, annotate(path)), (inclusive, annotate(path, "--inclusive=yes")):
+        for name in "abcde":
+            assert found[name] == {event + unit: expected[name, total, part]
+                                   for event, total in EVENTS.items()
+                                   for part, unit in enumerate(["Size", "Blocks"])}
+
+
+def test_callgrind_charges_source_lines_and_leads_with_the_chosen_metric(tmp_path):
+    source = tmp_path / "app.c"
+    source.write_text("first\nsecond\nthird\n")
+    profile = Profile()
+    profile.stack("make:2", live=[77, 1], direct=[33, 1])
+    profile.data["frames"][1]["symbols"][0]["file"] = str(source)
+    path = profile.export(tmp_path, "callgrind", "--metric=leaked-bytes")
+    assert re.search(r"^ *33 +1 +77 +1 +second$",
+                     read("callgrind_annotate", path, "--show-percs=no"), re.M)
+
+
+@pytest.mark.parametrize("sample_type, total, part", [
+    ("alloc_objects", "allocated", 1), ("alloc_space", "allocated", 0),
+    ("inuse_objects", "live", 1), ("inuse_space", "live", 0), ("leaked_space", "direct", 0),
+    ("freed_space", "freed", 0), ("released_space", "released", 0), ("peak_space", "peak", 0)])
+def test_pprof_costs_are_right_under_recursion(tmp_path, sample_type, total, part):
+    profile, own, inclusive = tangle(7)
+    found = pprof_top(profile.export(tmp_path, "pprof"), sample_type)
+    for name in "abcde":
+        assert found[name] == (own[name, total, part], inclusive[name, total, part])
+
+
+def test_pprof_is_gzipped_and_has_lines_and_the_chosen_metric(tmp_path):
+    path = server().export(tmp_path, "pprof", "--metric=leaked-bytes")
+    assert b"inuse_space" in gzip.decompress(path.read_bytes())
+    text = pprof(path, "-top", "-lines")
+    assert "File: app\nType: leaked_space" in text
+    assert re.search(r"96B .* login /src/login.c:50", text)
+
+
+def test_flamegraph_draws_folded_stacks(tmp_path):
+    widths = flames(server().export(tmp_path, "folded", "--metric=allocated-bytes"))
+    assert (widths["main"], widths["login"], sorted(widths["xmalloc"])) == ([7000], [136],
+                                                                            [64, 6000])
+
+
+def test_a_difference_keeps_its_signs(tmp_path):
+    assert annotate(change().export(tmp_path, "callgrind"))["shrink"]["liveSize"] == -300
+    assert pprof_top(change().export(tmp_path, "pprof"), "inuse_space")["shrink"] == (-300, -300)
+    widths = flames(change().export(tmp_path, "folded"))
+    assert widths["(grew)"] == widths["(shrank)"] == [300]
+
+
+def test_awkward_names_each_stay_one_function(tmp_path):
+    count = len(AWKWARD_NAMES)
+    massif = ms_print(awkward().export(tmp_path, "massif"))
+    assert len(re.findall(r"^->\S+ \(10B\) .*\.c:2\)$", massif, re.M)) == count
+    callgrind = annotate(awkward().export(tmp_path, "callgrind"))
+    assert sum(costs["liveSize"] == 10 for costs in callgrind.values()) == count
+    assert "(7) numbered" in callgrind
+    top = pprof_top(awkward().export(tmp_path, "pprof"), "inuse_space")
+    assert list(top.values()).count((10, 10)) == count and AWKWARD_NAMES[0] in top
+    assert list(flames(awkward().export(tmp_path, "folded")).values()).count([10]) == count
+
+
+def test_stacks_without_names_or_callers_keep_their_bytes(tmp_path):
+    profile = Profile()
+    profile.stack("", live=[5, 1])
+    profile.stack("stripped:1", live=[7, 1], cut=True)
+    del profile.data["frames"][1]["symbols"]
+    assert sorted(profile.show(tmp_path, "--format=folded").splitlines()) == [
+        "(stack cut);app+0x1010 7", "(unknown caller) 5"]
+    assert pprof_top(profile.export(tmp_path, "pprof"), "inuse_space") == {
+        "app+0x1010": (7, 7), "(stack cut)": (0, 7), "(unknown caller)": (5, 5)}
+
+
+def test_an_empty_heap_can_be_read(tmp_path):
+    assert "Number of snapshots: 1" in ms_print(Profile().export(tmp_path, "massif"))
+    assert "PROGRAM TOTALS" in read("callgrind_annotate", Profile().export(tmp_path, "callgrind"))
+    assert "inuse_space" in pprof(Profile().export(tmp_path, "pprof"), "-raw")
