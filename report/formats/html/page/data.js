@@ -21,7 +21,9 @@
  * @property {boolean} detailed
  * @property {number[]} lines Place, bytes, blocks, and so on.
  */
-/** @typedef {{stack: number, depth: number, linked: boolean, alone: Amount, shared: Amount}} Step */
+/**
+ * @typedef {{stack: number, depth: number, linked: boolean, alone: Amount, shared: Amount}} Step
+ */
 /**
  * @typedef {object} Holding
  * @property {string} title
