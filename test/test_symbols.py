@@ -48,7 +48,8 @@ def places(saved, *options):
     """For each record, what its frame lines say after the address."""
     outcome = leakscan("report", saved, *options)
     assert (outcome.status, outcome.stderr) == (0, "")
-    records = (re.findall(r"#\d+ 0x\w+ (?:in)? (.*)", text) for text in outcome.stdout.split("\n\n"))
+    texts = outcome.stdout.split("\n\n")
+    records = (re.findall(r"#\d+ 0x\w+ (?:in)? (.*)", text) for text in texts)
     return [record for record in records if record]
 
 
@@ -67,8 +68,8 @@ def malloc_snapshot(folder, *flags, **settings):
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("flags", [
     "-O0", "-O3", "-gdwarf-4", "-flto -fuse-ld=gold", "-gsplit-dwarf", "-gsplit-dwarf -gdwarf-4",
-    "-no-pie", "-gz", "-ffunction-sections -Wl,--gc-sections", "-Wl,--build-id=none",
-    "-fuse-ld=lld -Wl,--build-id"])
+    "-no-pie", "-ffunction-sections -Wl,--gc-sections", "-Wl,--build-id=none",
+    "-gz -ffunction-sections -Wl,--gc-sections", "-fuse-ld=lld -Wl,--build-id"])
 def test_inlined_functions_have_their_own_lines(tmp_path, monkeypatch, compiler, flags):
     monkeypatch.chdir(tmp_path)
     flags = flags.replace("gold", "lld") if compiler == "clang" else flags
@@ -162,6 +163,7 @@ def test_the_c_library_goes_by_its_public_names(tmp_path):
     ("_RNvNtCs1234_4shop5shelf5stock", "shop::shelf::stock"),
     ("_Znot_a_name", "_Znot_a_name"),
     ("i", "i"),
+    pytest.param("_Z2000" + "f" * 2000 + "v", "f" * 2000 + "()", id="long"),
 ])
 def test_names_in_a_snapshot_are_demangled(tmp_path, mangled, plain):
     frame = {"offset": "0x10", "symbols": [{"function": mangled, "file": "a.c", "line": 3}]}

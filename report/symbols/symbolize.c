@@ -21,7 +21,7 @@ struct namer {
 static const struct ls_symbol *recall(const struct namer *namer, uint64_t key)
 {
     uint32_t at = ls_map_get(&namer->seen, key);
-    return at < namer->known.count ? &namer->known.items[at] : NULL;
+    return namer->known.items && at != LS_NONE ? &namer->known.items[at] : NULL;
 }
 
 static struct ls_symbol remember(struct namer *namer, uint64_t key, struct ls_symbol symbol)

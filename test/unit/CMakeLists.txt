@@ -9,6 +9,7 @@ endfunction()
 
 leakscan_unit_test(base leakscan_base)
 leakscan_unit_test(known_leaks leakscan_report)
+leakscan_unit_test(naming leakscan_report)
 leakscan_unit_test(packing leakscan_report)
 leakscan_unit_test(suppressions leakscan_report)
 leakscan_unit_test(text_report leakscan_report)

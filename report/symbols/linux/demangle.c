@@ -9,6 +9,9 @@
 
 /* A short mangled name can stand for an exponentially long one. */
 enum { LONGEST_NAME = 1 << 16 };
+/* libiberty's guard for the stack refuses C++ names of over 1024 bytes, which templates do reach.
+ */
+enum { LONGEST_UNGUARDED = 4096 };
 
 struct name {
     jmp_buf too_long;
@@ -32,7 +35,10 @@ static bool demangle_with(demangler_fn *demangler, const char *mangled, struct n
     name->length = 0;
     if (setjmp(name->too_long))
         return false;
-    return demangler(mangled, DMGL_PARAMS | DMGL_ANSI, append, name) && name->length;
+    bool unguarded =
+        demangler == cplus_demangle_v3_callback && strlen(mangled) <= LONGEST_UNGUARDED;
+    int options = DMGL_PARAMS | DMGL_ANSI | (unguarded ? DMGL_NO_RECURSE_LIMIT : 0);
+    return demangler(mangled, options, append, name) && name->length;
 }
 
 const char *ls_demangle(const char *name, struct ls_arena *arena)

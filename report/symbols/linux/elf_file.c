@@ -1,5 +1,6 @@
 #include "report/symbols/linux/elf_file.h"
 
+#include <dwarf.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <string.h>
@@ -41,6 +42,8 @@ static void survey_sections(struct ls_elf_file *file)
         const char *name = dwarf_section_name(file->elf, &header);
         file->has_dwarf |= !strcmp(name, "info");
         file->has_symtab |= header.sh_type == SHT_SYMTAB;
+        if (!strcmp(name, "line"))
+            file->lines = section;
         if (header.sh_flags & SHF_EXECINSTR)
             file->code_start = ls_min(file->code_start, header.sh_addr);
         if (is_unneeded(name)) {
@@ -79,7 +82,26 @@ void ls_elf_file_close(struct ls_elf_file *file)
     *file = (struct ls_elf_file){0};
 }
 
+/* The linker leaves the lines of a dropped function at address 0, from where a long one reaches
+ * into real code, and libdw mixes the two. This moves them far away, in our copy of the file. */
+static void move_dropped_lines(const Elf_Data *lines)
+{
+    static const uint8_t set_address_0[3 + sizeof(uint64_t)] = {0, 9, DW_LNE_set_address};
+    if (!lines || !lines->d_buf)
+        return;
+    uint8_t *end = (uint8_t *)lines->d_buf + lines->d_size;
+    for (uint8_t *at = lines->d_buf;
+         (at = memmem(at, (size_t)(end - at), set_address_0, sizeof set_address_0));) {
+        at += sizeof set_address_0;
+        at[-1] = 0x40;
+    }
+}
+
 Dwarf *ls_elf_file_dwarf(struct ls_elf_file *file)
 {
-    return file->elf ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+    Dwarf *dwarf = file->elf ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+    /* By now libdw has unpacked the section, if it was compressed. */
+    if (dwarf && file->lines && file->code_start)
+        move_dropped_lines(elf_getdata(file->lines, NULL));
+    return dwarf;
 }

@@ -14,6 +14,7 @@ struct ls_elf_file {
     struct ls_image image;
     bool has_dwarf, has_symtab;
     uint64_t code_start;
+    Elf_Scn *lines;
 };
 
 /* Fails unless the file has that build id, or has none where `build_id` is "". */

@@ -1,6 +1,5 @@
 /* Leaks 40 bytes from two levels of inlining, inside a function that optimisers like to clone. */
 #include <stdlib.h>
-#include <string.h>
 
 static void *volatile last;
 
@@ -21,10 +20,19 @@ static __attribute__((noinline)) void outer(size_t size, const char *unused)
     last = NULL;
 }
 
-/* Linked away by --gc-sections, which leaves its debug information pointing at address 0. */
-void never_called(char *text)
+#define FOUR_TIMES(call) (call), (call), (call), (call)
+
+static inline __attribute__((always_inline)) void filler(void)
 {
-    last = strdup(text);
+    last = NULL;
+    last = (void *)&last;
+}
+
+/* --gc-sections drops this, and leaves its debug information at address 0. It is long enough to
+ * reach the real code from there. */
+void never_called(void)
+{
+    FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(filler())))));
 }
 
 int main(int argc, char **argv)
