@@ -9,7 +9,7 @@
 #include "scanner/base/map.h"
 
 /* Resemblance has no key to look up. Leaks beyond this many comparisons count as new. */
-enum { MOST_COMPARISONS = 20000000 };
+enum { MOST_COMPARISONS = 4000000 };
 
 /* What two leaks can have in common. */
 enum trait { ADDRESSES, FUNCTIONS, LINES, KIND, BLOCK_SIZE, BLOCK_COUNT, TRAIT_COUNT };

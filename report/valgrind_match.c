@@ -61,9 +61,11 @@ static const char *inner_allocator(const char *hook)
 /* Valgrind knows an inlined function by its bare name, with any template arguments. */
 static bool matches_inlined_name(const char *glob, const char *function)
 {
-    struct ls_bytes identifier = ls_name_identifier(function);
-    return !strcmp(glob, "UnknownInlinedFun") || (strcspn(glob, "<(") == identifier.size &&
-                                                  !memcmp(glob, identifier.data, identifier.size));
+    struct ls_bytes wanted = ls_name_identifier(glob);
+    struct ls_bytes found = ls_name_identifier(function);
+    bool is_bare = (const char *)wanted.data == glob;
+    return !strcmp(glob, "UnknownInlinedFun") ||
+           (is_bare && wanted.size == found.size && !memcmp(glob, found.data, found.size));
 }
 
 static bool matches_function(const char *glob, const struct place *place)

@@ -71,6 +71,9 @@ static void follows_valgrind(void)
 static void knows_valgrinds_names(void)
 {
     CHECK(excuses(ENTRY("fun:_Znwm\nfun:_ZN1AC1Ev"), "operator new=_Znwm|A::A()=_ZN1AC2Ev"));
+    CHECK(excuses(ENTRY("fun:_Znam\nfun:operator[]\nfun:main"),
+                  "operator new[]=_Znam|A::operator[](int)+main"));
+    CHECK(!excuses(ENTRY("fun:malloc\nfun:B::grow()"), "malloc|A::grow()+main"));
     CHECK(!excuses(ENTRY("fun:_Znam"), "operator new=_Znwm|main"));
     CHECK(excuses(ENTRY("fun:malloc\nfun:grow<int>\nfun:main"), "malloc|A::grow<int>()#1+main#2"));
     CHECK(excuses(ENTRY("fun:malloc\nfun:grow.constprop.0"), "malloc|grow"));
