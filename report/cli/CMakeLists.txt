@@ -1,5 +1,8 @@
 # Everything in report/ that only the command needs. Other folders add to it with target_sources().
 add_library(leakscan_cli STATIC
+    ../formats/json.c
+    ../formats/own_code.c
+    ../formats/sarif.c
     ../formats/suppressions.c
     ../metric.c
     answers.c

@@ -32,6 +32,8 @@ const struct ls_view ls_views[] = {
 
 const struct ls_format ls_formats[] = {
     {"text", "The chosen view, for people.", write_view_as_text, false},
+    {"json", "The chosen view, for scripts.", ls_write_json, false},
+    {"sarif", "The leaks, for code scanning.", ls_write_sarif, false},
     {"suppressions", "Entries that excuse these leaks in later runs.", ls_write_suppressions,
      false},
     {"html", "One self-contained page with every view.", ls_write_html, false},

@@ -75,6 +75,9 @@ static void take_item(struct ls_builder *builder, struct ls_build_level *level,
     if (builder->loaded_bytes > (uint64_t)LS_MAX_LOADED_MIB << 20) {
         builder->error = ls_arena_format(
             builder->arena, "too many items: the limit is %d MiB once loaded", LS_MAX_LOADED_MIB);
+    } else if (builder->loaded_bytes >
+               ((uint64_t)LS_FREELY_LOADED_MIB << 20) + builder->tokens * LS_MAX_LOADED_PER_TOKEN) {
+        builder->error = "too many items with nothing in them";
     } else if (LS_RESERVE(builder->arena, &level->items, item->size)) {
         char *room = memset(level->items.items + level->items.count, 0, item->size);
         level->items.count += item->size;
@@ -134,6 +137,7 @@ void ls_builder_take(struct ls_builder *builder, const struct ls_token *token)
     /* Deeper tokens belong to a member that this version does not know. */
     if (builder->error || token->depth > builder->depth)
         return;
+    builder->tokens++;
     if (builder->depth)
         take_in_level(builder, token);
     else

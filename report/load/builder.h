@@ -25,7 +25,7 @@ struct ls_builder {
 
     struct ls_build_level levels[LS_SCHEMA_DEPTH];
     unsigned depth;
-    uint64_t loaded_bytes;
+    uint64_t tokens, loaded_bytes;
 };
 
 void ls_builder_take(struct ls_builder *builder, const struct ls_token *token);

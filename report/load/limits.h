@@ -5,6 +5,9 @@
 enum {
     LS_MAX_FILE_MIB = 1024,
     LS_MAX_LOADED_MIB = 2048,
+    /* "{}," is 3 bytes in a file and some 200 as a stack. No real snapshot swells like that. */
+    LS_FREELY_LOADED_MIB = 64,
+    LS_MAX_LOADED_PER_TOKEN = 40,
     LS_MAX_TOKEN_MIB = 8,
     LS_MAX_NESTING = 64,
     LS_MAX_STACK_DEPTH = 4096, /* Also the most inlined functions in one frame. */

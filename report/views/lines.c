@@ -1,6 +1,5 @@
 /* The lines view: the figures of each source line that calls the allocator. */
-#include "report/views/cost.h"
-#include "report/views/places.h"
+#include "report/views/ranking.h"
 #include "report/views/table.h"
 #include "report/views/views.h"
 
@@ -18,25 +17,17 @@ const char *ls_write_lines(const struct ls_request *request)
         return NULL;
 
     struct ls_places places = ls_places_of(request->report, request->arena);
-    size_t count = places.places.count;
-    struct ls_ranked *lines = LS_MUST_NEW(request->arena, struct ls_ranked, count);
-    struct ls_amount *allocated = LS_MUST_NEW(request->arena, struct ls_amount, count);
-    LS_FOR_EACH (stack, &request->report->stacks) {
-        uint32_t place = ls_stack_line(&places, stack);
-        lines[place].index = place;
-        ls_cost_add(&lines[place].cost, ls_stack_cost(request->metric, stack));
-        ls_amount_add(&allocated[place], stack->totals[LS_ALLOCATED]);
-    }
-    /* Where a line's stacks cancel out, the line itself has not changed. */
-    for (size_t i = 0; i < count; i++)
-        lines[i].cost = ls_cost_of(request->metric, lines[i].cost.amount);
-    count = ls_rank(lines, count);
+    struct ls_ranking lines = ls_rank_lines(request, &places);
+    struct ls_amount *allocated =
+        LS_MUST_NEW(request->arena, struct ls_amount, places.places.count);
+    LS_FOR_EACH (stack, &request->report->stacks)
+        ls_amount_add(&allocated[ls_stack_line(&places, stack)], stack->totals[LS_ALLOCATED]);
 
     struct ls_table table = {request, .headings = {"BYTES", "BLOCKS", "SHARE", "LINE"}};
     if (shows_calls(request))
         table = (struct ls_table){
             request, .headings = {"BYTES", "BLOCKS", "SHARE", "ALLOCATED", "CALLS", "LINE"}};
-    for (const struct ls_ranked *line = lines; line < lines + count; line++) {
+    LS_FOR_EACH (line, &lines) {
         if (ls_scale_hides(&scale, line->cost))
             continue;
         ls_table_number(&table, line->cost.amount.bytes);

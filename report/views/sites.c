@@ -1,7 +1,6 @@
 /* The sites view: every stack in full, with its figures. */
 #include "report/formats/stack_text.h"
-#include "report/views/cost.h"
-#include "report/views/must.h"
+#include "report/views/ranking.h"
 #include "report/views/views.h"
 
 static const struct {
@@ -31,17 +30,14 @@ const char *ls_write_sites(const struct ls_request *request)
     struct ls_scale scale = ls_scale_of(request);
     ls_write_metric_title(&scale, "by stack");
 
-    struct ls_ranked *sites = LS_MUST_NEW(request->arena, struct ls_ranked, report->stacks.count);
-    for (uint32_t i = 0; i < report->stacks.count; i++)
-        sites[i] = (struct ls_ranked){ls_stack_cost(request->metric, &report->stacks.items[i]), i};
-    size_t count = ls_rank(sites, report->stacks.count);
-    for (size_t i = 0; i < count && !request->out->error; i++) {
-        if (ls_scale_hides(&scale, sites[i].cost))
+    struct ls_ranking sites = ls_rank_stacks(request);
+    for (size_t i = 0; i < sites.count && !request->out->error; i++) {
+        if (ls_scale_hides(&scale, sites.items[i].cost))
             continue;
-        const struct ls_stack *stack = &report->stacks.items[sites[i].index];
+        const struct ls_stack *stack = &report->stacks.items[sites.items[i].index];
         ls_print(request->out, "\n%s (%s) from:\n",
-                 ls_amount_text(report, sites[i].cost.amount).text,
-                 ls_share(&scale, sites[i].cost.value).text);
+                 ls_amount_text(report, sites.items[i].cost.amount).text,
+                 ls_share(&scale, sites.items[i].cost.value).text);
         ls_write_stack(request->out, report, stack,
                        &(struct ls_text_style){.color = request->color});
         write_other_figures(request, stack);

@@ -1,0 +1,252 @@
+"""`leakscan run`: the program runs as it does alone, and the status tells what was found."""
+import json
+import os
+import pty
+import select
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import BASE_ENV, CLEAN, COMMAND, RUNTIME, build, leaked, leakscan, run
+
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="changes the user")
+
+
+@pytest.fixture(scope="module", name="subject")
+def built_subject(tmp_path_factory):
+    return build("run/subject.c", tmp_path_factory.mktemp("subject"), link=[])
+
+
+def script(path, text, mode=0o755):
+    path.write_bytes(text.encode())
+    path.chmod(mode)
+    return path
+
+
+@pytest.mark.parametrize("actions, status", [
+    ("", 0), ("leak", 23), ("exit 3", 3), ("leak exit 3", 3), ("exit 23", 23),
+    ("incomplete", 24), ("leak incomplete", 24), ("leak incomplete exit 3", 3),
+    ("raw-exit 0", 24), ("raw-exit 5", 5), ("raise 15", -15), ("raise 6", -6), ("raise 9", -9)])
+def test_status(subject, actions, status):
+    outcome = leakscan("run", "--", subject, *actions.split())
+    assert outcome.status == status
+    if actions.startswith(("raw-exit", "raise")):
+        assert "no check was made" in outcome.stderr and CLEAN not in outcome.stderr
+    else:
+        assert leaked(outcome.stderr) == ((48, 1, 0, 0) if "leak" in actions else (0, 0, 0, 0))
+
+
+@pytest.mark.parametrize("env, status", [
+    ({"LEAKSCAN_OPTIONS": "exitcode=0"}, 0), ({"LSAN_OPTIONS": "exitcode=42"}, 42),
+    ({"LSAN_OPTIONS": "detect_leaks=0"}, 0), ({"LEAKSCAN_REPORT": "0"}, 0)])
+def test_options_of_the_environment_decide_the_status(subject, env, status):
+    assert leakscan("run", subject, "leak", env=env).status == status
+    assert leakscan("run", subject, "spawn", subject, "leak", env=env).status == status
+
+
+def test_a_leaking_descendant_keeps_its_status_but_fails_the_run(subject):
+    outcome = leakscan("run", subject, "spawn", subject, "spawn", subject, "leak")
+    assert (outcome.status, outcome.stdout) == (23, "child 0\nchild 0\n")
+    assert "1 descendant process(es) leaked" in outcome.stderr
+
+
+def test_runs_nest(subject):
+    outcome = leakscan("run", subject, "spawn", COMMAND, "run", subject, "getenv", "LD_PRELOAD",
+                       "leak")
+    assert (outcome.status, outcome.stdout) == (23, f"{RUNTIME}\nchild 23\n")
+    assert leaked(outcome.stderr) == (48, 1, 0, 0)
+    assert leakscan("run", COMMAND, "run", subject).status == 0
+
+
+@needs_root
+def test_a_descendant_without_privileges_is_heard(subject):
+    assert leakscan("run", subject, "spawn", subject, "drop", "leak").status in (23, 24)
+    assert "no check was made" not in leakscan("run", subject, "drop").stderr
+
+
+def test_the_verdict_file_is_secret_and_removed():
+    shell = 'f=${LEAKSCAN_RUN#*:}; echo "$f"; stat -c %a "${f%/*}" "$f"'
+    path, *modes = leakscan("run", "sh", "-c", shell).stdout.split()
+    assert modes == ["711", "622"] and len(Path(path).name) == 32
+    assert not Path(path).parent.exists()
+
+
+def test_arguments_and_streams_pass_through(subject):
+    outcome = subprocess.run([COMMAND, "run", subject, "cat", "echo", "--help", "", "a b", "--"],
+                             input=b"in\0put", capture_output=True, env=BASE_ENV, check=True)
+    assert outcome.stdout == b"in\0put[--help][][a b][--]"
+
+
+def test_the_program_inherits_no_descriptor_of_the_command():
+    listing = ["ls", "/proc/self/fd"]
+    assert leakscan("run", *listing).stdout == run(listing, env={"LD_PRELOAD": RUNTIME,
+                                                                 "LEAKSCAN_REPORT": 1}).stdout
+
+
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGCHLD, signal.SIGPIPE])
+def test_ignored_signals_stay_ignored_and_others_do_not_become_so(subject, number):
+    words = [COMMAND, "run", subject, "ignores", int(number), "exit", 3]
+    assert run(["env", f"--ignore-signal={number}", *words])[:2] == (3, "1\n")
+    assert run(words)[:2] == (3, "0\n")
+
+
+def test_the_runtime_goes_before_other_preloads(subject):
+    outcome = leakscan("run", subject, "getenv", "LD_PRELOAD", env={"LD_PRELOAD": "libm.so.6"})
+    assert outcome[:2] == (0, f"{RUNTIME}:libm.so.6\n")
+
+
+@pytest.mark.parametrize("name", ["moved", "with space", "with:colon", "$LIB"])
+def test_an_installation_works_from_any_folder(subject, tmp_path, name):
+    for source in (COMMAND, RUNTIME):
+        folder = tmp_path / name / source.parent.name
+        folder.mkdir(parents=True)
+        shutil.copy(source, folder)
+    (tmp_path / "link").symlink_to(tmp_path / name / "bin" / "leakscan")
+    outcome = run([tmp_path / "link", "run", subject, "leak"])
+    assert outcome.status == 23 and "subject.c:" in outcome.stderr
+
+
+def test_a_missing_runtime_is_named(subject, tmp_path):
+    outcome = run([shutil.copy(COMMAND, tmp_path), "run", subject, "echo", "ran"])
+    assert outcome[:2] == (24, "") and "libleakscan.so.1" in outcome.stderr
+
+
+@pytest.mark.parametrize("name", ["plain.json", "a b:c,d.json", "it's here.json", 'a "b".json'])
+def test_save_is_relative_to_where_the_run_began(subject, tmp_path, name):
+    outcome = leakscan("run", "--save", name, "--profile", subject, "chdir", "/", "leak",
+                       cwd=tmp_path, env={"LEAKSCAN_OPTIONS": "save=overridden:exitcode=9"})
+    assert outcome.status == 9 and os.listdir(tmp_path) == [name]
+    assert json.loads((tmp_path / name).read_text())["profiled"]
+
+
+@pytest.mark.parametrize("option, file, cause", [
+    ("--baseline", "missing", "No such file"), ("--baseline", "bad", "not a leakscan snapshot"),
+    ("--suppressions", "missing", "No such file"), ("--suppressions", "bad", "bad:2:"),
+    ("--suppressions", "pipe", "pipe"), ("--save", "missing/a.json", "No such file"),
+    ("--save", "bad/a.json", "Not a directory"), ("--save", ".", "Is a directory"),
+    ("--save", "both ' and \"", "both kinds of quote")])
+def test_a_bad_file_stops_the_run_before_it_starts(subject, tmp_path, option, file, cause):
+    (tmp_path / "bad").write_text("leak:fine\nnonsense\n")
+    os.mkfifo(tmp_path / "pipe")
+    outcome = leakscan("run", option, file, subject, "echo", "ran", cwd=tmp_path)
+    assert outcome[:2] == (2, "") and cause in outcome.stderr
+
+
+@pytest.mark.parametrize("option", ["--baseline", "--suppressions"])
+@pytest.mark.parametrize("known, new", [("leak", "other-leak"), ("other-leak", "leak")])
+def test_known_leaks_pass_and_new_ones_do_not(subject, tmp_path, option, known, new):
+    file = tmp_path / "known"
+    assert leakscan("run", "--save", file, subject, known).status == 23
+    if option == "--suppressions":
+        file.write_text(leakscan("report", file, "--format", "suppressions").stdout)
+    assert leakscan("run", option, file, subject, known).status == 0
+    outcome = leakscan("run", option, file, subject, known, new)
+    assert (outcome.status, leaked(outcome.stderr)) == (23, (48 if new == "leak" else 14, 1, 0, 0))
+
+
+def test_what_cannot_be_started_gets_a_shells_status(tmp_path):
+    script(tmp_path / "unexecutable", "true\n", 0o644)
+    script(tmp_path / "binary", "\x01\0\0\0\n")
+    script(tmp_path / "orphan", "#!/no/such/interpreter\n")
+    for name, status, cause in [
+            ("absent", 127, "command not found"), ("./absent", 127, "No such file"),
+            ("", 127, "command not found"), ("./orphan", 127, "interpreter"),
+            ("unexecutable", 126, "Permission denied"), ("/", 126, "Is a directory"),
+            ("./binary", 126, "Exec format error")]:
+        outcome = leakscan("run", name, cwd=tmp_path, env={"PATH": tmp_path})
+        assert outcome.status == status and cause in outcome.stderr, name
+
+
+def test_a_script_without_an_interpreter_line_goes_to_the_shell(tmp_path):
+    outcome = leakscan("run", script(tmp_path / "bare", 'echo "$1"; exit 7\n'), "word")
+    assert outcome[:2] == (7, "word\n")
+
+
+def test_a_static_program_runs_but_is_not_called_clean(tmp_path):
+    static = build("run/subject.c", tmp_path, "-static", link=[])
+    outcome = leakscan("run", static, "leak", "echo", "ran")
+    assert outcome[:2] == (24, "[ran]") and "it is statically linked" in outcome.stderr
+    assert leakscan("run", static, "exit", 3).status == 3
+    outcome = leakscan("run", script(tmp_path / "script", f"#! {static} leak\n"))
+    assert outcome.status == 24 and f"interpreter {static} is statically" in outcome.stderr
+
+
+def test_another_architecture_is_named(subject, tmp_path):
+    image = bytearray(subject.read_bytes())
+    image[18:20] = (0x7fff).to_bytes(2, "little")
+    foreign = script(tmp_path / "foreign", "")
+    foreign.write_bytes(image)
+    outcome = leakscan("run", foreign)
+    assert outcome.status == 126 and "another architecture" in outcome.stderr
+
+
+@needs_root
+def test_a_set_uid_program_is_not_called_clean(subject, tmp_path):
+    if os.statvfs(tmp_path).f_flag & os.ST_NOSUID or "NoNewPrivs:\t1" in Path(
+            "/proc/self/status").read_text():
+        pytest.skip("set-uid has no effect here")
+    copy = shutil.copy(subject, tmp_path)
+    os.chown(copy, 65534, 65534)
+    os.chmod(copy, 0o4755)
+    outcome = leakscan("run", copy, "leak")
+    assert outcome.status == 24 and "it is set-uid" in outcome.stderr
+
+
+class Terminal:
+    """`leakscan run` in the foreground of a terminal of its own."""
+
+    def __init__(self, subject):
+        self.fd, follower = pty.openpty()
+        self.process = subprocess.Popen(["setsid", "--ctty", COMMAND, "run", subject, "count"],
+                                        stdin=follower, stdout=follower, stderr=follower,
+                                        env=BASE_ENV)
+        os.close(follower)
+        self.program = os.pidfd_open(int(self.line("ready").split()[1]))
+
+    def line(self, word):
+        text = b""
+        while not (word.encode() in text and text.endswith(b"\n")):
+            assert select.select([self.fd], [], [], 30)[0], text
+            text += os.read(self.fd, 1)
+        return text[text.index(word.encode()):].decode().strip()
+
+
+@pytest.fixture(name="terminal")
+def open_terminal(subject):
+    terminal = Terminal(subject)
+    yield terminal
+    terminal.process.kill()
+    terminal.process.wait()
+    os.close(terminal.fd)
+    os.close(terminal.program)
+
+
+def test_each_signal_arrives_once(terminal):
+    for _ in range(5):
+        # While the command is stopped, a copy that it passes on cannot merge with the original.
+        terminal.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, terminal.process.pid, os.WSTOPPED)
+        os.write(terminal.fd, b"\x03")
+        terminal.line("got")
+        terminal.process.send_signal(signal.SIGCONT)
+    terminal.process.terminate()
+    assert terminal.line("interrupts") == "interrupts 5"
+    assert terminal.process.wait(30) == 0
+
+
+def test_a_signal_to_the_command_reaches_the_program(terminal):
+    terminal.process.send_signal(signal.SIGINT)
+    assert terminal.line("got") == "got"
+    terminal.process.send_signal(signal.SIGUSR1)
+    assert terminal.process.wait(30) == -signal.SIGUSR1
+
+
+def test_killing_the_command_kills_the_program(terminal):
+    verdicts = Path(f"/proc/{terminal.process.pid}/fd/3").resolve()
+    terminal.process.kill()
+    assert select.select([terminal.program], [], [], 30)[0]
+    verdicts.unlink()
+    verdicts.parent.rmdir()
