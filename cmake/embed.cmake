@@ -2,7 +2,8 @@
 # find_package(leakscan) does.
 add_library(leakscan_interface INTERFACE)
 target_include_directories(leakscan_interface INTERFACE ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(leakscan_interface INTERFACE ${LEAKSCAN_ANCHOR} leakscan)
+target_link_libraries(leakscan_interface INTERFACE
+    ${PROJECT_BINARY_DIR}/lib/leakscan_anchor.o leakscan)
 add_dependencies(leakscan_interface leakscan_command)
 
 add_library(leakscan::leakscan ALIAS leakscan_interface)

@@ -1,10 +1,15 @@
 # What every target of the project is built with.
 option(LEAKSCAN_BUILD_TESTS "Build the unit tests" OFF)
 option(LEAKSCAN_FUZZ "Build the fuzz targets, and all else under sanitizers; needs clang" OFF)
+option(LEAKSCAN_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(LEAKSCAN_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+# A project that embeds leakscan wants its own code debuggable, not a slow checker.
+if(NOT PROJECT_IS_TOP_LEVEL)
+    add_compile_options(-O2)
 endif()
 
 set(CMAKE_C_STANDARD 11)

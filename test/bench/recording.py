@@ -18,7 +18,8 @@ PROGRAMS = {
     "sqlite": ["sqlite3", "-init", f"{WORKLOADS}/rows.sql", ":memory:", ".quit"],
     # The compiler proper: heaptrack and Valgrind would not follow the driver into it.
     "c++": [ask_compiler("-print-prog-name=cc1plus"), "-quiet", "-fsyntax-only", "-D_GNU_SOURCE",
-            "-imultiarch", ask_compiler("-print-multiarch"), f"{WORKLOADS}/templates.cc"],
+            "-imultiarch", ask_compiler("-print-multiarch"), "-o", "/dev/null",
+            f"{WORKLOADS}/templates.cc"],
 }
 CONTENDED = {
     "64 threads": ["./churn", "64", "62500"],
