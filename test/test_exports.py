@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import run
+from harness import leakscan, run
 from profiles import AWKWARD_NAMES, Profile, awkward, change, server, tangle
 
 FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
@@ -29,7 +29,7 @@ def annotate(path, *arguments):
     text = read("callgrind_annotate", path, "--threshold=100", "--auto=no", "--show-percs=no",
                 *arguments)
     events = re.search(r"Events shown: *(.*)", text).group(1).split()
-    rows = re.findall(rf"^((?: *[-\d,.]+ ){{{len(events)}}}) *.*?(?:\.c|\?\?\?):(.*) \[", text, re.M)
+    rows = re.findall(rf"^((?: *[-\d,.]+ ){{{len(events)}}}).*?(?:\.c|\?\?\?):(.*) \[", text, re.M)
     return {name: dict(zip(events, (int(cell.replace(",", "").replace(".", "0"))
                                     for cell in cells.split()))) for cells, name in rows}
 
@@ -74,7 +74,16 @@ def test_massif_without_a_timeline_is_one_snapshot(tmp_path):
     profile, own, _ = tangle(1)
     text = ms_print(profile.export(tmp_path, "massif"))
     assert "Number of snapshots: 1" in text
-    assert sum(map(int, re.findall(r"^->\S+ \((\d+)B\) \w+: a ", text, re.M))) == own["a", "live", 0]
+    sizes = re.findall(r"^->\S+ \((\d+)B\) \w+: a ", text, re.M)
+    assert sum(map(int, sizes)) == own["a", "live", 0]
+
+
+def test_a_huge_massif_tree_sums_up_its_smallest_branches(tmp_path):
+    profile = Profile()
+    for line in range(1, 1202):
+        profile.stack("deep:1 " * 250 + f"site:{line}", live=[10**6 if line == 1 else 1, 1])
+    text = profile.export(tmp_path, "massif").read_text()
+    assert " n0: 1200 in 1200 places" in text and " n1: 1000000 0x" in text
 
 
 def test_massif_of_a_difference_is_what_shrank_and_what_grew(tmp_path):
@@ -164,3 +173,9 @@ def test_an_empty_heap_can_be_read(tmp_path):
     assert "Number of snapshots: 1" in ms_print(Profile().export(tmp_path, "massif"))
     assert "PROGRAM TOTALS" in read("callgrind_annotate", Profile().export(tmp_path, "callgrind"))
     assert "inuse_space" in pprof(Profile().export(tmp_path, "pprof"), "-raw")
+
+
+@pytest.mark.parametrize("name", ["massif", "callgrind", "pprof", "folded"])
+def test_an_incomplete_check_is_not_exported_in_silence(tmp_path, name):
+    path = Profile(complete=False, problems=["a thread did not stop"]).save(tmp_path)
+    assert "a thread did not stop" in leakscan("report", path, "--format", name).stderr

@@ -87,6 +87,20 @@ def test_a_difference_is_signed_and_what_cancels_out_stays_in_the_tree(tmp_path)
         "-300 -1 -50.00% -300 `- shrink (shrink.c)"]
 
 
+def test_a_snapshot_minus_another_and_merged_with_itself(tmp_path):
+    old = server().save(tmp_path).rename(tmp_path / "old.json")
+    later = server()
+    later.data["stacks"][1]["live"] = later.data["holders"][2]["alone"] = [4400, 110]
+    new = later.save(tmp_path)
+    assert rows(leakscan("diff", old, new, "--view=lines", "--alloc-fn=xmalloc").stdout)[4:] == [
+        "+400 +10 100.00% 0 0 add_entry /src/add_entry.c:40"]
+    assert "global cache in app\n  +400 byte(s) in +10 block(s) would be freed" in leakscan(
+        "diff", old, new, "--view=holders").stdout
+    assert leakscan("merge", old, new, "-o", tmp_path / "both.json").status == 0
+    for view, total in ("sites", 10400), ("tree", 10400), ("holders", 10128), ("regions", 303104):
+        assert str(total) in leakscan("report", tmp_path / "both.json", "--view", view).stdout
+
+
 def test_the_timeline_marks_the_peak_where_it_was(tmp_path):
     text = server().show(tmp_path, "--view", "timeline")
     assert "Peak: 6464 byte(s) in 152 block(s), after 50 ms" in text
@@ -94,6 +108,13 @@ def test_the_timeline_marks_the_peak_where_it_was(tmp_path):
     axis = re.search(r"\+([-^]+)", text).group(1)
     assert {line.index("#") for line in graph} == {axis.index("^")} == {(len(axis) - 1) // 2}
     assert "50 3500 6464 152 1216 512 16384 peak" in rows(text)
+
+
+def test_a_very_short_run_is_drawn_against_bytes_allocated(tmp_path):
+    profile = server()
+    for sample in profile.data["timeline"]:
+        sample["milliseconds"] = 0
+    assert "0 7000 bytes allocated" in rows(profile.show(tmp_path, "--view", "timeline"))
 
 
 @pytest.mark.parametrize("members, advice", [

@@ -194,6 +194,7 @@ static void write_records(struct profile *profile)
 
 const char *ls_write_callgrind(const struct ls_request *request)
 {
+    ls_warn_of_problems(request->report);
     struct ls_arena *arena = request->arena;
     struct profile profile = {request, .places = ls_places_of(request->report, arena)};
     struct ls_places *places = &profile.places;

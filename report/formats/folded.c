@@ -30,6 +30,7 @@ static void write_line(const struct ls_request *request, const char **names,
 
 const char *ls_write_folded(const struct ls_request *request)
 {
+    ls_warn_of_problems(request->report);
     struct ls_places places = ls_places_of(request->report, request->arena);
     const char **names = LS_MUST_NEW(request->arena, const char *, places.functions.count);
     for (size_t i = 0; i < places.functions.count; i++)

@@ -5,6 +5,11 @@
 #include "report/function_names.h"
 #include "report/views/call_tree.h"
 
+/* The format repeats every caller, indented, under every line and in every snapshot: 100,000 deep
+ * stacks would make gigabytes. Past this many frames in a snapshot, branches below a thousandth of
+ * the heap are summed up. Massif itself does that below a hundredth. */
+enum { MOST_FRAMES_IN_FULL = 250000, SMALL_BRANCH = 1000 };
+
 struct massif {
     const struct ls_request *request;
     struct ls_places places;
@@ -68,6 +73,7 @@ static void write_snapshot(struct massif *massif, const struct ls_sample *sample
     struct ls_arena scratch = {0};
     struct ls_call_tree tree = {.arena = &scratch};
     struct ls_scale scale = {.request = request};
+    size_t frames = 0;
     LS_FOR_EACH (entry, &sample->stacks) {
         if (entry->live.bytes <= 0)
             continue;
@@ -75,9 +81,12 @@ static void write_snapshot(struct massif *massif, const struct ls_sample *sample
             .steps = ls_stack_places(&massif->places, &request->report->stacks.items[entry->stack]),
             .cost = ls_cost_of(ls_metric_named("live-bytes"), entry->live)};
         ls_cost_add(&scale.total, path.cost);
+        frames += path.steps.count;
         ls_call_tree_add(&tree, path, false);
     }
     tree.least_weight = ls_scale_least_weight(&scale);
+    if (request->threshold == 0 && frames > MOST_FRAMES_IN_FULL)
+        tree.least_weight = scale.total.weight / SMALL_BRANCH;
 
     /* ms_print dies on time that runs backwards and on a tree that is larger than its heap. */
     massif->time = at_least(time, massif->time);
@@ -117,6 +126,7 @@ static void write_header(const struct ls_request *request, const char *descripti
 
 const char *ls_write_massif(const struct ls_request *request)
 {
+    ls_warn_of_problems(request->report);
     const struct ls_report *report = request->report;
     const struct ls_metric *metric = request->metric;
     struct massif massif = {request, .places = ls_places_of(report, request->arena)};

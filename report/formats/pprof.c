@@ -224,6 +224,7 @@ static void write_code(struct pprof *pprof)
 
 const char *ls_write_pprof(const struct ls_request *request)
 {
+    ls_warn_of_problems(request->report);
     struct ls_gzip gzip;
     if (!ls_gzip_start(&gzip, request->out))
         ls_out_of_memory();

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "report/cli/console.h"
 #include "report/views/places.h"
 
 struct ls_cost ls_cost_of(const struct ls_metric *metric, struct ls_amount amount)
@@ -129,4 +130,10 @@ bool ls_write_metric_title(const struct ls_scale *scale, const char *grouping)
     ls_print(request->out, "Total: %s\n",
              ls_amount_text(request->report, scale->total.amount).text);
     return scale->total.present;
+}
+
+void ls_warn_of_problems(const struct ls_report *report)
+{
+    LS_FOR_EACH (problem, &report->problems)
+        ls_say("the check was incomplete: %s", *problem);
 }

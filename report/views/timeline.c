@@ -6,11 +6,11 @@
 #include "report/views/table.h"
 #include "report/views/views.h"
 
-enum { HEIGHT = 16, LEAST_WIDTH = 20, MOST_WIDTH = 120 };
+enum { HEIGHT = 16, LEAST_WIDTH = 20, MOST_WIDTH = 120, SHORTEST_TIMED_RUN_MS = 50 };
 
 struct column {
     double useful, total;
-    bool peak, sampled;
+    bool peak;
 };
 
 struct graph {
@@ -19,9 +19,16 @@ struct graph {
     int64_t top, end;
 };
 
+bool ls_timeline_goes_by_bytes(const struct ls_report *report)
+{
+    size_t count = report->timeline.count;
+    return report->timeline_by_bytes ||
+           (count && report->timeline.items[count - 1].milliseconds < SHORTEST_TIMED_RUN_MS);
+}
+
 static int64_t clock_of(const struct ls_report *report, const struct ls_sample *sample)
 {
-    return report->timeline_by_bytes ? sample->allocated_bytes : sample->milliseconds;
+    return ls_timeline_goes_by_bytes(report) ? sample->allocated_bytes : sample->milliseconds;
 }
 
 static int column_of(const struct graph *graph, int64_t time)
@@ -29,21 +36,26 @@ static int column_of(const struct graph *graph, int64_t time)
     return time <= 0 ? 0 : (int)((double)time / (double)graph->end * (graph->width - 1));
 }
 
-/* A column shows its largest sample, and one without samples the last size known. */
+/* A column shows its largest sample. One without samples lies on the line between its neighbours.
+ */
 static void plot(struct graph *graph, const struct ls_report *report)
 {
     struct column last = {0};
-    int filled = 0;
+    int last_x = MOST_WIDTH;
     LS_FOR_EACH (sample, &report->timeline) {
         int x = column_of(graph, clock_of(report, sample));
-        for (; filled < x; filled++)
-            if (!graph->columns[filled].sampled)
-                graph->columns[filled] = last;
-        last.useful = (double)sample->useful.bytes;
-        last.total = last.useful + (double)sample->overhead;
+        struct column next = {(double)sample->useful.bytes,
+                              (double)(sample->useful.bytes + sample->overhead), sample->peak};
+        for (int between = last_x + 1; between < x; between++) {
+            double part = (double)(between - last_x) / (x - last_x);
+            graph->columns[between].useful = last.useful + part * (next.useful - last.useful);
+            graph->columns[between].total = last.total + part * (next.total - last.total);
+        }
         struct column *column = &graph->columns[x];
-        if (sample->peak || (!column->peak && (!column->sampled || last.total > column->total)))
-            *column = (struct column){last.useful, last.total, sample->peak, true};
+        if (next.peak || (!column->peak && next.total > column->total))
+            *column = next;
+        last = next;
+        last_x = x;
     }
 }
 
@@ -94,7 +106,7 @@ static void write_graph(const struct ls_request *request)
     for (int x = 0; x < graph.width; x++)
         ls_write_text(out, graph.columns[x].peak ? "^" : "-");
     const char *end = ls_arena_format(request->arena, "%" PRId64 " %s", graph.end,
-                                      report->timeline_by_bytes ? "bytes allocated" : "ms");
+                                      ls_timeline_goes_by_bytes(report) ? "bytes allocated" : "ms");
     ls_print(out, "\n%*s  0 %*s\n", graph.margin, "", graph.width - 2, end);
     ls_print(out, "%*s  : asked for   . overhead   # peak\n", graph.margin, "");
 }

@@ -11,4 +11,8 @@ ls_writer_fn ls_write_timeline;
 ls_writer_fn ls_write_holders;
 ls_writer_fn ls_write_regions;
 
+/* Whether to draw the timeline against bytes allocated: if it was recorded so, or if the run was
+ * too short for milliseconds to tell its samples apart. */
+bool ls_timeline_goes_by_bytes(const struct ls_report *report);
+
 #endif

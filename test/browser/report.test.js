@@ -34,7 +34,7 @@ pageTest("leaks are sorted, searched and shown with their source", "server#leaks
   assert.deepEqual(await leakBytes(page), ["48", "48", "40"]);
   await sees(page, "session = malloc(48);", "mark");
   await sees(page, "/* </script> */", ".source");
-  await sees(page, "It holds 88 bytes in 3 blocks more.");
+  await sees(page, "It holds another 88 bytes in 3 blocks.");
   await page.getByRole("button", { name: "Bytes" }).click();
   assert.deepEqual(await leakBytes(page), ["40", "48", "48"]);
   await page.locator(".leaks tbody tr").last().click();

@@ -6,6 +6,7 @@
 #include "report/views/call_tree.h"
 #include "report/views/holdings.h"
 #include "report/views/regions.h"
+#include "report/views/views.h"
 
 struct page {
     struct ls_json json;
@@ -47,7 +48,7 @@ static void write_run(struct page *page)
     ls_json_number(json, "milliseconds", report->milliseconds);
     ls_json_number(json, "processes", report->processes);
     ls_json_flag(json, "profiled", report->profiled);
-    ls_json_flag(json, "timelineByBytes", report->timeline_by_bytes);
+    ls_json_flag(json, "timelineByBytes", ls_timeline_goes_by_bytes(report));
     ls_json_flag(json, "isDifference", report->is_difference);
     ls_json_flag(json, "onlyNew", report->only_new);
     write_words(page, "problems",

@@ -71,7 +71,7 @@ export function heapChart(height, withResident = false) {
         points: withResident ? points((sample) => sample.resident) : "" })),
     ...samples.filter((sample) => sample.peak).map((sample) =>
       pinned(`peak${xOf(sample) > 80 ? " late" : ""}`,
-        { left: `${xOf(sample)}%`, top: `${yOf(heapOf(sample))}%` },
+        { left: `${xOf(sample)}%`, top: `${yOf(sample.useful[0])}%` },
         `peak ${roughSize(sample.useful[0])}`)));
   plot.style.height = `${height}px`;
 

@@ -3,6 +3,7 @@ import { data } from "./data.js";
 import { make } from "./dom.js";
 
 /** @import { Box, FlameTree } from "./flame_tree.js" */
+/** @typedef {{box: Box, left: number, width: number}} Placed */
 
 const ROW = 22;
 const THINNEST = 0.75;
@@ -29,7 +30,7 @@ export class FlameCanvas {
     /** @type {boolean[] | undefined} The functions that a search found. */
     this.found = undefined;
     this.hue = 0;
-    /** @type {{box: Box, left: number, width: number}[]} */
+    /** @type {Placed[]} */
     this.drawn = [];
     this.canvas = make("canvas");
     this.extent = make("div", {}, this.canvas);
@@ -63,8 +64,10 @@ export class FlameCanvas {
    */
   layOut(width, firstRow, lastRow) {
     const scale = width / this.zoomed.value;
+    /** @type {Placed[]} */
     const placed = [];
-    for (let box = this.zoomed.parent; box; box = box.parent) placed.push({ box, left: 0, width });
+    for (let box = this.zoomed.parent; box; box = box.parent)
+      placed.unshift({ box, left: 0, width });
     const pending = [this.zoomed];
     for (let box = pending.pop(); box; box = pending.pop()) {
       if (box.value * scale < THINNEST || box.depth > lastRow) continue;
@@ -99,21 +102,27 @@ export class FlameCanvas {
     const light = Number(style.getPropertyValue("--flame-light"));
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = `12px ${style.fontFamily}`;
-    pen.strokeStyle = style.color;
+    const ink = style.color;
+    pen.strokeStyle = ink;
     pen.lineWidth = 2;
     const letter = pen.measureText("m").width;
+    const faint = style.getPropertyValue("--faint");
 
     this.drawn = this.layOut(clientWidth, scrollTop / ROW - 1, (scrollTop + height) / ROW);
     for (const { box, left, width } of this.drawn) {
       const top = box.depth * ROW - scrollTop;
+      // Shows under the callees that are too thin to draw, which would pass for the box's own cost.
+      pen.fillStyle = faint;
+      pen.fillRect(left, top + ROW, width * (1 - this.flames.selfOf(box) / box.value), 3);
       const inner = width > 3 ? width - 1 : width;
+      pen.clearRect(left, top, width, ROW - 1);
       pen.fillStyle = this.colorOf(box, light);
       pen.fillRect(left, top, inner, ROW - 1);
       if (box === this.chosen && box.parent) pen.strokeRect(left + 1, top + 1, inner - 2, ROW - 3);
       const room = Math.floor((width - 10) / letter);
       if (room < 3) continue;
       const name = boxName(box);
-      pen.fillStyle = style.color;
+      pen.fillStyle = ink;
       pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name, left + 5, top + 15);
     }
   }

@@ -2,7 +2,7 @@
 import { data, heldBy, isPresent, plus, siteOf, stackSearch } from "./data.js";
 import { card, emptyNote, make, paged, searchBox } from "./dom.js";
 import { amountText, counted, largest, meter, plain, signed } from "./figures.js";
-import { placeLabel, stackView } from "./stack.js";
+import { callersLabel, placeLabel, stackView } from "./stack.js";
 
 /** @import { Holding, Step } from "./data.js" */
 
@@ -55,7 +55,8 @@ function holdingView(holding, full, open = false) {
     const label = make("span", "step", placeLabel(siteOf(step.stack)),
       step.depth > DEEPEST_INDENT && make("span", "tag", `step ${step.depth + 1}`),
       step.linked && make("span", { class: "tag", title: "A list or a tree" }, "linked"),
-      isPresent(step.shared) && make("span", "tag shared", `${signed(step.shared[0])} B shared`));
+      isPresent(step.shared) && make("span", "tag shared", `${signed(step.shared[0])} B shared`),
+      callersLabel(step.stack));
     label.style.marginLeft = `${1.25 * Math.min(step.depth, DEEPEST_INDENT)}em`;
     return openable(heldRow(step, label, full, kind), () => stackView(step.stack));
   }

@@ -1,9 +1,9 @@
 // The leak records, to sort and search, beside the stack and source of the chosen one.
-import { amountOf, data, functionAt, isPresent, placesOf, plus, siteOf, stackSearch, totalsNamed }
+import { amountOf, data, functionAt, isPresent, plus, siteOf, stackSearch, totalsNamed }
   from "./data.js";
 import { button, emptyNote, make, onKeys, paged, searchBox } from "./dom.js";
 import { amountText, counted, plain, signed } from "./figures.js";
-import { placeLabel, stackView } from "./stack.js";
+import { callersLabel, placeLabel, stackView } from "./stack.js";
 
 /** @import { Amount } from "./data.js" */
 /** @typedef {{stack: number, kind: string, amount: Amount, held: Amount, cycle: boolean}} Leak */
@@ -37,14 +37,12 @@ function allLeaks() {
 
 /** @param {Leak} leak */
 function leakRow(leak) {
-  const callers = placesOf(leak.stack).slice(1, 5).map((place) => functionAt(place).name);
   return make("tr", { tabindex: -1, "aria-selected": "false" },
     make("td", "figure", signed(leak.amount[0])),
     make("td", "figure", signed(leak.amount[1])),
     make("td", "figure", isPresent(leak.held) && signed(leak.held[0])),
     make("td", {}, make("span", `tag ${leak.kind}`, leak.kind)),
-    make("td", "wide", placeLabel(siteOf(leak.stack)),
-      make("span", "place note", callers.join(" ‹ "))));
+    make("td", "wide", placeLabel(siteOf(leak.stack)), callersLabel(leak.stack)));
 }
 
 /** @param {Leak} leak */
@@ -52,7 +50,7 @@ function leakDetail({ stack, kind, amount, held, cycle }) {
   return make("div", {},
     make("h2", {}, `${kind === "direct" ? "Direct" : "Indirect"} leak of ${amountText(amount)}`),
     kind === "indirect" && make("p", "note", "Other leaked blocks point to these."),
-    isPresent(held) && make("p", "note", `It holds ${amountText(held)} more.`),
+    isPresent(held) && make("p", "note", `It holds another ${amountText(held)}.`),
     cycle && make("p", "note", "It is part of a lost cycle: see ",
       make("a", { href: "#holders" }, "Holders"), "."),
     stackView(stack));

@@ -20,7 +20,8 @@ function regionCard({ title, bar, headings, cells }) {
       make("td", "figure", /^[-+]?\d+$/.test(cell) ? signed(Number(cell)) : cell)),
     bar && make("td", "bar", meter(full, { live: Number(row[barColumn]) })));
 
-  const names = headings.map((heading) => heading[0] + heading.slice(1).toLowerCase());
+  const names = headings.map((heading) =>
+    heading[0] + heading.slice(1).toLowerCase().replace("-", " "));
   const body = make("tbody");
   return card(title, make("div", "scrolls", make("table", "regions",
     make("thead", {}, make("tr", {}, make("th", {}, names[width - 1]),

@@ -21,6 +21,14 @@ export function placeLabel(place) {
     make("span", "function", name), " ", make("span", "where", fileName(where)));
 }
 
+/**
+ * The nearest callers of the line that allocated, which tell stacks of one line apart.
+ * @param {number} stack
+ */
+export const callersLabel = (stack) =>
+  make("span", "place callers",
+    placesOf(stack).slice(1, 5).map((place) => `‹ ${functionAt(place).name}`).join(" "));
+
 /** @param {Excerpt} excerpt */
 function sourceView({ place, first, lines }) {
   return make("pre", "source", ...lines.map((text, index) =>
