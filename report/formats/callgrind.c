@@ -109,7 +109,7 @@ static void add_stack(struct profile *profile, const struct ls_stack *stack)
 
 static int compare_records(const void *left, const void *right, const void *context)
 {
-    const struct ls_place *places = context;
+    const struct ls_code_place *places = context;
     const struct record *a = left, *b = right;
     int order = ls_order(ls_pair(places[a->place].function, places[a->place].line),
                          ls_pair(places[b->place].function, places[b->place].line));
@@ -177,7 +177,7 @@ static void write_records(struct profile *profile)
     uint32_t current = LS_NONE;
     LS_SORT(&profile->records, compare_records, profile->places.places.items);
     LS_FOR_EACH (record, &profile->records) {
-        const struct ls_place *place = &profile->places.places.items[record->place];
+        const struct ls_code_place *place = &profile->places.places.items[record->place];
         if (place->function != current) {
             current = place->function;
             ls_write_text(out, "\n");
@@ -200,7 +200,7 @@ const char *ls_write_callgrind(const struct ls_request *request)
     struct ls_places *places = &profile.places;
     profile.top = (uint32_t)places->places.count;
     LS_MUST_PUSH(arena, &places->places,
-                 (struct ls_place){(uint32_t)places->functions.count, 0, "(all)"});
+                 (struct ls_code_place){(uint32_t)places->functions.count, 0, "(all)"});
     LS_MUST_PUSH(arena, &places->functions, (struct ls_function){"(all)", "", "", "", LS_NONE});
     profile.last_entered = LS_MUST_NEW(arena, const struct ls_stack *, places->functions.count);
     choose_events(&profile);

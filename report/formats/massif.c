@@ -33,7 +33,7 @@ static const char **place_labels(const struct ls_places *places)
         LS_FOR_EACH (place, &places->of_frame[i])
             addresses[*place] = places->report->frames.items[i].offset;
     for (size_t i = 0; i < places->places.count; i++) {
-        const struct ls_place *place = &places->places.items[i];
+        const struct ls_code_place *place = &places->places.items[i];
         const struct ls_function *function = &places->functions.items[place->function];
         const char *where = "";
         if (*function->file)

@@ -197,7 +197,7 @@ static void write_location(struct pprof *pprof, uint64_t id, const struct ls_fra
     PUT_FIELDS(pprof, &pprof->entry, id, frame->module == LS_NONE ? 0 : frame->module + 1,
                module_start(frame->module) + frame->offset);
     LS_FOR_EACH (step, &steps) {
-        const struct ls_place *place = &pprof->places.places.items[*step];
+        const struct ls_code_place *place = &pprof->places.places.items[*step];
         PUT_FIELDS(pprof, &pprof->inner, place->function + 1, place->line);
         end_inner(pprof, LOCATION_LINE);
     }

@@ -1,5 +1,5 @@
 target_sources(leakscan_cli PRIVATE
-    call_tree.c cost.c holdings.c must.c places.c ranking.c table.c
+    call_tree.c columns.c cost.c holdings.c must.c places.c ranking.c
     narrow.c patterns.c wrappers.c
     holders.c lines.c regions.c sites.c timeline.c tree.c)
 

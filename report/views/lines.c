@@ -1,6 +1,6 @@
 /* The lines view: the figures of each source line that calls the allocator. */
+#include "report/views/columns.h"
 #include "report/views/ranking.h"
-#include "report/views/table.h"
 #include "report/views/views.h"
 
 /* Beside what a line keeps, a profile knows how much it allocated to begin with. */
@@ -23,23 +23,23 @@ const char *ls_write_lines(const struct ls_request *request)
     LS_FOR_EACH (stack, &request->report->stacks)
         ls_amount_add(&allocated[ls_stack_line(&places, stack)], stack->totals[LS_ALLOCATED]);
 
-    struct ls_table table = {request, .headings = {"BYTES", "BLOCKS", "SHARE", "LINE"}};
+    struct ls_columns table = {request, .headings = {"BYTES", "BLOCKS", "SHARE", "LINE"}};
     if (shows_calls(request))
-        table = (struct ls_table){
+        table = (struct ls_columns){
             request, .headings = {"BYTES", "BLOCKS", "SHARE", "ALLOCATED", "CALLS", "LINE"}};
     LS_FOR_EACH (line, &lines) {
         if (ls_scale_hides(&scale, line->cost))
             continue;
-        ls_table_number(&table, line->cost.amount.bytes);
-        ls_table_number(&table, line->cost.amount.blocks);
-        ls_table_text(&table, ls_share(&scale, line->cost.value).text);
+        ls_columns_number(&table, line->cost.amount.bytes);
+        ls_columns_number(&table, line->cost.amount.blocks);
+        ls_columns_text(&table, ls_share(&scale, line->cost.value).text);
         if (shows_calls(request)) {
-            ls_table_number(&table, allocated[line->index].bytes);
-            ls_table_number(&table, allocated[line->index].blocks);
+            ls_columns_number(&table, allocated[line->index].bytes);
+            ls_columns_number(&table, allocated[line->index].blocks);
         }
-        ls_table_text(&table, places.places.items[line->index].label);
+        ls_columns_text(&table, places.places.items[line->index].label);
     }
-    ls_table_write(&table);
+    ls_columns_write(&table);
     ls_scale_write_hidden(&scale, "line(s)");
     return NULL;
 }

@@ -91,7 +91,7 @@ static uint32_t add_place(struct builder *builder, const struct ls_symbol *symbo
     if (index == table->places.count) {
         const char *label = label_of(table->arena, &table->functions.items[function], symbol->line);
         LS_MUST_PUSH(table->arena, &table->places,
-                     (struct ls_place){function, symbol->line, label});
+                     (struct ls_code_place){function, symbol->line, label});
     }
     return index;
 }

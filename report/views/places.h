@@ -13,7 +13,7 @@ struct ls_function {
     uint32_t module;    /* The first that it was seen in, or LS_NONE. */
 };
 
-struct ls_place {
+struct ls_code_place {
     uint32_t function, line;
     const char *label; /* "FUNCTION FILE:LINE", as far as those are known. */
 };
@@ -32,7 +32,7 @@ struct ls_places {
     const struct ls_report *report;
     struct ls_arena *arena;
     LS_VECTOR(struct ls_function) functions;
-    LS_VECTOR(struct ls_place) places;
+    LS_VECTOR(struct ls_code_place) places;
     struct ls_steps *of_frame; /* For each frame at least one place, innermost first. */
     uint32_t *scratch;
 };

@@ -18,11 +18,11 @@ static const char *const kind_names[LS_AREA_KIND_COUNT] = {
     [LS_AREA_LEAKSCAN] = "leakscan's own",
 };
 
-static void add_extent(struct ls_table *table, const struct ls_area *area, const char *label)
+static void add_extent(struct ls_columns *table, const struct ls_area *area, const char *label)
 {
-    ls_table_number(table, area->size);
-    ls_table_number(table, area->resident);
-    ls_table_text(table, label);
+    ls_columns_number(table, area->size);
+    ls_columns_number(table, area->resident);
+    ls_columns_text(table, label);
 }
 
 static const char *area_label(struct ls_arena *arena, const struct ls_area *area)
@@ -33,9 +33,9 @@ static const char *area_label(struct ls_arena *arena, const struct ls_area *area
     return area->start ? ls_arena_format(arena, "%s at 0x%" PRIx64, label, area->start) : label;
 }
 
-static struct ls_table by_kind(const struct ls_request *request)
+static struct ls_columns by_kind(const struct ls_request *request)
 {
-    struct ls_table table = {request, "By kind", {"SIZE", "RESIDENT", "KIND"}, .bar = "RESIDENT"};
+    struct ls_columns table = {request, "By kind", {"SIZE", "RESIDENT", "KIND"}, .bar = "RESIDENT"};
     struct ls_area sums[LS_AREA_KIND_COUNT] = {0}, all = {0};
     LS_FOR_EACH (area, &request->report->areas) {
         sums[area->kind].size += area->size;
@@ -51,52 +51,53 @@ static struct ls_table by_kind(const struct ls_request *request)
     return table;
 }
 
-static void add_heap_row(struct ls_table *table, const struct ls_area *area)
+static void add_heap_row(struct ls_columns *table, const struct ls_area *area)
 {
     const int64_t figures[] = {area->size,   area->resident, area->asked,     area->usable,
                                area->blocks, area->gaps,     area->gap_bytes, area->largest_gap};
     for (size_t i = 0; i < LS_COUNT_OF(figures); i++)
-        ls_table_number(table, figures[i]);
+        ls_columns_number(table, figures[i]);
     /* A ratio of two changes would say nothing. */
     char mean[32] = "-";
     if (area->pages_with_blocks > 0 && !table->request->report->is_difference)
         snprintf(mean, sizeof mean, "%.1f", (double)area->blocks / (double)area->pages_with_blocks);
-    ls_table_text(table, mean);
-    ls_table_number(table, area->most_blocks_per_page);
-    ls_table_text(table, area_label(table->request->arena, area));
+    ls_columns_text(table, mean);
+    ls_columns_number(table, area->most_blocks_per_page);
+    ls_columns_text(table, area_label(table->request->arena, area));
 }
 
-static struct ls_table heap_regions(const struct ls_request *request)
+static struct ls_columns heap_regions(const struct ls_request *request)
 {
-    struct ls_table table = {request, "Heap regions",
-                             .headings = {"SPAN", "RESIDENT", "ASKED", "USABLE", "BLOCKS", "GAPS",
-                                          "GAP-BYTES", "MAX-GAP", "BLOCKS/PAGE", "MAX/PAGE",
-                                          "REGION"}};
+    struct ls_columns table = {request, "Heap regions",
+                               .headings = {"SPAN", "RESIDENT", "ASKED", "USABLE", "BLOCKS", "GAPS",
+                                            "GAP-BYTES", "MAX-GAP", "BLOCKS/PAGE", "MAX/PAGE",
+                                            "REGION"}};
     LS_FOR_EACH (area, &request->report->areas)
         if (area->kind == LS_AREA_HEAP)
             add_heap_row(&table, area);
     return table;
 }
 
-static struct ls_table block_sizes(const struct ls_request *request)
+static struct ls_columns block_sizes(const struct ls_request *request)
 {
-    struct ls_table table = {
+    struct ls_columns table = {
         request, "Live blocks by size", {"BLOCKS", "ASKED", "USABLE", "SIZE"}, .bar = "BLOCKS"};
     LS_FOR_EACH (sizes, &request->report->size_classes) {
         if (!sizes->blocks && !sizes->asked && !sizes->usable)
             continue;
-        ls_table_number(&table, sizes->blocks);
-        ls_table_number(&table, sizes->asked);
-        ls_table_number(&table, sizes->usable);
-        ls_table_text(&table, ls_arena_format(request->arena, "up to %" PRIu64, sizes->up_to));
+        ls_columns_number(&table, sizes->blocks);
+        ls_columns_number(&table, sizes->asked);
+        ls_columns_number(&table, sizes->usable);
+        ls_columns_text(&table, ls_arena_format(request->arena, "up to %" PRIu64, sizes->up_to));
     }
     return table;
 }
 
-static struct ls_table other_regions(const struct ls_request *request)
+static struct ls_columns other_regions(const struct ls_request *request)
 {
     const struct ls_report *report = request->report;
-    struct ls_table table = {request, "Other regions", .headings = {"SIZE", "RESIDENT", "REGION"}};
+    struct ls_columns table = {request, "Other regions",
+                               .headings = {"SIZE", "RESIDENT", "REGION"}};
     struct ls_ranked *ranked = LS_MUST_NEW(request->arena, struct ls_ranked, report->areas.count);
     for (uint32_t i = 0; i < report->areas.count; i++) {
         const struct ls_area *area = &report->areas.items[i];
@@ -129,6 +130,6 @@ const char *ls_write_regions(const struct ls_request *request)
                                                           : "No regions were recorded.\n");
     struct ls_region_tables tables = ls_region_tables(request);
     for (size_t i = 0; i < LS_COUNT_OF(tables.items); i++)
-        ls_table_write(&tables.items[i]);
+        ls_columns_write(&tables.items[i]);
     return NULL;
 }

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "report/views/columns.h"
 #include "report/views/cost.h"
-#include "report/views/table.h"
 #include "report/views/views.h"
 
 enum { HEIGHT = 16, LEAST_WIDTH = 20, MOST_WIDTH = 120, SHORTEST_TIMED_RUN_MS = 50 };
@@ -111,15 +111,15 @@ static void write_graph(const struct ls_request *request)
     ls_print(out, "%*s  : asked for   . overhead   # peak\n", graph.margin, "");
 }
 
-static void add_plain(struct ls_table *table, int64_t value)
+static void add_plain(struct ls_columns *table, int64_t value)
 {
-    ls_table_text(table, ls_arena_format(table->request->arena, "%" PRId64, value));
+    ls_columns_text(table, ls_arena_format(table->request->arena, "%" PRId64, value));
 }
 
 static void write_samples(const struct ls_request *request)
 {
-    struct ls_table table = {request, .headings = {"MS", "ALLOCATED", "HEAP", "BLOCKS", "OVERHEAD",
-                                                   "STACKS", "RESIDENT", ""}};
+    struct ls_columns table = {request, .headings = {"MS", "ALLOCATED", "HEAP", "BLOCKS",
+                                                     "OVERHEAD", "STACKS", "RESIDENT", ""}};
     LS_FOR_EACH (sample, &request->report->timeline) {
         const int64_t figures[] = {sample->milliseconds, sample->allocated_bytes,
                                    sample->useful.bytes, sample->useful.blocks,
@@ -127,9 +127,9 @@ static void write_samples(const struct ls_request *request)
                                    sample->resident};
         for (size_t i = 0; i < LS_COUNT_OF(figures); i++)
             add_plain(&table, figures[i]);
-        ls_table_text(&table, sample->peak ? "peak" : "");
+        ls_columns_text(&table, sample->peak ? "peak" : "");
     }
-    ls_table_write(&table);
+    ls_columns_write(&table);
 }
 
 const char *ls_write_timeline(const struct ls_request *request)

@@ -3,7 +3,7 @@
 
 #include "report/function_names.h"
 #include "report/views/call_tree.h"
-#include "report/views/table.h"
+#include "report/views/columns.h"
 #include "report/views/views.h"
 
 struct function_costs {
@@ -109,19 +109,19 @@ static void write_functions(struct view *view, const char **labels)
         ranked[i] = (struct ls_ranked){view->functions[i].inclusive, i};
     count = ls_rank(ranked, count);
 
-    struct ls_table table = {view->request, "By function, with all that it calls",
-                             .headings = {"BYTES", "BLOCKS", "SHARE", "SELF", "FUNCTION"}};
+    struct ls_columns table = {view->request, "By function, with all that it calls",
+                               .headings = {"BYTES", "BLOCKS", "SHARE", "SELF", "FUNCTION"}};
     uint64_t least_weight = view->tree.least_weight;
     for (const struct ls_ranked *row = ranked; row < ranked + count; row++) {
         if (row->cost.weight < least_weight)
             continue;
-        ls_table_number(&table, row->cost.amount.bytes);
-        ls_table_number(&table, row->cost.amount.blocks);
-        ls_table_text(&table, ls_share(&view->scale, row->cost.value).text);
-        ls_table_number(&table, view->functions[row->index].self.value);
-        ls_table_text(&table, labels[row->index]);
+        ls_columns_number(&table, row->cost.amount.bytes);
+        ls_columns_number(&table, row->cost.amount.blocks);
+        ls_columns_text(&table, ls_share(&view->scale, row->cost.value).text);
+        ls_columns_number(&table, view->functions[row->index].self.value);
+        ls_columns_text(&table, labels[row->index]);
     }
-    ls_table_write(&table);
+    ls_columns_write(&table);
 }
 
 const char *ls_write_tree(const struct ls_request *request)

@@ -214,12 +214,12 @@ static void write_holding(struct page *page, const struct ls_holding *holding)
     ls_json_end_object(json);
 }
 
-static void write_table(struct page *page, struct ls_table *table)
+static void write_table(struct page *page, struct ls_columns *table)
 {
     ls_json_begin_object(&page->json, NULL);
     ls_json_text(&page->json, "title", table->title);
     ls_json_text(&page->json, "bar", table->bar ? table->bar : "");
-    write_words(page, "headings", (struct ls_words){table->headings, ls_table_columns(table)});
+    write_words(page, "headings", (struct ls_words){table->headings, ls_columns_count(table)});
     write_words(page, "cells", (struct ls_words){table->cells.items, table->cells.count});
     ls_json_end_object(&page->json);
 }

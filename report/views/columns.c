@@ -1,4 +1,4 @@
-#include "report/views/table.h"
+#include "report/views/columns.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +15,7 @@ struct layout {
     double longest_bar;
 };
 
-size_t ls_table_columns(const struct ls_table *table)
+size_t ls_columns_count(const struct ls_columns *table)
 {
     size_t count = 1;
     while (table->headings[count])
@@ -23,15 +23,15 @@ size_t ls_table_columns(const struct ls_table *table)
     return count;
 }
 
-void ls_table_text(struct ls_table *table, const char *text)
+void ls_columns_text(struct ls_columns *table, const char *text)
 {
     struct ls_arena *arena = table->request->arena;
     LS_MUST_PUSH(arena, &table->cells, ls_arena_text(arena, text, strlen(text)));
 }
 
-void ls_table_number(struct ls_table *table, int64_t value)
+void ls_columns_number(struct ls_columns *table, int64_t value)
 {
-    ls_table_text(table, ls_number(table->request->report, value).text);
+    ls_columns_text(table, ls_number(table->request->report, value).text);
 }
 
 static double bar_size(const char *cell)
@@ -39,9 +39,9 @@ static double bar_size(const char *cell)
     return (double)ls_magnitude(strtoll(cell, NULL, 10));
 }
 
-static struct layout measure(const struct ls_table *table)
+static struct layout measure(const struct ls_columns *table)
 {
-    struct layout layout = {.columns = ls_table_columns(table), .bar_column = SIZE_MAX};
+    struct layout layout = {.columns = ls_columns_count(table), .bar_column = SIZE_MAX};
     for (size_t column = 0; column < layout.columns; column++) {
         size_t width = strlen(table->headings[column]);
         bool is_bar = table->bar && !strcmp(table->bar, table->headings[column]);
@@ -72,7 +72,7 @@ static void write_row(struct ls_output *out, const struct layout *layout, const 
     ls_write_text(out, "\n");
 }
 
-void ls_table_write(const struct ls_table *table)
+void ls_columns_write(const struct ls_columns *table)
 {
     struct ls_output *out = table->request->out;
     if (!table->cells.count)

@@ -1,12 +1,12 @@
 /* Rows of figures with a label each, printed in columns as wide as they need to be. */
-#ifndef LS_VIEWS_TABLE_H
-#define LS_VIEWS_TABLE_H
+#ifndef LS_VIEWS_COLUMNS_H
+#define LS_VIEWS_COLUMNS_H
 
 #include "report/request.h"
 
 enum { LS_MOST_COLUMNS = 12 };
 
-struct ls_table {
+struct ls_columns {
     const struct ls_request *request;
     const char *title; /* May be NULL. */
     /* Ends with NULL. The last column holds the labels, which are printable. */
@@ -15,13 +15,13 @@ struct ls_table {
     LS_VECTOR(const char *) cells;
 };
 
-size_t ls_table_columns(const struct ls_table *table);
+size_t ls_columns_count(const struct ls_columns *table);
 
 /* Each adds the next cell, row by row. */
-void ls_table_text(struct ls_table *table, const char *text);
-void ls_table_number(struct ls_table *table, int64_t value);
+void ls_columns_text(struct ls_columns *table, const char *text);
+void ls_columns_number(struct ls_columns *table, int64_t value);
 
 /* Writes a blank line and the table, or nothing if it has no rows. */
-void ls_table_write(const struct ls_table *table);
+void ls_columns_write(const struct ls_columns *table);
 
 #endif
