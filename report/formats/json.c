@@ -129,7 +129,7 @@ static void write_lines(struct ls_json *json, const struct ls_request *request)
     LS_FOR_EACH (line, &lines) {
         if (ls_scale_hides(&scale, line->cost))
             continue;
-        const struct ls_place *place = &places.places.items[line->index];
+        const struct ls_code_place *place = &places.places.items[line->index];
         ls_json_begin_object(json, NULL);
         write_figures(json, line->cost.amount);
         ls_json_text(json, "function", places.functions.items[place->function].name);
