@@ -26,7 +26,8 @@ string(REPLACE arm64 aarch64 LEAKSCAN_CPU ${CMAKE_SYSTEM_PROCESSOR})
 
 find_path(LEAKSCAN_XXHASH_INCLUDE xxhash.h REQUIRED)
 
-include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include
+                    ${PROJECT_SOURCE_DIR}/scanner/cpu/${LEAKSCAN_CPU})
 include_directories(SYSTEM ${LEAKSCAN_XXHASH_INCLUDE})
 add_compile_definitions(_GNU_SOURCE LEAKSCAN_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wvla
@@ -39,4 +40,9 @@ if(LEAKSCAN_FUZZ)
     endif()
     add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(LEAKSCAN_CPU STREQUAL x86_64)
+    # The block table counts bits on every call. Every x86-64 processor since 2008 can.
+    add_compile_options(-mpopcnt)
 endif()

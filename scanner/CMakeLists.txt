@@ -1,3 +1,10 @@
 add_subdirectory(base)
 add_subdirectory(image)
 add_subdirectory(os)
+
+add_library(leakscan_scanner STATIC
+    mark/filter.c mark/filter_${LEAKSCAN_CPU}.c mark/heap.c mark/leaks.c mark/marker.c
+    mark/pointers.c mark/trail.c
+    table/row.c table/table.c
+    unwind/cfi.c unwind/expression.c unwind/unwinder.c)
+target_link_libraries(leakscan_scanner PUBLIC leakscan_os)

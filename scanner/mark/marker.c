@@ -1,0 +1,392 @@
+/* Marking costs cache and TLB misses, so it goes in rounds: the words found in one round are filed
+ * by region, and the next round takes the regions in address order. Each region belongs to one
+ * thread for the round, so marks need no atomic instructions. While few words are pending, as along
+ * a list, they go through a small ring instead. */
+#include "scanner/mark/marker.h"
+
+#include <string.h>
+
+enum {
+    BATCH_ITEMS = 254,
+    RING_ITEMS = 1024,
+    RING_ENTRY_LIMIT = RING_ITEMS / 8,
+    WORTH_SORTING = 512,
+    WORTH_THREADS = 16384,
+    SORT_BINS = 512,
+    SORT_ITEMS = 32768,
+    LOOK_AHEAD = 12,
+    RECENT_WORDS = 256,
+    MAX_THREADS = 16,
+};
+
+struct item {
+    uint32_t offset, label;
+};
+
+struct batch {
+    struct batch *next;
+    size_t count;
+    struct item items[BATCH_ITEMS];
+};
+
+struct pending {
+    uintptr_t word;
+    uint32_t label;
+};
+
+/* The words that one thread has filed for one round. */
+struct queue {
+    struct batch **by_region;
+    uint64_t *busy_regions;
+    size_t count;
+};
+
+struct worker {
+    struct ls_marker *marker;
+    const struct ls_heap *heap;
+    struct ls_arena arena;
+    struct queue filling, draining;
+    struct batch *spare;
+    uint32_t label; /* Of the block being scanned. */
+    bool use_ring;
+    struct item *sorted;
+    struct ls_link_cache *links;
+    /* Popular blocks, such as an interpreter's type objects, would otherwise flood the queues. */
+    struct pending recent[RECENT_WORDS];
+};
+
+struct ls_marker {
+    struct ls_heap *heap;
+    struct ls_marker_settings settings;
+    struct worker *workers[MAX_THREADS];
+    unsigned worker_count;
+    uint32_t *round_regions;
+    size_t round_size;
+    atomic_size_t round_next;
+    size_t ring_head, ring_tail;
+    struct pending ring[RING_ITEMS];
+};
+
+static LS_NOINLINE struct batch *new_batch(struct worker *worker, uint32_t region)
+{
+    struct batch *batch = worker->spare;
+    if (batch)
+        worker->spare = batch->next;
+    else if (!(batch = LS_NEW(&worker->arena, struct batch, 1)))
+        return NULL;
+    batch->next = worker->filling.by_region[region];
+    batch->count = 0;
+    worker->filling.by_region[region] = batch;
+    worker->filling.busy_regions[region / 64] |= 1ULL << region % 64;
+    return batch;
+}
+
+LS_INLINE void file_under(struct worker *worker, uint32_t region, uintptr_t word, uint32_t label)
+{
+    struct batch *batch = worker->filling.by_region[region];
+    if (LS_UNLIKELY(!batch || batch->count == BATCH_ITEMS) && !(batch = new_batch(worker, region)))
+        return;
+    batch->items[batch->count++] = (struct item){(uint32_t)(word % LS_REGION_SIZE), label};
+    worker->filling.count++;
+}
+
+static void file_block(struct worker *worker, struct ls_place place, uint32_t label)
+{
+    file_under(worker, (uint32_t)(place.region - worker->heap->regions.items),
+               ls_heap_block(worker->heap, place).address, label);
+}
+
+/* For a word outside every region, which a block may still reach into. */
+static LS_NOINLINE void file_stray(struct worker *worker, uintptr_t word, uint32_t label)
+{
+    struct ls_place place;
+    if (ls_ranges_overlap(&worker->heap->beyond_own_region, (struct ls_range){word, word + 1}) &&
+        ls_heap_find(worker->heap, word, &place))
+        file_block(worker, place, label);
+}
+
+LS_INLINE void file(struct worker *worker, uintptr_t word, uint32_t label)
+{
+    uint32_t region = ls_heap_region_of(worker->heap, word);
+    if (LS_LIKELY(region != LS_NONE))
+        file_under(worker, region, word, label);
+    else
+        file_stray(worker, word, label);
+}
+
+LS_INLINE void found_word(void *context, uintptr_t word, uintptr_t at)
+{
+    (void)at;
+    struct worker *worker = context;
+    struct pending *recent = &worker->recent[word / 16 % RECENT_WORDS];
+    if (recent->word == word && recent->label == worker->label)
+        return;
+    *recent = (struct pending){word, worker->label};
+    struct ls_marker *marker = worker->marker;
+    if (worker->use_ring && marker->ring_tail - marker->ring_head < RING_ITEMS) {
+        __builtin_prefetch((const void *)word);
+        marker->ring[marker->ring_tail++ % RING_ITEMS] = *recent;
+    } else {
+        worker->use_ring = false;
+        file(worker, word, worker->label);
+    }
+}
+
+LS_INLINE void reach(struct worker *worker, struct ls_place place, const struct ls_block *block,
+                     uint32_t label)
+{
+    uint64_t *marks = &place.region->marks[place.cell];
+    if (label) {
+        worker->label = ls_trail_reach(worker->marker->settings.trail, worker->links, place,
+                                       block->stack, label);
+        if (!worker->label)
+            return;
+    } else if (*marks & place.bit) {
+        return;
+    }
+    *marks |= place.bit;
+    ls_heap_scan_block(worker->heap, place, block, found_word, worker);
+}
+
+/* A block in another region may be another thread's just now, so it waits for the next round. */
+static void reach_or_file(struct worker *worker, const struct ls_heap_region *own,
+                          struct ls_place place, uint32_t label)
+{
+    struct ls_block block = ls_heap_block(worker->heap, place);
+    if (place.region == own || worker->use_ring)
+        reach(worker, place, &block, label);
+    else
+        file_block(worker, place, label);
+}
+
+static LS_NOINLINE void visit_unusual(struct worker *worker, const struct ls_heap_region *own,
+                                      uintptr_t word, uint32_t label)
+{
+    struct ls_place place;
+    if (ls_heap_find(worker->heap, word, &place))
+        reach_or_file(worker, own, place, label);
+    if (worker->heap->tight_arrays && ls_heap_find_empty_array(worker->heap, word, &place))
+        reach_or_file(worker, own, place, label);
+}
+
+LS_INLINE void visit(struct worker *worker, struct ls_heap_region *region, uintptr_t word,
+                     uint32_t label)
+{
+    struct ls_place place;
+    struct ls_block block;
+    if (LS_LIKELY(!worker->heap->tight_arrays &&
+                  ls_heap_find_nearby(worker->heap, region, word, &place, &block)))
+        reach(worker, place, &block, label);
+    else
+        visit_unusual(worker, region, word, label);
+}
+
+static void visit_items(struct worker *worker, struct ls_heap_region *region,
+                        const struct item *items, size_t count)
+{
+    const struct ls_cell *cells = region->region->cells;
+    unsigned shift = worker->heap->cell_shift;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2UL * LOOK_AHEAD < count)
+            __builtin_prefetch(&cells[items[i + 2UL * LOOK_AHEAD].offset >> shift]);
+        if (i + LOOK_AHEAD < count) {
+            uint32_t offset = items[i + LOOK_AHEAD].offset;
+            const char *target = (const char *)region->base + offset;
+            uint64_t *row = ls_cell_row(
+                atomic_load_explicit(&cells[offset >> shift].state, memory_order_relaxed));
+            __builtin_prefetch(target);
+            __builtin_prefetch(target + LS_CACHE_LINE - 1);
+            __builtin_prefetch(row);
+            __builtin_prefetch((const char *)((uintptr_t)row + LS_CACHE_LINE));
+        }
+        visit(worker, region, region->base + items[i].offset, items[i].label);
+    }
+}
+
+/* Empties up to SORT_ITEMS of a list of batches into `worker->sorted`, by page if they are many. */
+static size_t sort_batches(struct worker *worker, struct batch **list)
+{
+    size_t total = 0;
+    struct batch *end = *list;
+    for (; end && total + end->count <= SORT_ITEMS; end = end->next)
+        total += end->count;
+
+    const uint32_t bin_size = LS_REGION_SIZE / SORT_BINS;
+    uint32_t starts[SORT_BINS + 1];
+    if (total >= WORTH_SORTING) {
+        memset(starts, 0, sizeof starts);
+        for (const struct batch *batch = *list; batch != end; batch = batch->next)
+            for (size_t i = 0; i < batch->count; i++)
+                starts[batch->items[i].offset / bin_size + 1]++;
+        for (size_t bin = 1; bin < SORT_BINS; bin++)
+            starts[bin] += starts[bin - 1];
+    }
+    for (size_t copied = 0; *list != end;) {
+        struct batch *batch = *list;
+        for (size_t i = 0; i < batch->count; i++) {
+            struct item item = batch->items[i];
+            worker->sorted[total >= WORTH_SORTING ? starts[item.offset / bin_size]++ : copied++] =
+                item;
+        }
+        *list = batch->next;
+        batch->next = worker->spare;
+        worker->spare = batch;
+    }
+    return total;
+}
+
+/* Takes what every thread filed under a region for this round. */
+static struct batch *take_batches(struct ls_marker *marker, uint32_t region)
+{
+    struct batch *list = NULL;
+    struct batch **tail = &list;
+    for (unsigned i = 0; i < marker->worker_count; i++) {
+        while (*tail)
+            tail = &(*tail)->next;
+        *tail = marker->workers[i]->draining.by_region[region];
+        marker->workers[i]->draining.by_region[region] = NULL;
+    }
+    return list;
+}
+
+static void work_on_round(void *context, unsigned number)
+{
+    struct ls_marker *marker = context;
+    struct worker *worker = marker->workers[number];
+    for (size_t at; (at = marker->round_next++) < marker->round_size;) {
+        uint32_t region = marker->round_regions[at];
+        for (struct batch *list = take_batches(marker, region); list;) {
+            size_t count = sort_batches(worker, &list);
+            visit_items(worker, &marker->heap->regions.items[region], worker->sorted, count);
+        }
+    }
+}
+
+static size_t bitmap_words(const struct ls_marker *marker)
+{
+    return marker->heap->regions.count / 64 + 1;
+}
+
+/* Turns what was filed into the next round, and returns its number of words. */
+static size_t begin_round(struct ls_marker *marker)
+{
+    size_t total = 0;
+    for (unsigned i = 0; i < marker->worker_count; i++) {
+        struct worker *worker = marker->workers[i];
+        struct queue filled = worker->filling;
+        worker->filling = worker->draining;
+        worker->filling.count = 0;
+        worker->draining = filled;
+        total += filled.count;
+    }
+    marker->round_size = 0;
+    marker->round_next = 0;
+    for (size_t word = 0; total && word < bitmap_words(marker); word++) {
+        uint64_t busy = 0;
+        for (unsigned i = 0; i < marker->worker_count; i++) {
+            busy |= marker->workers[i]->draining.busy_regions[word];
+            marker->workers[i]->draining.busy_regions[word] = 0;
+        }
+        for (; busy; busy &= busy - 1)
+            marker->round_regions[marker->round_size++] =
+                (uint32_t)(word * 64) + (uint32_t)__builtin_ctzll(busy);
+    }
+    return total;
+}
+
+/* Goes on until the ring is empty, which an overflow brings about by turning it off. */
+static void drain_ring(struct ls_marker *marker)
+{
+    struct worker *worker = marker->workers[0];
+    while (marker->ring_head != marker->ring_tail) {
+        struct pending next = marker->ring[marker->ring_head++ % RING_ITEMS];
+        uint32_t region = ls_heap_region_of(marker->heap, next.word);
+        if (region != LS_NONE)
+            visit(worker, &marker->heap->regions.items[region], next.word, next.label);
+        else if (ls_ranges_overlap(&marker->heap->beyond_own_region,
+                                   (struct ls_range){next.word, next.word + 1}))
+            visit_unusual(worker, NULL, next.word, next.label);
+    }
+    worker->use_ring = false;
+}
+
+static bool add_worker(struct ls_marker *marker)
+{
+    struct ls_arena arena = {0};
+    struct worker *worker = LS_NEW(&arena, struct worker, 1);
+    if (!worker)
+        return false;
+    worker->marker = marker;
+    worker->heap = marker->heap;
+    struct queue *queues[] = {&worker->filling, &worker->draining};
+    for (size_t i = 0; i < LS_COUNT_OF(queues); i++) {
+        queues[i]->by_region = LS_NEW(&arena, struct batch *, marker->heap->regions.count);
+        queues[i]->busy_regions = LS_NEW(&arena, uint64_t, bitmap_words(marker));
+    }
+    worker->links = LS_NEW(&arena, struct ls_link_cache, marker->settings.trail ? 1 : 0);
+    worker->sorted = LS_NEW(&arena, struct item, SORT_ITEMS);
+    if (arena.failed) {
+        ls_arena_release(&arena);
+        return false;
+    }
+    worker->arena = arena;
+    marker->workers[marker->worker_count++] = worker;
+    return true;
+}
+
+void ls_marker_run(struct ls_marker *marker)
+{
+    for (size_t words; (words = begin_round(marker));) {
+        if (words >= WORTH_THREADS && marker->settings.parallel && marker->round_size > 1) {
+            while (marker->worker_count < ls_min(marker->settings.threads, MAX_THREADS) &&
+                   add_worker(marker))
+                continue;
+            marker->settings.parallel(marker->worker_count, work_on_round, marker);
+        } else {
+            marker->workers[0]->use_ring = words <= RING_ENTRY_LIMIT;
+            work_on_round(marker, 0);
+            drain_ring(marker);
+        }
+    }
+}
+
+struct ls_marker *ls_marker_open(struct ls_heap *heap, struct ls_marker_settings settings,
+                                 struct ls_arena *arena)
+{
+    struct ls_marker *marker = LS_NEW(arena, struct ls_marker, 1);
+    uint32_t *regions = LS_NEW(arena, uint32_t, heap->regions.count);
+    if (!marker || !regions)
+        return NULL;
+    marker->heap = heap;
+    marker->settings = settings;
+    marker->round_regions = regions;
+    return add_worker(marker) ? marker : NULL;
+}
+
+void ls_marker_add(struct ls_marker *marker, uintptr_t word, uint32_t label)
+{
+    marker->workers[0]->label = label;
+    if (ls_range_has(marker->heap->bounds, word))
+        found_word(marker->workers[0], word, 0);
+}
+
+void ls_marker_seal(struct ls_marker *marker, uintptr_t word)
+{
+    struct ls_place place;
+    if (!ls_heap_find(marker->heap, word, &place))
+        return;
+    place.region->marks[place.cell] |= place.bit;
+    if (marker->settings.trail)
+        marker->settings.trail->labels[ls_heap_number(place, false)] = LS_LABEL_SHARED;
+}
+
+bool ls_marker_close(struct ls_marker *marker)
+{
+    bool complete = !marker->settings.trail || !marker->settings.trail->arena.failed;
+    for (unsigned i = 0; i < marker->worker_count; i++) {
+        struct ls_arena arena = marker->workers[i]->arena;
+        complete &= !arena.failed;
+        ls_arena_release(&arena);
+    }
+    return complete;
+}

@@ -1,0 +1,69 @@
+/* Remembers, while marking, which root reaches each block and through what. */
+#ifndef LS_MARK_TRAIL_H
+#define LS_MARK_TRAIL_H
+
+#include "scanner/base/map.h"
+#include "scanner/base/pool.h"
+#include "scanner/mark/heap.h"
+
+/* The blocks of one stack under one root. A root itself is a link without a stack. */
+struct ls_link {
+    uint32_t root, stack;
+    uint32_t parent; /* The link from which this one was first reached. */
+    atomic_bool linked;
+};
+
+/* A label is a link's index plus one, with this bit if a second root reaches the block. */
+#define LS_LABEL_SHARED 0x80000000U
+
+struct ls_trail {
+    struct ls_arena arena;
+    _Atomic uint64_t lock; /* Guards the arena and the map. */
+    struct ls_map link_by_key;
+    struct ls_pool links;
+    uint32_t *labels; /* By block number; 0 for a block that has not been reached. */
+};
+
+/* One thread's memory of recent links. Zeroed, it is ready. */
+struct ls_link_cache {
+    struct {
+        uint32_t from, stack, to;
+    } entries[1024];
+};
+
+/* `trail` is zeroed. Gives false when memory runs out; later, its arena remembers that. */
+bool ls_trail_open(struct ls_trail *trail, struct ls_heap *heap, struct ls_arena *arena);
+
+LS_INLINE struct ls_link *ls_trail_link(const struct ls_trail *trail, uint32_t label)
+{
+    return ls_pool_at(&trail->links, (label & ~LS_LABEL_SHARED) - 1, sizeof(struct ls_link));
+}
+
+/* The label with which to scan root number `root`. */
+uint32_t ls_trail_start(struct ls_trail *trail, uint32_t root);
+
+/* The label of a block of `stack` that is reached from `from`, neither with the shared bit. */
+uint32_t ls_trail_follow(struct ls_trail *trail, uint32_t from, uint32_t stack);
+
+/* Notes that a block was reached from label `from`. Returns the label with which its contents are
+ * now to be scanned, or 0 if that would teach nothing new. A block is scanned at most twice. */
+LS_INLINE uint32_t ls_trail_reach(struct ls_trail *trail, struct ls_link_cache *cache,
+                                  struct ls_place place, uint32_t stack, uint32_t from)
+{
+    uint32_t *label = &trail->labels[ls_heap_number(place, false)];
+    uint32_t shared = from & LS_LABEL_SHARED;
+    if (LS_LIKELY(!*label)) {
+        from ^= shared;
+        __typeof__(cache->entries[0]) *entry =
+            &cache->entries[(from * 31 + stack) % LS_COUNT_OF(cache->entries)];
+        if (LS_UNLIKELY(entry->from != from || entry->stack != stack))
+            *entry = (__typeof__(*entry)){from, stack, ls_trail_follow(trail, from, stack)};
+        return *label = entry->to | shared;
+    }
+    if ((*label & LS_LABEL_SHARED) ||
+        (!shared && ls_trail_link(trail, *label)->root == ls_trail_link(trail, from)->root))
+        return 0;
+    return *label |= LS_LABEL_SHARED;
+}
+
+#endif

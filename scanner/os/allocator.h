@@ -1,0 +1,12 @@
+/* The memory of the C library's own allocator, which is no root. */
+#ifndef LS_OS_ALLOCATOR_H
+#define LS_OS_ALLOCATOR_H
+
+#include "scanner/os/threads.h"
+#include "scanner/table/table.h"
+
+/* Adds its variables to `state` and the mappings that it carves blocks from to `heaps`. */
+void ls_system_allocator_memory(const struct ls_table *table, struct ls_address_space space,
+                                ls_ranges *state, ls_ranges *heaps, struct ls_arena *arena);
+
+#endif

@@ -1,0 +1,104 @@
+#include <elf.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+
+#include "scanner/base/linux/syscall.h"
+#include "scanner/os/linux/context.h"
+
+enum {
+    /* The kernel's own error: start again, unless a handler of the program runs first. */
+    RESTART_UNLESS_HANDLED = 514,
+    /* Up to the last AVX-512 register. Tile registers, which follow, hold no pointers. */
+    VECTOR_STATE_BYTES = 2816,
+    LEGACY_STATE_BYTES = 512,
+    LEGACY_NOTE_OFFSET = 464,
+    EXTENDED_STATE_MAGIC = 0x46505853,
+    SYSCALL_LENGTH = 2,
+};
+
+bool ls_context_from_ptrace(struct ls_stopped_thread *thread, struct ls_arena *arena)
+{
+    struct user_regs_struct r = {0};
+    if (ls_syscall(SYS_ptrace, PTRACE_GETREGS, thread->id, 0, &r) != 0)
+        return false;
+    thread->registers =
+        (struct ls_registers){{r.rax, r.rdx, r.rcx, r.rbx, r.rsi, r.rdi, r.rbp, r.rsp, r.r8, r.r9,
+                               r.r10, r.r11, r.r12, r.r13, r.r14, r.r15, r.rip},
+                              r.rip};
+    thread->thread_pointer = r.fs_base;
+    /* close() has done its work even when it fails. */
+    if ((long)r.orig_rax >= 0 && r.orig_rax != SYS_close && (long)r.rax == -EINTR) {
+        r.rax = (unsigned long)-RESTART_UNLESS_HANDLED;
+        ls_syscall(SYS_ptrace, PTRACE_SETREGS, thread->id, 0, &r);
+    }
+
+    struct iovec state = {ls_arena_alloc(arena, VECTOR_STATE_BYTES, 1), VECTOR_STATE_BYTES};
+    if (!state.iov_base ||
+        (ls_syscall(SYS_ptrace, PTRACE_GETREGSET, thread->id, NT_X86_XSTATE, &state) != 0 &&
+         ls_syscall(SYS_ptrace, PTRACE_GETFPREGS, thread->id, 0, state.iov_base) != 0))
+        return false;
+    thread->vector_registers = (struct ls_bytes){state.iov_base, state.iov_len};
+    return true;
+}
+
+void ls_context_from_signal(struct ls_stopped_thread *thread, const ucontext_t *context)
+{
+    static const int order[LS_REGISTER_COUNT] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+    for (size_t i = 0; i < LS_REGISTER_COUNT; i++)
+        thread->registers.value[i] = (uintptr_t)context->uc_mcontext.gregs[order[i]];
+    thread->registers.pc = thread->registers.value[LS_REGISTER_RETURN];
+
+    const uint8_t *state = (const uint8_t *)context->uc_mcontext.fpregs;
+    if (!state)
+        return;
+    struct {
+        uint32_t magic, size;
+    } note;
+    memcpy(&note, state + LEGACY_NOTE_OFFSET, sizeof note);
+    size_t size = note.magic == EXTENDED_STATE_MAGIC ? note.size : LEGACY_STATE_BYTES;
+    thread->vector_registers = (struct ls_bytes){state, ls_min(size, VECTOR_STATE_BYTES)};
+}
+
+/* The number in a "mov $NUMBER, %eax; syscall" that ends at `pc`, or -1. */
+static long number_in_code(uintptr_t pc)
+{
+    uint8_t code[7];
+    if (pc % 4096 < sizeof code)
+        return -1;
+    memcpy(code, (const void *)(pc - sizeof code), sizeof code);
+    bool matches = code[0] == 0xb8 && !code[3] && !code[4] && code[5] == 0x0f && code[6] == 0x05;
+    return matches ? code[1] | code[2] << 8 : -1;
+}
+
+void ls_context_restart_call(ucontext_t *context, const struct ls_blocked_call *seen)
+{
+    greg_t *r = context->uc_mcontext.gregs;
+    /* The syscall instruction leaves its return address in rcx. */
+    if (r[REG_RAX] != -EINTR || r[REG_RCX] != r[REG_RIP])
+        return;
+    long number = number_in_code((uintptr_t)r[REG_RIP]);
+    if (number < 0 && seen->pc == (uintptr_t)r[REG_RIP] && seen->sp == (uintptr_t)r[REG_RSP] &&
+        seen->first_argument == (uintptr_t)r[REG_RDI])
+        number = seen->number;
+    if (number < 0 || number == SYS_close || number == SYS_restart_syscall)
+        return;
+    r[REG_RAX] = number;
+    r[REG_RIP] -= SYSCALL_LENGTH;
+}
+
+uintptr_t ls_context_descriptor(uintptr_t thread_pointer, size_t descriptor_size)
+{
+    (void)descriptor_size;
+    return thread_pointer;
+}
+
+struct ls_range ls_context_tls(uintptr_t descriptor, size_t descriptor_size, size_t static_size)
+{
+    return (struct ls_range){descriptor + descriptor_size - static_size,
+                             descriptor + descriptor_size};
+}

@@ -1,0 +1,191 @@
+/* Which pages hold anything, by the best means that the kernel offers: the scan request of
+ * Linux 6.7, the page map, or mincore. */
+#include <fcntl.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "scanner/base/linux/syscall.h"
+#include "scanner/base/system.h"
+#include "scanner/os/linux/proc.h"
+#include "scanner/os/mappings.h"
+
+struct scan_request {
+    uint64_t size, flags, start, end, walk_end, results, result_count, max_pages;
+    uint64_t inverted, all_of, any_of, reported;
+};
+
+struct scan_result {
+    uint64_t start, end, traits;
+};
+
+enum { IS_FILE = 1 << 2, IS_PRESENT = 1 << 3, IS_SWAPPED = 1 << 4, IS_ZERO_PAGE = 1 << 5 };
+enum { IS_GUARD = 1 << 8 };
+
+#define SCAN_PAGES _IOWR('f', 16, struct scan_request)
+#define ENTRY_PRESENT (1ULL << 63)
+#define ENTRY_SWAPPED (1ULL << 62)
+#define ENTRY_FILE (1ULL << 61)
+#define ENTRY_GUARD (1ULL << 58)
+
+/* Joins pages into runs, and cuts the runs to the range that was asked about. */
+struct runs {
+    struct ls_range wanted, open;
+    ls_range_fn *visit;
+    void *context;
+};
+
+static void end_run(struct runs *runs)
+{
+    struct ls_range part = {ls_max(runs->open.start, runs->wanted.start),
+                            ls_min(runs->open.end, runs->wanted.end)};
+    if (part.start < part.end)
+        runs->visit(runs->context, part);
+    runs->open = (struct ls_range){0};
+}
+
+static void extend_run(struct runs *runs, uintptr_t start, uintptr_t end)
+{
+    if (runs->open.end != start) {
+        end_run(runs);
+        runs->open.start = start;
+    }
+    runs->open.end = end;
+}
+
+static struct ls_range whole_pages(struct ls_range range)
+{
+    return (struct ls_range){ls_align_down(range.start, ls_page_size()),
+                             ls_align_up(range.end, ls_page_size())};
+}
+
+/* Each of the three advances `rest->start` as far as it gets. */
+static void ask_by_scan(int fd, struct ls_range *rest, bool written, struct runs *runs)
+{
+    struct scan_result results[128];
+    uint64_t unwanted = written ? IS_FILE | IS_ZERO_PAGE | IS_GUARD : IS_ZERO_PAGE;
+    while (rest->start < rest->end) {
+        struct scan_request request = {.size = sizeof request,
+                                       .start = rest->start,
+                                       .end = rest->end,
+                                       .results = (uintptr_t)results,
+                                       .result_count = LS_COUNT_OF(results),
+                                       .inverted = unwanted,
+                                       .all_of = unwanted,
+                                       .any_of = IS_PRESENT | (written ? IS_SWAPPED : 0)};
+        long count = ls_syscall(SYS_ioctl, fd, SCAN_PAGES, &request);
+        if (count < 0 && (unwanted & IS_GUARD)) {
+            unwanted &= ~(uint64_t)IS_GUARD; /* Kernels before 6.15 do not know it. */
+            continue;
+        }
+        if (count < 0 || request.walk_end <= rest->start)
+            return;
+        for (long i = 0; i < count; i++)
+            extend_run(runs, results[i].start, results[i].end);
+        rest->start = ls_max(request.walk_end, runs->open.end);
+    }
+}
+
+static void ask_by_entries(int fd, struct ls_range *rest, bool written, struct runs *runs)
+{
+    uint64_t entries[2048];
+    size_t page = ls_page_size();
+    while (rest->start < rest->end) {
+        size_t wanted = ls_min((rest->end - rest->start) / page, LS_COUNT_OF(entries));
+        long got = ls_syscall(SYS_pread64, fd, entries, wanted * sizeof *entries,
+                              rest->start / page * sizeof *entries);
+        if (got < (long)sizeof *entries)
+            return;
+        for (size_t i = 0; i < (size_t)got / sizeof *entries; i++, rest->start += page)
+            if (written ? (entries[i] & (ENTRY_PRESENT | ENTRY_SWAPPED)) &&
+                              !(entries[i] & (ENTRY_FILE | ENTRY_GUARD))
+                        : entries[i] & ENTRY_PRESENT)
+                extend_run(runs, rest->start, rest->start + page);
+    }
+}
+
+static void ask_by_mincore(struct ls_range *rest, struct runs *runs)
+{
+    uint8_t present[1024];
+    size_t page = ls_page_size();
+    while (rest->start < rest->end) {
+        size_t count = ls_min((rest->end - rest->start) / page, sizeof present);
+        if (ls_syscall(SYS_mincore, rest->start, count * page, present) != 0)
+            return;
+        for (size_t i = 0; i < count; i++, rest->start += page)
+            if (present[i] & 1)
+                extend_run(runs, rest->start, rest->start + page);
+    }
+}
+
+bool ls_pages_in_memory(struct ls_range range, ls_range_fn *visit, void *context)
+{
+    struct runs runs = {range, {0}, visit, context};
+    struct ls_range rest = whole_pages(range);
+    ask_by_mincore(&rest, &runs);
+    end_run(&runs);
+    return rest.start >= rest.end;
+}
+
+static void ask(const struct ls_pages *pages, bool use_page_map, bool written, struct runs *runs)
+{
+    struct ls_range rest = whole_pages(runs->wanted);
+    if (use_page_map && pages->fd >= 0) {
+        ask_by_scan(pages->fd, &rest, written, runs);
+        ask_by_entries(pages->fd, &rest, written, runs);
+    }
+    /* mincore cannot tell a page that is swapped out from one that was never used. */
+    if (!written || !pages->may_be_swapped)
+        ask_by_mincore(&rest, runs);
+    if (written && rest.start < rest.end)
+        extend_run(runs, rest.start, rest.end);
+    end_run(runs);
+}
+
+void ls_pages_written(void *pages, struct ls_range range, ls_range_fn *visit, void *context)
+{
+    /* Shared memory holds data whether or not this process has its pages mapped. */
+    bool shared = ls_ranges_overlap(&((const struct ls_pages *)pages)->shared, range);
+    ask(pages, !shared, true, &(struct runs){range, {0}, visit, context});
+}
+
+static void count_bytes(void *context, struct ls_range range)
+{
+    *(uint64_t *)context += range.end - range.start;
+}
+
+uint64_t ls_pages_resident(const struct ls_pages *pages, struct ls_range range)
+{
+    uint64_t bytes = 0;
+    ask(pages, true, false, &(struct runs){whole_pages(range), {0}, count_bytes, &bytes});
+    return bytes;
+}
+
+static uint64_t memory_figure(const char *text, const char *name)
+{
+    const char *at = strstr(text, name);
+    if (!at)
+        return 0;
+    at += strlen(name);
+    return ls_proc_number(&at, 10);
+}
+
+void ls_pages_open(struct ls_pages *pages, const ls_mappings *mappings, struct ls_arena *arena)
+{
+    *pages = (struct ls_pages){.fd = ls_system_open("/proc/thread-self/pagemap", O_RDONLY, 0)};
+    LS_FOR_EACH (mapping, mappings)
+        if (mapping->kind == LS_MAPPING_SHARED_MEMORY)
+            ls_ranges_add(&pages->shared, arena, mapping->range);
+    if (pages->fd < 0 || pages->shared.count) {
+        char text[4096];
+        pages->may_be_swapped =
+            ls_proc_read(text, sizeof text, "/proc/meminfo") <= 0 ||
+            memory_figure(text, "SwapTotal:") != memory_figure(text, "SwapFree:");
+    }
+}
+
+void ls_pages_close(struct ls_pages *pages)
+{
+    if (pages->fd >= 0)
+        ls_system_close(pages->fd);
+    pages->fd = -1;
+}

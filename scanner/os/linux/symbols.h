@@ -1,0 +1,29 @@
+/* Finds dynamic symbols in the loader's tables. Unlike dlsym, it never allocates, locks or changes
+ * dlerror(). Call it only while no module can be unloaded. */
+#ifndef LS_OS_LINUX_SYMBOLS_H
+#define LS_OS_LINUX_SYMBOLS_H
+
+#include <link.h>
+
+#include "scanner/base/common.h"
+
+struct ls_definition {
+    const struct link_map *module;
+    ElfW(Sym) * symbol;
+    void *address; /* NULL if there is no definition. */
+};
+
+/* The module that holds leakscan's own code. */
+const struct link_map *ls_own_link_map(void);
+const struct link_map *ls_first_link_map(void);
+
+struct ls_definition ls_find_in(const struct link_map *module, const char *name);
+
+/* The first definition in search order: of all, or of those after leakscan's module. */
+struct ls_definition ls_find_first(const char *name);
+struct ls_definition ls_find_next(const char *name);
+
+/* The C library. */
+const struct link_map *ls_libc_link_map(void);
+
+#endif

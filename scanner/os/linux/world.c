@@ -1,0 +1,234 @@
+/* Each thread is traced if it can be, which leaves its system calls undisturbed, and signalled if
+ * not. The list is read again until it holds no new thread: only a running thread can start one. */
+#include "scanner/os/world.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+#include "scanner/base/linux/syscall.h"
+#include "scanner/base/map.h"
+#include "scanner/base/output.h"
+#include "scanner/base/system.h"
+#include "scanner/os/linux/proc.h"
+#include "scanner/os/linux/signal_stop.h"
+#include "scanner/os/task.h"
+
+enum how { GONE, TRACING, SIGNALLED, TRACED, PARKED };
+
+/* In a task's flags: it is the kernel's, such as an io_uring worker, and runs no user code. */
+enum { KERNEL_WORKER = 0x10 };
+enum { QUICK_POLLS = 200, POLL_US = 50, POLLS_PER_ROLL_CALL = 20 };
+
+struct stop {
+    struct ls_world *world;
+    struct ls_arena *arena;
+    struct ls_map index_by_id;
+    size_t waiting;
+    const struct ls_parked_thread *last_seen;
+    const char *problem;
+};
+
+static bool runs_no_user_code(int process, uint64_t id)
+{
+    char text[512];
+    long length = ls_proc_read(text, sizeof text, "/proc/%d/task/%lu/stat", process, id);
+    const char *at = strrchr(text, ')');
+    if (!at)
+        return length == -ENOENT || length == -ESRCH;
+    char state = at[2];
+    ls_proc_skip(&at, 7);
+    return state == 'Z' || state == 'X' || (ls_proc_number(&at, 10) & KERNEL_WORKER);
+}
+
+static enum how ask_to_stop(struct stop *stop, uint64_t id)
+{
+    const struct ls_world *world = stop->world;
+    long error = -EPERM;
+    if (world->method != LS_STOP_SIGNALS && ls_task_is_separate()) {
+        error = ls_syscall(SYS_ptrace, PTRACE_SEIZE, id, 0, 0);
+        if (!error) {
+            ls_syscall(SYS_ptrace, PTRACE_INTERRUPT, id, 0, 0);
+            return TRACING;
+        }
+    }
+    if (runs_no_user_code(world->process, id))
+        return GONE;
+    if (world->method != LS_STOP_PTRACE)
+        error = ls_signal_stop_ask(world->process, id);
+    if (error && error != -ESRCH)
+        stop->problem = ls_arena_format(stop->arena, "cannot stop thread %lu: %s", id,
+                                        ls_system_error_text((int)error));
+    return error ? GONE : SIGNALLED;
+}
+
+/* Returns how many threads it met for the first time. */
+static size_t ask_new_threads(struct stop *stop, int folder)
+{
+    _Alignas(struct dirent64) char entries[8192];
+    size_t before = stop->world->threads.count;
+    ls_syscall(SYS_lseek, folder, 0, SEEK_SET);
+    for (long size; (size = ls_syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+        for (long at = 0; at < size; at += ((struct dirent64 *)(entries + at))->d_reclen) {
+            const char *name = ((struct dirent64 *)(entries + at))->d_name;
+            uint64_t id = ls_proc_number(&name, 10);
+            uint32_t index = (uint32_t)stop->world->threads.count;
+            if (!id || id == stop->world->caller || ls_map_get(&stop->index_by_id, id) != LS_NONE ||
+                !LS_RESERVE(stop->arena, &stop->world->threads, 1) ||
+                !ls_map_put(&stop->index_by_id, stop->arena, id, index))
+                continue;
+            enum how how = ask_to_stop(stop, id);
+            LS_PUSH(stop->arena, &stop->world->threads,
+                    (struct ls_stopped_thread){.id = id, .how = (int)how});
+            stop->waiting += how != GONE;
+        }
+    }
+    return stop->world->threads.count - before;
+}
+
+static struct ls_stopped_thread *thread_by_id(const struct stop *stop, uint64_t id)
+{
+    uint32_t index = ls_map_get(&stop->index_by_id, id);
+    return index == LS_NONE ? NULL : &stop->world->threads.items[index];
+}
+
+static void settle(struct stop *stop, struct ls_stopped_thread *thread, enum how how)
+{
+    stop->waiting -= thread->how == TRACING || thread->how == SIGNALLED;
+    thread->how = (int)how;
+}
+
+static void collect_traced(struct stop *stop)
+{
+    int status = 0;
+    for (long id; ls_task_is_separate() &&
+                  (id = ls_syscall(SYS_wait4, -1, &status, __WALL | WNOHANG, NULL)) > 0;) {
+        struct ls_stopped_thread *thread = thread_by_id(stop, (uint64_t)id);
+        if (!thread)
+            continue;
+        settle(stop, thread, WIFSTOPPED(status) ? TRACED : GONE);
+        if (thread->how == GONE)
+            continue;
+        /* A signal that was on its way is handed back when the thread goes on. */
+        thread->pending_signal = status >> 16 ? 0 : WSTOPSIG(status);
+        if (!ls_context_from_ptrace(thread, stop->arena))
+            stop->problem =
+                ls_arena_format(stop->arena, "cannot read the registers of thread %ld", id);
+    }
+}
+
+static void collect_parked(struct stop *stop)
+{
+    const struct ls_parked_thread *latest = ls_signal_stop_latest();
+    bool knows_all = true;
+    for (const struct ls_parked_thread *parked = latest; parked && parked != stop->last_seen;
+         parked = parked->earlier) {
+        /* The signal of an earlier attempt can park a thread before it has been listed. */
+        struct ls_stopped_thread *thread = thread_by_id(stop, parked->id);
+        knows_all &= thread != NULL;
+        if (thread && thread->how == SIGNALLED) {
+            settle(stop, thread, PARKED);
+            thread->thread_pointer = parked->thread_pointer;
+            ls_context_from_signal(thread, parked->context);
+        }
+    }
+    if (knows_all)
+        stop->last_seen = latest;
+}
+
+/* Stops waiting for threads that have ended. Returns one that is still awaited, or NULL. */
+static const struct ls_stopped_thread *roll_call(struct stop *stop)
+{
+    LS_FOR_EACH (thread, &stop->world->threads) {
+        if (thread->how != TRACING && thread->how != SIGNALLED)
+            continue;
+        if (!runs_no_user_code(stop->world->process, thread->id))
+            return thread;
+        settle(stop, thread, GONE);
+    }
+    return NULL;
+}
+
+static void await_answers(struct stop *stop, int patience_ms)
+{
+    uint64_t deadline = 0;
+    for (size_t polls = 0, before = 0; stop->waiting; polls++) {
+        collect_traced(stop);
+        collect_parked(stop);
+        if (!stop->waiting)
+            return;
+        if (stop->waiting != before)
+            deadline = ls_system_monotonic_ns() + (uint64_t)patience_ms * 1000000;
+        before = stop->waiting;
+        if (polls < QUICK_POLLS) {
+            ls_system_yield();
+            continue;
+        }
+        ls_system_sleep_us(POLL_US);
+        const struct ls_stopped_thread *late = polls % POLLS_PER_ROLL_CALL ? NULL : roll_call(stop);
+        if (late && ls_system_monotonic_ns() > deadline) {
+            stop->problem = ls_arena_format(stop->arena, "thread %lu did not stop: %s", late->id,
+                                            late->how == TRACING
+                                                ? "it is stuck in the kernel"
+                                                : "it cannot be traced, and does not take signals");
+            return;
+        }
+    }
+}
+
+/* A /proc of another process namespace lists threads under numbers that mean others here. */
+static bool proc_is_ours(void)
+{
+    char link[32] = {0};
+    const char *at = link;
+    ls_syscall(SYS_readlinkat, AT_FDCWD, "/proc/self", link, sizeof link - 1);
+    return ls_proc_number(&at, 10) == (uint64_t)ls_system_pid();
+}
+
+const char *ls_world_stop(struct ls_world *world, int patience_ms, struct ls_arena *arena)
+{
+    world->threads.count = 0;
+    char path[64];
+    ls_format(path, sizeof path, "/proc/%d/task", world->process);
+    int folder = ls_system_open(path, O_RDONLY | O_DIRECTORY, 0);
+    if (folder < 0)
+        return ls_arena_format(arena, "cannot list the threads in %s: %s", path,
+                               ls_system_error_text(folder));
+    struct stop stop = {.world = world, .arena = arena};
+    if (!proc_is_ours())
+        stop.problem = "/proc belongs to another process namespace";
+    while (!stop.problem && !arena->failed && ask_new_threads(&stop, folder))
+        await_answers(&stop, patience_ms);
+    ls_system_close(folder);
+
+    size_t kept = 0;
+    LS_FOR_EACH (thread, &world->threads)
+        if (thread->how != GONE)
+            world->threads.items[kept++] = *thread;
+    world->threads.count = kept;
+    return arena->failed ? "out of memory" : stop.problem;
+}
+
+void ls_world_resume(struct ls_world *world)
+{
+    /* A thread that never stopped cannot be detached. The end of the task does that. */
+    LS_FOR_EACH (thread, &world->threads)
+        if (thread->how == TRACED || thread->how == TRACING)
+            ls_syscall(SYS_ptrace, PTRACE_DETACH, thread->id, 0, thread->pending_signal);
+    ls_signal_stop_release();
+}
+
+void ls_world_prepare(enum ls_stop_method method)
+{
+    if (method != LS_STOP_PTRACE)
+        ls_signal_stop_install();
+}
+
+void ls_world_abandon(void)
+{
+    ls_signal_stop_release();
+}

@@ -1,0 +1,108 @@
+#include "scanner/unwind/unwinder.h"
+
+#include "scanner/os/modules.h"
+
+enum { LARGEST_FRAME_WITHOUT_TABLES = 1 << 20 };
+
+enum ls_frame_lookup ls_unwind_lookup(uintptr_t address, struct ls_cfi_row *row)
+{
+    struct ls_loaded_module module;
+    if (!ls_module_at(address, &module))
+        return LS_FRAME_UNKNOWN;
+    /* An executable with gaps is found by the segment, and its tables lie in another. */
+    struct ls_unwind_tables tables = {module.unwind_header, module.span};
+    if (!ls_range_has(module.span, module.unwind_header))
+        tables.bounds = (struct ls_range){1, UINTPTR_MAX};
+    if (ls_cfi_find(tables, address, row))
+        return row->rules.registers[LS_REGISTER_RETURN].kind == LS_CFI_UNDEFINED
+                   ? LS_FRAME_OUTERMOST
+                   : LS_FRAME_DESCRIBED;
+    /* A return to the start of a function was planted, as makecontext does under a coroutine. */
+    return ls_cfi_find(tables, address + 1, row) ? LS_FRAME_OUTERMOST : LS_FRAME_UNKNOWN;
+}
+
+bool ls_is_frame_record(const struct ls_stack_reader *reader, uintptr_t frame, uintptr_t sp)
+{
+    uintptr_t word;
+    if (frame - sp > LARGEST_FRAME_WITHOUT_TABLES || !ls_read_word(reader, frame, &word) ||
+        !ls_read_word(reader, frame + sizeof word, &word))
+        return false;
+    word = ls_plain_code_address(word);
+    return word > LS_LONGEST_CALL &&
+           reader->allows(reader->context, (struct ls_range){word - LS_LONGEST_CALL, word}) &&
+           ls_follows_call(word);
+}
+
+static enum ls_unwind_result follow_frame_pointer(struct ls_unwinder *unwinder)
+{
+    uintptr_t *value = unwinder->registers.value;
+    const uintptr_t *record = (const uintptr_t *)value[LS_REGISTER_FP];
+    if (!ls_is_frame_record(&unwinder->reader, (uintptr_t)record, value[LS_REGISTER_SP]))
+        return LS_UNWIND_LOST;
+    value[LS_REGISTER_FP] = record[0];
+    value[LS_REGISTER_SP] = (uintptr_t)(record + 2);
+    unwinder->registers.pc = value[LS_REGISTER_RETURN] = ls_plain_code_address(record[1]);
+    unwinder->interrupted = false;
+    unwinder->followed_frame_pointer = true;
+    return LS_UNWIND_STEPPED;
+}
+
+static bool apply_rule(const struct ls_unwinder *unwinder, const struct ls_cfi_row *row,
+                       struct ls_cfi_rule rule, uintptr_t cfa, uintptr_t *value,
+                       uintptr_t *saved_at)
+{
+    uintptr_t result = cfa;
+    if (rule.kind == LS_CFI_SAME)
+        return true;
+    if (rule.kind == LS_CFI_UNDEFINED) {
+        result = 0;
+    } else if (rule.kind == LS_CFI_IN_REGISTER) {
+        if ((uint32_t)rule.value >= LS_REGISTER_COUNT)
+            return false;
+        result = unwinder->registers.value[rule.value];
+    } else if (rule.kind == LS_CFI_AT_OFFSET || rule.kind == LS_CFI_IS_OFFSET) {
+        result += (uintptr_t)(intptr_t)rule.value;
+    } else if (!ls_cfi_evaluate(ls_cfi_expression(row, rule), &unwinder->registers,
+                                &unwinder->reader, &result)) {
+        return false;
+    }
+    if (rule.kind != LS_CFI_AT_OFFSET && rule.kind != LS_CFI_AT_EXPRESSION) {
+        *value = result;
+        return true;
+    }
+    *saved_at = result;
+    return ls_read_word(&unwinder->reader, result, value);
+}
+
+enum ls_unwind_result ls_unwind_step(struct ls_unwinder *unwinder)
+{
+    memset(unwinder->saved_at, 0, sizeof unwinder->saved_at);
+    struct ls_cfi_row row;
+    enum ls_frame_lookup found = ls_unwind_lookup(ls_unwinder_address(unwinder), &row);
+    unwinder->function = found == LS_FRAME_UNKNOWN ? 0 : row.function;
+    if (found != LS_FRAME_DESCRIBED)
+        return found == LS_FRAME_OUTERMOST ? LS_UNWIND_END : follow_frame_pointer(unwinder);
+
+    uintptr_t cfa = 0;
+    uintptr_t unused;
+    if (!apply_rule(unwinder, &row, row.rules.cfa, 0, &cfa, &unused))
+        return LS_UNWIND_LOST;
+    if (row.rules.cfa.kind == LS_CFI_IN_REGISTER)
+        cfa += (uintptr_t)(intptr_t)row.rules.cfa_offset;
+    struct ls_registers caller = unwinder->registers;
+    caller.value[LS_REGISTER_SP] = cfa;
+    for (size_t i = 0; i < LS_REGISTER_COUNT; i++)
+        if (!apply_rule(unwinder, &row, row.rules.registers[i], cfa, &caller.value[i],
+                        &unwinder->saved_at[i]))
+            return LS_UNWIND_LOST;
+
+    caller.pc = ls_plain_code_address(caller.value[LS_REGISTER_RETURN]);
+    if (!caller.pc)
+        return LS_UNWIND_END;
+    if (caller.pc == unwinder->registers.pc &&
+        caller.value[LS_REGISTER_SP] == unwinder->registers.value[LS_REGISTER_SP])
+        return LS_UNWIND_LOST;
+    unwinder->registers = caller;
+    unwinder->interrupted = row.is_signal_frame;
+    return LS_UNWIND_STEPPED;
+}
