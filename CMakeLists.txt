@@ -9,6 +9,8 @@ add_subdirectory(runtime)
 
 if(LEAKSCAN_BUILD_TESTS)
     enable_testing()
+    add_subdirectory(test/bench)
+    add_subdirectory(test/programs/image)
     add_subdirectory(test/unit)
 endif()
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import leakscan
+from harness import BUILD, leakscan
 from image_probe import Description, ask, build_probe, decisions
 from images import build_elf, build_fat, build_macho, llvm, output_of
 
@@ -233,6 +233,22 @@ def test_macho_decisions(macho):
 def test_minimal_keeps_the_plain_data_sections(elf, macho):
     assert decisions(macho, "--minimal")[0] == {"__data", "__bss", "__common"}
     assert decisions(elf, "--minimal")[0] == {".data", ".bss"}
+
+
+def test_the_marker_keeps_what_scanned_sections_point_to(macho):
+    def mark(*mode):
+        text = output_of(BUILD / "test/programs/image/image_marking", macho, *mode)
+        return [set(re.findall(rf"^{fate} (.*)", text, re.M)) for fate in ("kept", "lost")]
+
+    plain = {"__DATA,__data", "__DATA,__bss", "__DATA,__common", "__DATA_DIRTY,__data",
+             "__AUTH,__data"}
+    others = {"__DATA,__mine", "__DATA,__objc_data", "__MINE,__cfstring"}
+    kept, lost = mark()
+    assert kept >= plain | others
+    assert lost >= {"__DATA_CONST,__got", "__DATA_CONST,__const", "__DATA_CONST,__cfstring",
+                    "__DATA,__la_symbol_ptr", "__DATA,__objc_selrefs", "__DATA,__objc_classrefs"}
+    kept, lost = mark("minimal")
+    assert kept == plain and lost >= others
 
 
 def test_a_sealed_segment_is_skipped_but_for_the_runtimes_data(probe, macho, tmp_path):
