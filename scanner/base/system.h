@@ -18,6 +18,8 @@ void ls_system_prefer_large_pages(void *start, size_t size);
 /* open(2)'s flags; the descriptor is always close-on-exec. */
 int ls_system_open(const char *path, int flags, int mode);
 int ls_system_close(int fd);
+/* A close-on-exec duplicate, on a number so high that the program is unlikely to want it. */
+int ls_system_spare_descriptor(int fd);
 /* Both retry when interrupted, and may transfer less than `size`. */
 long ls_system_read(int fd, void *buffer, size_t size);
 long ls_system_write(int fd, const void *data, size_t size);

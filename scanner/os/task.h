@@ -6,9 +6,10 @@
 
 /* Runs `work` on a stack of leakscan's with signals blocked, and waits for it. Where the system
  * allows, it runs in a task that shares the process's memory but has its own descriptors, of which
- * only `kept_fd` (or none, for -1) stays open. Otherwise it runs on the calling thread.
+ * only `kept_fd` (or none, for -1) stays open. Otherwise, or without `may_separate`, it runs on
+ * the calling thread.
  * One call at a time. Returns NULL, or why `work` did not finish. */
-const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd);
+const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may_separate);
 
 /* Whether the caller, inside `work`, is such a task. Only a task can trace, copy and use threads.
  */
@@ -18,6 +19,14 @@ bool ls_task_is_separate(void);
 int ls_task_copy(void);
 __attribute__((noreturn)) void ls_task_end_copy(void);
 void ls_task_await_copy(int copy);
+
+/* Starts `work`, which may make only raw system calls, on a thread that the C library does not
+ * know and that takes no signals. Gives false if it cannot, or the last one is still running. */
+bool ls_task_in_background(void (*work)(void));
+
+/* Blocks the signals that a program can handle, and gives what restores them. */
+uint64_t ls_signals_hold(void);
+void ls_signals_restore(uint64_t held);
 
 /* See ls_parallel_fn. */
 void ls_task_parallel(unsigned threads, void (*work)(void *context, unsigned number),

@@ -50,6 +50,14 @@ int ls_system_close(int fd)
     return (int)ls_syscall(SYS_close, fd);
 }
 
+int ls_system_spare_descriptor(int fd)
+{
+    long result = -EINVAL;
+    for (int lowest = 1000; lowest > 2 && (result == -EINVAL || result == -EMFILE); lowest /= 2)
+        result = ls_syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, lowest);
+    return (int)result;
+}
+
 static long transfer(long number, int fd, const void *data, size_t size)
 {
     long result;

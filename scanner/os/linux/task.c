@@ -31,7 +31,12 @@ struct job {
     bool finished;
 };
 
+#define THREAD_FLAGS                                                                     \
+    (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_UNTRACED | \
+     CLONE_CHILD_CLEARTID)
+
 static bool is_separate;
+static __thread uint64_t mask_before_hold __attribute__((tls_model("initial-exec")));
 
 static uint64_t signal_bit(int signal)
 {
@@ -142,7 +147,7 @@ static void run_on_this_thread(struct job *job, char *stack_top)
     job->finished = true;
 }
 
-const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd)
+const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may_separate)
 {
     static char *stack;
     if (!stack && !(stack = ls_memory_map(TASK_STACK)))
@@ -152,8 +157,9 @@ const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd)
     set_mask(SIG_SETMASK, ~0ULL, &program_mask);
 
     is_separate = true;
-    int task = clone(task_main, stack + TASK_STACK, CLONE_VM | CLONE_UNTRACED, &job);
-    allow_fatal_signals(program_mask);
+    int task =
+        may_separate ? clone(task_main, stack + TASK_STACK, CLONE_VM | CLONE_UNTRACED, &job) : -1;
+    allow_fatal_signals(mask_before_hold);
     int status = 0;
     if (task > 0) {
         /* For kernels that let only ancestors trace. The others refuse, which does no harm. */
@@ -215,8 +221,6 @@ static int worker_main(void *argument)
 
 void ls_task_parallel(unsigned threads, void (*work)(void *context, unsigned number), void *context)
 {
-    const int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
-                      CLONE_UNTRACED | CLONE_CHILD_CLEARTID;
     struct worker workers[MAX_WORKERS];
     size_t extra = is_separate ? ls_min(threads, MAX_WORKERS) - 1 : 0;
     char *stacks = extra ? ls_memory_map(extra * WORKER_STACK) : NULL;
@@ -224,8 +228,8 @@ void ls_task_parallel(unsigned threads, void (*work)(void *context, unsigned num
     for (; stacks && started < extra; started++) {
         struct worker *worker = &workers[started];
         *worker = (struct worker){work, context, started + 1, 1};
-        if (clone(worker_main, stacks + (started + 1UL) * WORKER_STACK, flags, worker, NULL, NULL,
-                  &worker->running) < 0)
+        if (clone(worker_main, stacks + (started + 1UL) * WORKER_STACK, THREAD_FLAGS, worker, NULL,
+                  NULL, &worker->running) < 0)
             break;
     }
     work(context, 0);
@@ -234,4 +238,42 @@ void ls_task_parallel(unsigned threads, void (*work)(void *context, unsigned num
             ls_wait_while(&workers[i].running, 1, 1000);
     if (stacks)
         ls_memory_unmap(stacks, extra * WORKER_STACK);
+}
+
+static int background_main(void *work)
+{
+    ((void (*)(void))work)();
+    return 0;
+}
+
+bool ls_task_in_background(void (*work)(void))
+{
+    static char *stack;
+    static _Atomic uint32_t running;
+    if (atomic_exchange(&running, 1))
+        return false;
+    if (!stack)
+        stack = ls_memory_map(WORKER_STACK);
+    uint64_t mask = 0;
+    set_mask(SIG_SETMASK, ~0ULL, &mask);
+    bool started = stack && clone(background_main, stack + WORKER_STACK, THREAD_FLAGS, (void *)work,
+                                  NULL, NULL, &running) > 0;
+    set_mask(SIG_SETMASK, mask, NULL);
+    if (!started)
+        running = 0;
+    return started;
+}
+
+uint64_t ls_signals_hold(void)
+{
+    /* Not glibc's own two, one of which stops threads for another's check. */
+    uint64_t before = 0;
+    set_mask(SIG_BLOCK, ~(signal_bit(32) | signal_bit(33)), &before);
+    mask_before_hold = before;
+    return before;
+}
+
+void ls_signals_restore(uint64_t held)
+{
+    set_mask(SIG_SETMASK, held, NULL);
 }

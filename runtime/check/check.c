@@ -1,0 +1,197 @@
+/* The part of a check that runs on the program's own thread. */
+#include "runtime/check/check.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "runtime/check/job.h"
+#include "runtime/platform.h"
+#include "runtime/record.h"
+#include "runtime/settings.h"
+#include "runtime/stacks/own_stack.h"
+#include "runtime/standard_error.h"
+#include "scanner/base/memory.h"
+#include "scanner/base/system.h"
+#include "scanner/os/task.h"
+
+enum { TURN_RECHECK_MS = 1000 };
+
+/* Tickets, so that a thread that checks in a loop cannot starve the exit. */
+static _Atomic uint32_t next_ticket, now_serving;
+
+/* A signal handler that checks, or exits, cannot wait behind its own thread. So signals are held
+ * from the taking of a ticket to the end of the turn. */
+static uint64_t take_turn(void)
+{
+    uint64_t signals = ls_signals_hold();
+    uint32_t ticket = next_ticket++;
+    for (uint32_t serving; (serving = now_serving) != ticket;) {
+        if (ls_locks_are_inherited())
+            now_serving = ticket;
+        ls_wait_while(&now_serving, serving, TURN_RECHECK_MS);
+    }
+    return signals;
+}
+
+static void end_turn(uint64_t signals)
+{
+    if (++now_serving != next_ticket)
+        ls_wake_all(&now_serving);
+    ls_signals_restore(signals);
+}
+
+void ls_check_after_fork(void)
+{
+    next_ticket = now_serving = 0;
+    ls_world_abandon();
+}
+
+static const char *expand_path(struct ls_arena *arena, const char *path, int pid, bool add_pid)
+{
+    const char *mark = strstr(path, "%p");
+    if (!mark && add_pid)
+        return ls_arena_format(arena, "%s.%d", path, pid);
+    for (; mark; mark = strstr(path, "%p"))
+        path = ls_arena_format(arena, "%.*s%d%s", (int)(mark - path), path, pid, mark + 2);
+    return path;
+}
+
+static void choose_destinations(struct ls_job *job)
+{
+    static int logged_pid;
+    const struct ls_check_request *request = job->request;
+    const struct ls_options *options = &ls_settings.options;
+    if (request->save_path)
+        job->save_path = expand_path(&job->arena, request->save_path, job->process, false);
+    else if (request->saves_by_option && *options->save)
+        job->save_path = expand_path(&job->arena, options->save, job->process,
+                                     job->process != ls_settings.first_pid);
+    job->output_fd = request->snapshot_fd;
+    if (request->prints) {
+        job->output_fd =
+            strcmp(options->log_path, "stdout") ? ls_standard_error(request->is_last) : 1;
+        job->first_in_log = logged_pid != job->process;
+        logged_pid = job->process;
+    }
+}
+
+static void remember(const struct ls_job_result *result)
+{
+    struct ls_call call = LS_ENTER(LS_HOOK_COUNT);
+    if (!call.thread)
+        return;
+    ls_set_phase(call.thread, LS_IN_RECORDS);
+    for (size_t i = 0; call.outer_phase != LS_IN_RECORDS && i < result->found_count; i++)
+        ls_table_flag(&ls_runtime.table, &call.thread->writer, result->found[i].address,
+                      result->found[i].stack, LS_BLOCK_REPORTED);
+    ls_leave(call);
+}
+
+static struct ls_check_outcome fail(const struct ls_job *job, const char *cause)
+{
+    char line[256];
+    size_t length =
+        ls_format(line, sizeof line, "==%d==ERROR: leakscan: the check is incomplete: %s\n",
+                  job->process, cause);
+    if (job->request->prints)
+        ls_write_all(job->output_fd, line, ls_min(length, sizeof line - 1));
+    return (struct ls_check_outcome){.incomplete = true};
+}
+
+static struct ls_check_outcome run(struct ls_job *job)
+{
+    const struct ls_options *options = &ls_settings.options;
+    job->process = ls_system_pid();
+    job->caller = ls_current_thread();
+    job->world = (struct ls_world){job->process, ls_thread_id(), options->stop, {0}};
+    job->subject.caller.id = job->world.caller;
+    job->subject.caller.thread_pointer = ls_thread_pointer();
+    choose_destinations(job);
+    ls_world_prepare(options->stop);
+
+    const char *problem = ls_task_run(ls_job_run, job, job->output_fd, options->subprocesses);
+    ls_world_abandon();
+    ls_gate_open();
+    if (!problem && !(job->result && job->result->finished))
+        problem = job->result ? "the copy of the process was killed" : "out of memory";
+    if (problem)
+        return fail(job, problem);
+    if (job->result->found_count)
+        remember(job->result);
+    return job->result->outcome;
+}
+
+/* Its frame must outlast the check, which reads the registers that it saved. */
+static LS_NOINLINE struct ls_check_outcome
+check_in_turn(const struct ls_check_request *request, const char *problem, const char *suppressions)
+{
+    /* In leakscan's own memory, and not on a stack that may be small. */
+    static struct ls_job *job;
+    if (!job && !(job = ls_memory_permanent(sizeof *job)))
+        return fail(&(struct ls_job){.request = request,
+                                     .output_fd = ls_standard_error(false),
+                                     .process = ls_system_pid()},
+                    "out of memory");
+    *job = (struct ls_job){
+        .request = request, .problem = problem, .program_suppressions = suppressions};
+
+    struct ls_registers *registers = &job->subject.caller.registers;
+    ls_capture_registers(registers);
+    uintptr_t deepest = registers->value[LS_REGISTER_SP];
+    ls_unwind_to_caller(registers, request->caller.function, request->caller.sp);
+    /* Only a coroutine's stack needs this: of any other, the whole dead part is known. */
+    if (registers->value[LS_REGISTER_SP] - deepest < 1UL << 20)
+        job->subject.caller_frames = (struct ls_range){deepest, registers->value[LS_REGISTER_SP]};
+
+    struct ls_check_outcome outcome = run(job);
+    if (job->result)
+        ls_memory_unmap(job->result, job->result_size);
+    ls_arena_release(&job->arena);
+    return outcome;
+}
+
+struct ls_check_outcome ls_check(const struct ls_check_request *request)
+{
+    int saved = errno;
+    struct ls_check_outcome outcome = {.skipped = true};
+    if (!ls_start()) {
+        outcome.incomplete = true;
+    } else if (ls_settings.options.detect_leaks && !ls_program_turned_checks_off()) {
+        /* These run the program's code, which must be free to do anything. */
+        const char *problem = ls_platform_bypassed();
+        const char *suppressions = ls_program_suppressions();
+        uint64_t signals = take_turn();
+        outcome = check_in_turn(request, problem, suppressions);
+        end_turn(signals);
+    }
+    errno = saved;
+    return outcome;
+}
+
+struct addition {
+    const char *path, *text;
+    size_t length;
+    int fd;
+};
+
+static void append(void *argument)
+{
+    struct addition *addition = argument;
+    addition->fd = ls_system_open(addition->path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK, 0);
+    if (addition->fd >= 0) {
+        ls_write_all(addition->fd, addition->text, addition->length);
+        ls_system_close(addition->fd);
+    }
+}
+
+void ls_check_append(const char *path, const char *text, size_t length)
+{
+    struct addition addition = {path, text, length, -1};
+    append(&addition);
+    if (addition.fd == -EMFILE) {
+        uint64_t signals = take_turn();
+        ls_task_run(append, &addition, -1, ls_settings.options.subprocesses);
+        end_turn(signals);
+    }
+}

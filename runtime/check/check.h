@@ -1,0 +1,42 @@
+/* One check, from the request to the report. */
+#ifndef LS_RUNTIME_CHECK_CHECK_H
+#define LS_RUNTIME_CHECK_CHECK_H
+
+#include "scanner/base/common.h"
+
+/* Where the checking thread's roots end: below the frame whose stack pointer is `sp`, or else
+ * below the caller of the function that starts at `function`. */
+struct ls_caller {
+    uintptr_t sp, function;
+};
+
+/* For the function that the program called. It must not reach ls_check() by a jump. */
+#define LS_CALLER() ((struct ls_caller){.sp = (uintptr_t)__builtin_dwarf_cfa()})
+
+struct ls_check_request {
+    struct ls_caller caller;
+    bool prints, says_when_clean;
+    bool only_new; /* Leaves out what a check that `remembers` has found. */
+    bool remembers;
+    bool is_last; /* The process is ending, so a pause does not matter. */
+    bool saves_by_option;
+    const char *save_path; /* May be NULL. %p is the process id. */
+    int snapshot_fd;       /* A descriptor to write the snapshot to, or -1. */
+};
+
+struct ls_check_outcome {
+    int64_t leaked_blocks;
+    bool incomplete;
+    bool skipped; /* Checks are turned off. */
+    int save_error;
+};
+
+/* Checks take turns. It keeps errno, and may be called from a signal handler. */
+struct ls_check_outcome ls_check(const struct ls_check_request *request);
+
+/* Appends to an existing file, even when the program has used up its descriptors. */
+void ls_check_append(const char *path, const char *text, size_t length);
+
+void ls_check_after_fork(void);
+
+#endif

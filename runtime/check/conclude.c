@@ -1,0 +1,186 @@
+/* Writes a check's report to wherever it was asked for. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "report/formats/snapshot.h"
+#include "report/formats/text.h"
+#include "runtime/check/job.h"
+#include "runtime/platform.h"
+#include "runtime/settings.h"
+#include "runtime/standard_error.h"
+#include "scanner/base/file.h"
+#include "scanner/base/system.h"
+#include "scanner/os/task.h"
+
+static void describe_process(struct ls_job *job)
+{
+    struct ls_report *report = &job->report;
+    struct ls_loaded_module allocator = {.path = ""};
+    ls_module_at(ls_platform_allocator(), &allocator);
+    report->program = ls_settings.program;
+    report->command = ls_settings.command_line;
+    report->directory = ls_settings.directory;
+    report->allocator = allocator.path;
+    report->pid = job->process;
+    report->unix_time = (int64_t)ls_system_unix_time();
+    report->milliseconds = (int64_t)(ls_system_monotonic_ns() - ls_settings.start_ns) / 1000000;
+    report->processes = 1;
+    report->page_size = (uint32_t)ls_page_size();
+    report->max_frames = ls_runtime.max_frames;
+    report->only_new = job->request->only_new;
+}
+
+/* Half a report could be a false one. */
+static void drop_if_out_of_memory(struct ls_job *job)
+{
+    if (!job->arena.failed)
+        return;
+    job->report = (struct ls_report){0};
+    job->result->found_count = 0;
+    job->leaks = (struct ls_leaks){0};
+    ls_job_add_problem(job, "leakscan ran out of memory");
+    describe_process(job);
+    job->arena.failed = false;
+}
+
+static int save(const struct ls_job *job)
+{
+    struct ls_new_file file;
+    int error = ls_new_file_open(&file, job->save_path);
+    if (error)
+        return error;
+    ls_write_snapshot(&file.out, &job->report);
+    return ls_new_file_commit(&file);
+}
+
+/* Never through a link that someone else may have planted. */
+static int open_log(struct ls_job *job)
+{
+    const struct ls_options *options = &ls_settings.options;
+    const char *slash = strrchr(ls_settings.program, '/');
+    const char *name = options->log_exe_name && slash ? slash + 1 : "";
+    const char *path = ls_arena_format(&job->arena, "%s%s%s.%d%s", options->log_path,
+                                       *name ? "." : "", name, job->process, options->log_suffix);
+    struct ls_file_status status;
+    if (job->first_in_log || (ls_system_path_status(path, &status) == 0 &&
+                              (status.kind != LS_FILE_REGULAR || status.links != 1)))
+        ls_system_unlink(path);
+    int fd = ls_system_open(path,
+                            O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK |
+                                (job->first_in_log ? O_EXCL : 0),
+                            0644);
+    if (fd < 0)
+        ls_job_add_problem(job, ls_arena_format(&job->arena, "cannot write %s: %s", path,
+                                                ls_system_error_text(fd)));
+    return fd;
+}
+
+static void forget_names(struct ls_report *report)
+{
+    LS_FOR_EACH (frame, &report->frames)
+        if (!frame->is_hook)
+            frame->symbol_count = 0;
+}
+
+static int print_to(struct ls_job *job, int fd, const struct ls_baseline_outcome *baseline)
+{
+    const struct ls_options *options = &ls_settings.options;
+    struct ls_text_style style = {.color = options->color == LS_COLOR_ALWAYS ||
+                                           (options->color == LS_COLOR_AUTO &&
+                                            !ls_settings.no_color && ls_system_is_terminal(fd)),
+                                  .lsan_wording = options->lsan_wording,
+                                  .hide_summary = !options->print_summary,
+                                  .show_suppressions = options->print_suppressions,
+                                  .quiet_when_clean = !job->request->says_when_clean,
+                                  .max_records = options->max_leaks,
+                                  .strip_prefix = options->strip_path_prefix,
+                                  .baseline = baseline};
+    struct ls_output out;
+    ls_output_to_fd(&out, fd);
+    if (options->verbosity)
+        ls_print(&out, "leakscan: checked %zu block(s) and %zu other thread(s), %s\n",
+                 job->marked_blocks, job->world.threads.count,
+                 job->in_copy ? "in a copy of the process" : "in place");
+    if (job->naming_problem && job->result->outcome.leaked_blocks)
+        ls_print(&out, "leakscan: frames have no files or lines, because %s\n",
+                 job->naming_problem);
+    ls_write_leaks_text(&out, &job->report, &style, &job->arena);
+    return ls_output_flush(&out);
+}
+
+static void print(struct ls_job *job, const struct ls_baseline_outcome *baseline)
+{
+    const struct ls_options *options = &ls_settings.options;
+    if (!options->symbolize)
+        forget_names(&job->report);
+    bool to_stdout = !strcmp(options->log_path, "stdout");
+    bool has_news = job->request->says_when_clean || job->result->outcome.leaked_blocks ||
+                    job->report.problems.count || options->verbosity;
+    int log =
+        *options->log_path && !to_stdout && strcmp(options->log_path, "stderr") != 0 && has_news
+            ? open_log(job)
+            : -1;
+    int error = log < 0 ? 0 : print_to(job, log, baseline);
+    if (log >= 0)
+        ls_system_close(log);
+    if (error)
+        ls_job_add_problem(job, ls_arena_format(&job->arena, "cannot write the log: %s",
+                                                ls_system_error_text(error)));
+    if ((log < 0 || error) && (to_stdout || ls_is_standard_error(job->output_fd)))
+        print_to(job, job->output_fd, baseline);
+}
+
+static void send_snapshot(struct ls_job *job)
+{
+    struct ls_output out;
+    ls_output_to_fd(&out, job->request->snapshot_fd);
+    ls_write_snapshot(&out, &job->report);
+    job->result->outcome.save_error = ls_output_flush(&out);
+}
+
+static bool apply_baseline(struct ls_job *job, struct ls_baseline_outcome *baseline)
+{
+    const char *path = ls_settings.options.baseline;
+    bool has_leaks = job->leaks.order.count;
+    if (!*path || job->report.problems.count || (!has_leaks && !job->request->says_when_clean))
+        return false;
+    struct ls_command command = ls_find_command(&job->arena);
+    const char *problem = ls_baseline_apply(&job->report, path, &command, &job->arena, baseline);
+    if (problem)
+        ls_job_add_problem(job, problem);
+    return !problem;
+}
+
+void ls_job_conclude(struct ls_job *job)
+{
+    struct ls_check_outcome *outcome = &job->result->outcome;
+    /* A copy that lacks memory leaves the check to be made in place. */
+    if (job->in_copy && job->arena.failed)
+        return;
+    job->result->concluded = true;
+    describe_process(job);
+    drop_if_out_of_memory(job);
+    ls_job_judge(job);
+    if (ls_job_wants_snapshot(job))
+        ls_job_add_leak_holders(job);
+    drop_if_out_of_memory(job);
+
+    /* The file gets all leaks, so that it can be the next baseline. */
+    outcome->save_error = job->save_path ? save(job) : 0;
+    struct ls_baseline_outcome baseline = {0};
+    bool shows = job->request->prints || job->request->snapshot_fd >= 0;
+    bool has_baseline = shows && apply_baseline(job, &baseline);
+    drop_if_out_of_memory(job);
+    if (outcome->save_error && job->request->prints)
+        ls_job_add_problem(job, ls_arena_format(&job->arena, "cannot write %s: %s", job->save_path,
+                                                ls_system_error_text(outcome->save_error)));
+    outcome->leaked_blocks = ls_report_total(&job->report, LS_DIRECT).blocks +
+                             ls_report_total(&job->report, LS_INDIRECT).blocks;
+    if (job->request->snapshot_fd >= 0)
+        send_snapshot(job);
+    if (job->request->prints)
+        print(job, has_baseline ? &baseline : NULL);
+    outcome->incomplete = job->report.problems.count || job->arena.failed;
+    job->result->finished = true;
+}

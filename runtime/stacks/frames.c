@@ -1,0 +1,114 @@
+#include "runtime/stacks/frames.h"
+
+#include "hook_support.h"
+#include "runtime/stacks/modules.h"
+#include "scanner/unwind/unwinder.h"
+
+enum { KEY_SIZE = sizeof(uint64_t) + sizeof(uint32_t), BASE_REGISTER = 0x70, DEREFERENCE = 0x06 };
+
+struct ls_hash_trie ls_frames;
+_Atomic uint32_t ls_frame_cache[1 << LS_FRAME_CACHE_BITS];
+
+/* Whether the expression is "frame pointer plus offset", followed by a load if `loads`. */
+static bool is_from_fp(struct ls_cursor code, bool loads, int32_t *offset)
+{
+    bool matches = ls_cursor_u8(&code) == BASE_REGISTER + LS_REGISTER_FP;
+    *offset = (int32_t)ls_cursor_leb128(&code, true);
+    return matches && (!loads || ls_cursor_u8(&code) == DEREFERENCE) && !code.overran &&
+           !ls_cursor_left(&code);
+}
+
+static enum ls_way_out simplify(const struct ls_cfi_row *row, struct ls_code_frame *frame)
+{
+    const struct ls_cfi_rules *rules = &row->rules;
+    struct ls_cfi_rule fp = rules->registers[LS_REGISTER_FP];
+    struct ls_cfi_rule ra = rules->registers[LS_REGISTER_RETURN];
+    if (row->is_signal_frame || ra.kind != LS_CFI_AT_OFFSET ||
+        rules->registers[LS_REGISTER_SP].kind != LS_CFI_SAME)
+        return LS_NEEDS_ALL_REGISTERS;
+    frame->return_offset = ra.value;
+
+    if (rules->cfa.kind == LS_CFI_IS_EXPRESSION) {
+        bool realigned = is_from_fp(ls_cfi_expression(row, rules->cfa), true, &frame->cfa_offset) &&
+                         fp.kind == LS_CFI_AT_EXPRESSION &&
+                         is_from_fp(ls_cfi_expression(row, fp), false, &frame->fp_offset) &&
+                         frame->fp_offset == 0;
+        return realigned ? LS_THROUGH_FP : LS_NEEDS_ALL_REGISTERS;
+    }
+    frame->cfa_offset = rules->cfa_offset;
+    frame->fp_offset = fp.kind == LS_CFI_AT_OFFSET ? fp.value : 0;
+    if (fp.kind != LS_CFI_SAME && !frame->fp_offset)
+        return LS_NEEDS_ALL_REGISTERS;
+    if (rules->cfa.value == LS_REGISTER_SP)
+        return LS_FROM_SP;
+    return rules->cfa.value == LS_REGISTER_FP ? LS_FROM_FP : LS_NEEDS_ALL_REGISTERS;
+}
+
+static void find_way_out(struct ls_code_frame *frame, uintptr_t address)
+{
+    struct ls_cfi_row row;
+    enum ls_frame_lookup found = ls_unwind_lookup(address, &row);
+    if (found == LS_FRAME_DESCRIBED)
+        frame->way_out = (uint8_t)simplify(&row, frame);
+    else
+        frame->way_out = found == LS_FRAME_OUTERMOST ? LS_OUTERMOST : LS_NO_TABLES;
+}
+
+/* Two threads may both have found the frame new. The first to swap its link lists it. */
+static void list_in_module(uint32_t id)
+{
+    struct ls_code_frame *frame = ls_code_frame(id);
+    _Atomic uint32_t *head = &ls_known_module(frame->module)->first_frame;
+    uint32_t next = LS_NONE;
+    if (!atomic_compare_exchange_strong(&frame->next_in_module, &next, 0))
+        return;
+    next = *head;
+    do
+        frame->next_in_module = next;
+    while (!atomic_compare_exchange_weak(head, &next, id));
+}
+
+static uint32_t intern(uintptr_t address, uint8_t hook_plus_one)
+{
+    struct ls_code_frame wanted = {
+        .offset = address, .hook_plus_one = hook_plus_one, .next_in_module = LS_NONE};
+    struct ls_loaded_module loaded;
+    if (ls_module_at(address, &loaded)) {
+        wanted.offset -= loaded.slide;
+        if (!(wanted.module = ls_module_id(&loaded)))
+            return 0;
+    }
+    uint32_t id = ls_trie_find(&ls_frames, &wanted, KEY_SIZE, sizeof wanted, false);
+    if (id)
+        return id;
+    find_way_out(&wanted, address);
+    id = ls_trie_find(&ls_frames, &wanted, KEY_SIZE, sizeof wanted, true);
+    if (id && wanted.module)
+        list_in_module(id);
+    return id;
+}
+
+uint32_t ls_frame_id_slowly(uintptr_t address)
+{
+    uint32_t id = intern(address, 0);
+    /* Generated code goes without notice, and a module may be loaded in its place. */
+    if (id && ls_code_frame(id)->module) {
+        atomic_store_explicit(&ls_code_frame(id)->address, address, memory_order_relaxed);
+        atomic_store_explicit(ls_frame_cache_slot(address), id, memory_order_release);
+    }
+    return id;
+}
+
+uint32_t ls_hook_frame_id(enum ls_hook hook)
+{
+    static _Atomic uint32_t ids[LS_HOOK_COUNT];
+    if (!ids[hook])
+        ids[hook] = intern(ls_hook_address(hook), (uint8_t)(hook + 1));
+    return ids[hook];
+}
+
+void ls_frames_forget_addresses(uint32_t first_in_module)
+{
+    for (uint32_t id = first_in_module; id; id = ls_code_frame(id)->next_in_module)
+        ls_code_frame(id)->address = 0;
+}

@@ -1,0 +1,164 @@
+#include "scanner/roots/areas.h"
+
+#include "scanner/base/output.h"
+#include "scanner/base/system.h"
+
+struct lister {
+    struct ls_census *census;
+    struct ls_survey *survey;
+    const struct ls_pages *process;
+    struct ls_area area;
+};
+
+static void extend_area(void *context, struct ls_range range)
+{
+    struct lister *lister = context;
+    if (!lister->area.size)
+        lister->area.start = range.start;
+    lister->area.size += (int64_t)(range.end - range.start);
+    lister->area.resident += (int64_t)ls_pages_resident(lister->process, range);
+}
+
+static void end_area(struct lister *lister, enum ls_area_kind kind, const char *name)
+{
+    lister->area.kind = kind;
+    lister->area.name = name;
+    if (lister->area.size)
+        LS_PUSH(lister->survey->arena, &lister->census->areas, lister->area);
+    lister->area = (struct ls_area){0};
+}
+
+static void extend_by_readable(struct lister *lister, struct ls_range range)
+{
+    ls_ranges_inside(&lister->survey->readable, range, extend_area, lister);
+}
+
+static void list_heaps(struct lister *lister)
+{
+    LS_FOR_EACH (heap, &lister->survey->heaps) {
+        const char *name = "mapped by the allocator";
+        LS_FOR_EACH (mapping, &lister->survey->subject->mappings)
+            if (mapping->kind == LS_MAPPING_BREAK && ls_range_has(mapping->range, heap->start))
+                name = "main heap";
+        extend_by_readable(lister, *heap);
+        end_area(lister, LS_AREA_HEAP, name);
+    }
+}
+
+static enum ls_area_kind kind_in_module(const struct ls_mapping *mapping)
+{
+    if (mapping->kind != LS_MAPPING_FILE)
+        return LS_AREA_ZEROED_DATA;
+    return mapping->writable ? LS_AREA_DATA : LS_AREA_CODE;
+}
+
+static void list_module(struct lister *lister, const struct ls_surveyed_module *module,
+                        ls_ranges *listed)
+{
+    static const enum ls_area_kind kinds[] = {LS_AREA_CODE, LS_AREA_DATA, LS_AREA_ZEROED_DATA};
+    struct ls_range pages = {ls_align_down(module->span.start, ls_page_size()),
+                             ls_align_up(module->span.end, ls_page_size())};
+    ls_ranges_add(listed, lister->survey->arena, pages);
+    for (size_t i = 0; i < LS_COUNT_OF(kinds); i++) {
+        LS_FOR_EACH (mapping, &lister->survey->subject->mappings) {
+            struct ls_range part = {ls_max(mapping->range.start, pages.start),
+                                    ls_min(mapping->range.end, pages.end)};
+            if (kind_in_module(mapping) == kinds[i])
+                extend_by_readable(lister, part);
+        }
+        /* Data is sized by its sections. A page that both kinds share is resident as the first. */
+        if (kinds[i] == LS_AREA_DATA)
+            lister->area.size = (int64_t)module->data_size;
+        if (kinds[i] == LS_AREA_ZEROED_DATA) {
+            lister->area.size = (int64_t)module->zeroed_size;
+            lister->area.start = module->span.end - module->zeroed_size;
+        }
+        end_area(lister, kinds[i], module->path);
+    }
+}
+
+static void list_stacks(struct lister *lister)
+{
+    struct ls_survey *survey = lister->survey;
+    LS_FOR_EACH (thread, &survey->threads) {
+        extend_by_readable(lister, thread->memory.stack);
+        end_area(lister, LS_AREA_STACK,
+                 ls_arena_format(survey->arena, "thread %lu", (unsigned long)thread->state->id));
+    }
+    ls_ranges_sort(&survey->idle.dead);
+    LS_FOR_EACH (dead, &survey->idle.dead)
+        extend_by_readable(lister, *dead);
+    end_area(lister, LS_AREA_STACK, "ended threads");
+}
+
+void ls_census_open(struct ls_census *census, struct ls_survey *survey,
+                    const struct ls_pages *process)
+{
+    *census = (struct ls_census){.page_size = ls_page_size()};
+    struct lister lister = {census, survey, process, {0}};
+    list_heaps(&lister);
+    census->heap_areas = census->areas.count;
+
+    ls_ranges listed = {0};
+    LS_FOR_EACH (module, &survey->modules)
+        list_module(&lister, module, &listed);
+    list_stacks(&lister);
+    const ls_ranges *known[] = {&survey->heaps, &survey->stacks, &survey->own};
+    for (size_t i = 0; i < LS_COUNT_OF(known); i++)
+        LS_FOR_EACH (range, known[i])
+            ls_ranges_add(&listed, survey->arena, *range);
+    ls_ranges_sort(&listed);
+    LS_FOR_EACH (mapping, &survey->subject->mappings) {
+        if (mapping->readable)
+            ls_ranges_outside(&listed, mapping->range, extend_area, &lister);
+        end_area(&lister, LS_AREA_MAPPING, *mapping->name ? mapping->name : "anonymous memory");
+    }
+    LS_FOR_EACH (range, &survey->own)
+        extend_by_readable(&lister, *range);
+    end_area(&lister, LS_AREA_LEAKSCAN, "block table, stacks and this check");
+    for (size_t i = 0; i < LS_SIZE_CLASSES; i++)
+        census->sizes[i].up_to = i < 64 ? 1ULL << i : UINT64_MAX;
+}
+
+static void count_pages(struct ls_census *census, struct ls_area *area, uintptr_t start,
+                        uintptr_t end)
+{
+    unsigned shift = (unsigned)__builtin_ctzll(census->page_size);
+    uintptr_t first = start >> shift;
+    uintptr_t last = (end - 1) >> shift;
+    bool continues = first == census->page;
+    census->blocks_on_page = continues ? census->blocks_on_page + 1 : 1;
+    if (census->blocks_on_page > area->most_blocks_per_page)
+        area->most_blocks_per_page = census->blocks_on_page;
+    area->pages_with_blocks += (int64_t)(last - first) + !continues;
+    census->blocks_on_page = last == first ? census->blocks_on_page : 1;
+    census->page = last;
+}
+
+void ls_census_count(struct ls_census *census, const struct ls_block *block)
+{
+    size_t usable = ls_max(block->usable, block->size);
+    struct ls_size_class *class =
+        &census->sizes[block->size > 1 ? 64 - __builtin_clzll(block->size - 1) : 0];
+    class->blocks++;
+    class->asked += (int64_t)block->size;
+    class->usable += (int64_t)usable;
+
+    while (census->current + 1 < census->heap_areas &&
+           census->areas.items[census->current + 1].start <= block->address)
+        census->current++;
+    if (!census->heap_areas)
+        return;
+    struct ls_area *area = &census->areas.items[census->current];
+    int64_t gap = area->blocks ? (int64_t)(block->address - census->previous_end) : 0;
+    if (gap > 0) {
+        area->gaps++;
+        area->gap_bytes += gap;
+        area->largest_gap = gap > area->largest_gap ? gap : area->largest_gap;
+    }
+    area->blocks++;
+    area->asked += (int64_t)block->size;
+    area->usable += (int64_t)usable;
+    census->previous_end = block->address + usable;
+    count_pages(census, area, block->address, block->address + ls_max(usable, 1));
+}

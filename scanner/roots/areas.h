@@ -1,0 +1,25 @@
+/* Where the process's memory is, and how well its heap is used. */
+#ifndef LS_ROOTS_AREAS_H
+#define LS_ROOTS_AREAS_H
+
+#include "scanner/roots/survey.h"
+
+enum { LS_SIZE_CLASSES = 65 };
+
+struct ls_census {
+    LS_VECTOR(struct ls_area) areas;
+    struct ls_size_class sizes[LS_SIZE_CLASSES]; /* By power of two. */
+
+    size_t page_size, heap_areas, current;
+    uintptr_t previous_end, page;
+    int64_t blocks_on_page;
+};
+
+/* Lists the areas. `process` answers for the process itself, even when a copy is surveyed. */
+void ls_census_open(struct ls_census *census, struct ls_survey *survey,
+                    const struct ls_pages *process);
+
+/* Counts a live block. They must come in address order. */
+void ls_census_count(struct ls_census *census, const struct ls_block *block);
+
+#endif

@@ -1,0 +1,26 @@
+/* Says whose variable a word of a root is. */
+#ifndef LS_ROOTS_ORIGINS_H
+#define LS_ROOTS_ORIGINS_H
+
+#include "scanner/base/map.h"
+#include "scanner/roots/survey.h"
+
+struct ls_origin {
+    enum ls_root_kind kind;
+    const char *name;        /* Mangled, and possibly inside a module's file. */
+    uint32_t module, thread; /* Indexes into the survey, or LS_NONE. */
+    uintptr_t code;          /* In the function whose frame it is, or 0. */
+};
+
+/* Start from `{.survey = survey}`. */
+struct ls_origins {
+    struct ls_survey *survey;
+    LS_VECTOR(struct ls_origin) list;
+    struct ls_map index_by_hash;
+    struct ls_variables *variables; /* By module, read when first needed. */
+};
+
+/* The index of the origin of the word at `at` in `span`, or LS_NONE when memory runs out. */
+uint32_t ls_origin_of(struct ls_origins *origins, const struct ls_root_span *span, uintptr_t at);
+
+#endif
