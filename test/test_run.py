@@ -63,7 +63,7 @@ def test_runs_nest(subject):
 
 @needs_root
 def test_a_descendant_without_privileges_is_heard(subject):
-    assert leakscan("run", subject, "spawn", subject, "drop", "leak").status in (23, 24)
+    assert leakscan("run", subject, "spawn", subject, "drop", "leak").status == 23
     assert "no check was made" not in leakscan("run", subject, "drop").stderr
 
 
@@ -145,6 +145,18 @@ def test_known_leaks_pass_and_new_ones_do_not(subject, tmp_path, option, known, 
     assert leakscan("run", option, file, subject, known).status == 0
     outcome = leakscan("run", option, file, subject, known, new)
     assert (outcome.status, leaked(outcome.stderr)) == (23, (48 if new == "leak" else 14, 1, 0, 0))
+
+
+def test_a_stripped_program_is_named_later_and_can_still_be_suppressed(subject, tmp_path):
+    stripped, debug, saved = tmp_path / "stripped", tmp_path / "debug", tmp_path / "saved.json"
+    debug.mkdir()
+    subprocess.run(["objcopy", "--only-keep-debug", subject, debug / "any-name"], check=True)
+    subprocess.run(["strip", subject, "-o", stripped], check=True)
+    assert "leak_here" not in leakscan("run", "--save", saved, stripped, "leak").stderr
+    assert "in leak_here " in leakscan("report", saved, "--debug-dir", debug).stdout
+    rules = tmp_path / "rules"
+    leakscan("report", saved, "--debug-dir", debug, "--format", "suppressions", "-o", rules)
+    assert leakscan("run", "--suppressions", rules, stripped, "leak").status == 0
 
 
 def test_what_cannot_be_started_gets_a_shells_status(tmp_path):
