@@ -7,6 +7,13 @@ add_subdirectory(scanner)
 add_subdirectory(report)
 add_subdirectory(runtime)
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+    include(cmake/embed.cmake)
+endif()
+if(LEAKSCAN_INSTALL AND LEAKSCAN_OS STREQUAL linux)
+    include(cmake/install.cmake)
+endif()
+
 if(LEAKSCAN_BUILD_TESTS)
     enable_testing()
     add_subdirectory(test/bench)
