@@ -8,7 +8,7 @@ import random
 
 import pytest
 
-from harness import LIB, LINK, RUNTIME
+from harness import COMMAND, LIB, LINK, RUNTIME
 from scenario import Variant, applies, check, scenarios
 
 MATRIX = os.environ.get("LEAKSCAN_MATRIX", "1")
@@ -37,7 +37,8 @@ def allocator_variants(name, library):
 
 EVERYDAY = {"linked": Variant(), "preloaded": preloaded(RUNTIME)}
 OTHERS = {
-    "static": Variant(link=(LIB / "libleakscan.a",), lacks=("shared-runtime",)),
+    "static": Variant(link=(f"-L{LIB}", "-l:libleakscan.a"), env={"PATH": COMMAND.parent},
+                      lacks=("shared-runtime",)),
     "clang": Variant(compilers=("clang", "clang++")),
     "O0": Variant(flags=("-O0",)),
     "lto": Variant(flags=("-flto",)),

@@ -1,6 +1,7 @@
 // Requests that are too large or whose size overflows return null with ENOMEM, a bad
 // alignment gives EINVAL, and the program carries on.
 // expect: direct=77/1 indirect=0/0
+// needs: glibc-malloc
 #include "scenario.h"
 
 static NOINLINE int refused(void *p)

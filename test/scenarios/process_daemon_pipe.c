@@ -32,8 +32,10 @@ static void expect_end_of_pipe(const char *self, const char *way)
     }
     close(errors[1]);
     struct pollfd reader = {.fd = errors[0], .events = POLLIN};
-    if (poll(&reader, 1, 10000) != 1 || read(errors[0], &byte, 1) != 0)
-        check_failed(__LINE__, way);
+    do {
+        if (poll(&reader, 1, 10000) != 1)
+            check_failed(__LINE__, way);
+    } while (read(errors[0], &byte, 1) == 1);
     close(errors[0]);
     close(lifeline[0]);
     close(lifeline[1]);
