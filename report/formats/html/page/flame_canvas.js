@@ -21,6 +21,21 @@ function tintOf(name) {
   return hash / 1009;
 }
 
+/**
+ * A C++ name loses its parameters and template arguments, then its scope, before it is cut.
+ * @param {string} name
+ * @param {number} room In letters.
+ */
+function fitted(name, room) {
+  if (name.length <= room) return name;
+  let bare = name;
+  for (let before = ""; before !== bare && !name.includes("operator");)
+    [before, bare] = [bare, bare.replace(/<[^<>]*>|\([^()]*\)( const)?/g, "")];
+  if (bare.length > room) bare = bare.slice(bare.lastIndexOf(":") + 1);
+  bare ||= name;
+  return bare.length > room ? `${bare.slice(0, room - 1)}…` : bare;
+}
+
 export class FlameCanvas {
   /** @param {FlameTree} flames */
   constructor(flames) {
@@ -121,9 +136,8 @@ export class FlameCanvas {
       if (box === this.chosen && box.parent) pen.strokeRect(left + 1, top + 1, inner - 2, ROW - 3);
       const room = Math.floor((width - 10) / letter);
       if (room < 3) continue;
-      const name = boxName(box);
       pen.fillStyle = ink;
-      pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name, left + 5, top + 15);
+      pen.fillText(fitted(boxName(box), room), left + 5, top + 15);
     }
   }
 }
