@@ -166,7 +166,7 @@ def test_a_very_long_chain_stays_narrow(tmp_path):
 def test_regions_sum_by_kind_and_describe_the_heap(tmp_path):
     found = [row.rstrip("# ") for row in rows(server().show(tmp_path, "--view", "regions"))]
     assert {"16384 4096 zeroed data", "151552 12288 total", "105 4200 4384 up to 64",
-            "135168 8192 5000 5200 107 106 848 2408 53.5 85 heap: [heap] at 0x10000",
+            "135168 8192 5000 5200 107 106 848 2408 53.50 85 heap: [heap] at 0x10000",
             "12288 0 zeroed data: /lib/libplug.so.1"} <= set(found)
 
 

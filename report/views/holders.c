@@ -1,5 +1,6 @@
 /* The holders view: live memory by the root that keeps it, and leaks by the block that was lost. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "report/views/holdings.h"
 #include "report/views/views.h"
@@ -17,9 +18,13 @@ static void write_site(const struct view *view, uint32_t stack, size_t most_plac
 {
     struct ls_steps steps =
         ls_stack_places(&view->places, &view->request->report->stacks.items[stack]);
-    for (size_t i = 0; i < ls_min(steps.count, most_places); i++)
-        ls_print(view->request->out, "%s%s", i ? " < " : "",
-                 view->places.places.items[steps.items[i]].label);
+    for (size_t i = 0; i < ls_min(steps.count, most_places); i++) {
+        const struct ls_code_place *place = &view->places.places.items[steps.items[i]];
+        ls_print(view->request->out, "%s%s", i ? " < " : "", place->label);
+        /* Its callers are the same for every stack. */
+        if (!strcmp(view->places.functions.items[place->function].name, "main"))
+            break;
+    }
 }
 
 static void write_step(const struct view *view, const struct ls_chain_step *step)

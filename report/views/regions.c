@@ -60,7 +60,7 @@ static void add_heap_row(struct ls_columns *table, const struct ls_area *area)
     /* A ratio of two changes would say nothing. */
     char mean[32] = "-";
     if (area->pages_with_blocks > 0 && !table->request->report->is_difference)
-        snprintf(mean, sizeof mean, "%.1f", (double)area->blocks / (double)area->pages_with_blocks);
+        snprintf(mean, sizeof mean, "%.2f", (double)area->blocks / (double)area->pages_with_blocks);
     ls_columns_text(table, mean);
     ls_columns_number(table, area->most_blocks_per_page);
     ls_columns_text(table, area_label(table->request->arena, area));

@@ -7,7 +7,7 @@ import { FlameTree } from "./flame_tree.js";
 
 /** @import { Box } from "./flame_tree.js" */
 
-const HUES = { leaked: 355, shrank: 130, other: 185 };
+const HUES = { leaked: 355, shrank: 130, other: 195 };
 
 class FlameGraph {
   constructor() {

@@ -6,7 +6,7 @@ import { make } from "./dom.js";
 /** @typedef {{box: Box, left: number, width: number}} Placed */
 
 const ROW = 22;
-const THINNEST = 0.75;
+const THINNEST = 1;
 
 /** @param {Box} box */
 export const boxName = (box) => (box.callable < 0 ? "all" : data.functions[box.callable].name);
@@ -29,7 +29,7 @@ function tintOf(name) {
 function fitted(name, room) {
   if (name.length <= room) return name;
   let bare = name;
-  for (let before = ""; before !== bare && !name.includes("operator");)
+  for (let before = ""; before !== bare;)
     [before, bare] = [bare, bare.replace(/<[^<>]*>|\([^()]*\)( const)?/g, "")];
   if (bare.length > room) bare = bare.slice(bare.lastIndexOf(":") + 1);
   bare ||= name;
@@ -79,6 +79,8 @@ export class FlameCanvas {
    */
   layOut(width, firstRow, lastRow) {
     const scale = width / this.zoomed.value;
+    /** @param {number} value */
+    const pixelOf = (value) => Math.round((value - this.zoomed.start) * scale);
     /** @type {Placed[]} */
     const placed = [];
     for (let box = this.zoomed.parent; box; box = box.parent)
@@ -86,7 +88,8 @@ export class FlameCanvas {
     const pending = [this.zoomed];
     for (let box = pending.pop(); box; box = pending.pop()) {
       if (box.value * scale < THINNEST || box.depth > lastRow) continue;
-      placed.push({ box, left: (box.start - this.zoomed.start) * scale, width: box.value * scale });
+      const left = pixelOf(box.start);
+      placed.push({ box, left, width: pixelOf(box.start + box.value) - left });
       for (const child of this.flames.childrenOf(box)) pending.push(child);
     }
     return placed.filter(({ box }) => box.depth >= firstRow);
@@ -128,7 +131,8 @@ export class FlameCanvas {
       const top = box.depth * ROW - scrollTop;
       // Shows under the callees that are too thin to draw, which would pass for the box's own cost.
       pen.fillStyle = faint;
-      pen.fillRect(left, top + ROW, width * (1 - this.flames.selfOf(box) / box.value), 3);
+      const callees = width * (1 - this.flames.selfOf(box) / box.value);
+      pen.fillRect(left, top + ROW, Math.max(Math.floor(callees) - 1, 0), 3);
       const inner = width > 3 ? width - 1 : width;
       pen.clearRect(left, top, width, ROW - 1);
       pen.fillStyle = this.colorOf(box, light);

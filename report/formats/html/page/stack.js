@@ -22,12 +22,14 @@ export function placeLabel(place) {
 }
 
 /**
- * The nearest callers of the line that allocated, which tell stacks of one line apart.
+ * The nearest callers of the line that allocated, which tell stacks of one line apart. None above main.
  * @param {number} stack
  */
-export const callersLabel = (stack) =>
-  make("span", "place callers",
-    placesOf(stack).slice(1, 5).map((place) => `‹ ${functionAt(place).name}`).join(" "));
+export function callersLabel(stack) {
+  const names = placesOf(stack).slice(0, 5).map((place) => functionAt(place).name);
+  const callers = names.slice(1, names.indexOf("main") + 1 || names.length);
+  return make("span", "place callers", callers.map((name) => `‹ ${name}`).join(" "));
+}
 
 /** @param {Excerpt} excerpt */
 function sourceView({ place, first, lines }) {
