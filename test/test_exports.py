@@ -78,12 +78,12 @@ def test_massif_without_a_timeline_is_one_snapshot(tmp_path):
     assert sum(map(int, sizes)) == own["a", "live", 0]
 
 
-def test_a_huge_massif_tree_sums_up_its_smallest_branches(tmp_path):
+def test_a_huge_massif_tree_keeps_every_line_and_sums_up_small_callers(tmp_path):
     profile = Profile()
     for line in range(1, 1202):
         profile.stack("deep:1 " * 250 + f"site:{line}", live=[10**6 if line == 1 else 1, 1])
     text = profile.export(tmp_path, "massif").read_text()
-    assert " n0: 1200 in 1200 places" in text and " n1: 1000000 0x" in text
+    assert text.count(": site (") == 1201 and text.count(": deep (") == 250
 
 
 def test_massif_of_a_difference_is_what_shrank_and_what_grew(tmp_path):

@@ -6,7 +6,7 @@
 #include "report/views/call_tree.h"
 
 /* The format repeats every caller, indented, under every line and in every snapshot: 100,000 deep
- * stacks would make gigabytes. Past this many frames in a snapshot, branches below a thousandth of
+ * stacks would make gigabytes. Past this many frames in a snapshot, callers below a thousandth of
  * the heap are summed up. Massif itself does that below a hundredth. */
 enum { MOST_FRAMES_IN_FULL = 250000, SMALL_BRANCH = 1000 };
 
@@ -46,10 +46,13 @@ static const char **place_labels(const struct ls_places *places)
     return labels;
 }
 
-static void write_tree(const struct massif *massif, struct ls_call_tree *tree)
+/* `least_caller` is the least weight shown beyond the lines that call the allocator. */
+static void write_tree(const struct massif *massif, struct ls_call_tree *tree,
+                       uint64_t least_caller)
 {
     struct ls_output *out = massif->request->out;
     for (struct ls_node node; !out->error && ls_call_tree_next(tree, &node);) {
+        tree->least_weight = least_caller;
         ls_print(out, "%*sn%zu: %" PRId64 " ", (int)node.depth, "", node.children,
                  node.total.value);
         if (node.hidden)
@@ -85,8 +88,9 @@ static void write_snapshot(struct massif *massif, const struct ls_sample *sample
         ls_call_tree_add(&tree, path, false);
     }
     tree.least_weight = ls_scale_least_weight(&scale);
+    uint64_t least_caller = tree.least_weight;
     if (request->threshold == 0 && frames > MOST_FRAMES_IN_FULL)
-        tree.least_weight = scale.total.weight / SMALL_BRANCH;
+        least_caller = scale.total.weight / SMALL_BRANCH;
 
     /* ms_print dies on time that runs backwards and on a tree that is larger than its heap. */
     massif->time = at_least(time, massif->time);
@@ -98,7 +102,7 @@ static void write_snapshot(struct massif *massif, const struct ls_sample *sample
              at_least(sample->overhead, 0), at_least(sample->stack_bytes, 0),
              sample->peak ? "peak" : kind);
     if (sample->detailed || sample->peak)
-        write_tree(massif, &tree);
+        write_tree(massif, &tree, least_caller);
     ls_arena_release(&scratch);
 }
 

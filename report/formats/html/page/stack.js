@@ -22,7 +22,7 @@ export function placeLabel(place) {
 }
 
 /**
- * The nearest callers of the line that allocated, which tell stacks of one line apart. None above main.
+ * The nearest callers of the line that allocated, up to main: they tell its stacks apart.
  * @param {number} stack
  */
 export function callersLabel(stack) {
