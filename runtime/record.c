@@ -125,9 +125,10 @@ LS_INLINE void enter_records(struct ls_thread *thread)
     ls_set_phase(thread, LS_IN_RECORDS);
 }
 
-static LS_NOINLINE void note_array(struct ls_block block)
+/* Written once only: every hook reads this cache line. */
+LS_INLINE void note_array(size_t size)
 {
-    if (block.size == block.usable && !(block.size & (block.size - 1)) && !ls_runtime.tight_arrays)
+    if (!(size & (size - 1)) && !atomic_load_explicit(&ls_runtime.tight_arrays, memory_order_relaxed))
         ls_runtime.tight_arrays = true;
 }
 
@@ -138,26 +139,43 @@ static LS_NOINLINE void profile_allocation(struct ls_thread *thread, struct ls_h
     ls_profile_allocated(thread, &block);
 }
 
-void *ls_leave_allocated(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size)
+LS_INLINE void *record_allocation(struct ls_call call, struct ls_hook_frame frame, void *block,
+                                  size_t size, bool is_plain)
 {
-    if (LS_LIKELY(block)) {
-        struct ls_thread *thread = call.thread;
-        struct ls_block record = describe(call, block, size);
-        ls_clear_block(block, 0, record.usable, call.hook == LS_HOOK_CALLOC);
-        if (LS_UNLIKELY(record.size == record.usable && (record.flags & LS_BLOCK_ARRAY)))
-            note_array(record);
-        if (LS_UNLIKELY(call.outer_phase == LS_IN_RECORDS)) {
-            defer(call, frame, record, false);
-            return block;
-        }
-        enter_records(thread);
-        record.stack = ls_capture(thread, frame, call.hook);
-        add(thread, record);
-        if (LS_UNLIKELY(ls_runtime.profile))
-            profile_allocation(thread, frame, record);
+    struct ls_thread *thread = call.thread;
+    struct ls_block record = describe(call, block, size);
+    if (LS_UNLIKELY(record.size == record.usable && (record.flags & LS_BLOCK_ARRAY)))
+        note_array(size);
+    ls_clear_block(block, 0, record.usable, call.hook == LS_HOOK_CALLOC);
+    if (!is_plain && call.outer_phase == LS_IN_RECORDS) {
+        defer(call, frame, record, false);
+        return block;
     }
+    enter_records(thread);
+    record.stack = ls_capture(thread, frame, call.hook);
+    add(thread, record);
+    if (!is_plain && ls_runtime.profile)
+        profile_allocation(thread, frame, record);
+    call.outer_phase = is_plain ? LS_OUTSIDE : call.outer_phase;
     ls_leave(call);
     return block;
+}
+
+static LS_NOINLINE void *leave_allocated_slowly(struct ls_call call, struct ls_hook_frame frame,
+                                                void *block, size_t size)
+{
+    if (block)
+        return record_allocation(call, frame, block, size, false);
+    ls_leave(call);
+    return NULL;
+}
+
+/* The common case is compiled apart, so that the others cost it no registers. */
+void *ls_leave_allocated(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size)
+{
+    if (LS_UNLIKELY(!block || call.outer_phase || ls_runtime.profile))
+        return leave_allocated_slowly(call, frame, block, size);
+    return record_allocation(call, frame, block, size, true);
 }
 
 static LS_NOINLINE void profile_free(struct ls_call call, struct ls_hook_frame frame, void *block)
@@ -216,8 +234,6 @@ static LS_NOINLINE void *resize_in_handler(struct ls_call call, struct ls_hook_f
 
 void *ls_leave_resizing(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size)
 {
-    if (!block)
-        return ls_leave_allocated(call, frame, ls_real_realloc(NULL, size), size);
     if (LS_UNLIKELY(call.outer_phase == LS_IN_RECORDS))
         return resize_in_handler(call, frame, block, size);
 

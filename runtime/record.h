@@ -53,8 +53,20 @@ LS_INLINE void ls_leave(struct ls_call call)
 
 /* Clears and records a new block, which may be NULL, and returns it. */
 void *ls_leave_allocated(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size);
+/* These two also make the real call, for a block that is not NULL. */
 void *ls_leave_resizing(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size);
 void ls_leave_freeing(struct ls_call call, struct ls_hook_frame frame, void *block);
+
+/* The whole of a hook that resizes a block. */
+LS_INLINE void *ls_resize(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size)
+{
+    if (LS_UNLIKELY(!call.thread))
+        return ls_real_realloc(block, size);
+    block = block ? ls_leave_resizing(call, frame, block, size)
+                  : ls_leave_allocated(call, frame, ls_real_realloc(NULL, size), size);
+    LS_KEEP_FRAME();
+    return block;
+}
 
 /* The whole of a hook that frees a block, which is not NULL. */
 LS_INLINE void ls_release(struct ls_call call, struct ls_hook_frame frame, void *block)

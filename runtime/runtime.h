@@ -30,7 +30,7 @@ struct ls_runtime {
     struct ls_table table;
 };
 
-extern struct ls_runtime ls_runtime;
+extern struct ls_runtime ls_runtime __attribute__((visibility("hidden")));
 
 /* Starts the runtime on the first call. It needs nothing else to have been initialised.
  * Returns whether it is recording. */

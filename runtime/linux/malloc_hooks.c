@@ -59,17 +59,9 @@ static int hook_posix_memalign(void **result, size_t alignment, size_t size)
     return error;
 }
 
-LS_INLINE void *resize(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size)
-{
-    block =
-        call.thread ? ls_leave_resizing(call, frame, block, size) : ls_next.realloc(block, size);
-    LS_KEEP_FRAME();
-    return block;
-}
-
 static void *hook_realloc(void *block, size_t size)
 {
-    return resize(LS_ENTER(LS_HOOK_REALLOC), LS_HOOK_FRAME(), block, size);
+    return ls_resize(LS_ENTER(LS_HOOK_REALLOC), LS_HOOK_FRAME(), block, size);
 }
 
 static void *hook_reallocarray(void *block, size_t count, size_t size)
@@ -83,7 +75,7 @@ static void *hook_reallocarray(void *block, size_t count, size_t size)
     void *(*volatile by_name)(void *, size_t) = realloc;
     if (by_name != hook_realloc)
         return by_name(block, bytes);
-    return resize(LS_ENTER(LS_HOOK_REALLOCARRAY), LS_HOOK_FRAME(), block, bytes);
+    return ls_resize(LS_ENTER(LS_HOOK_REALLOCARRAY), LS_HOOK_FRAME(), block, bytes);
 }
 
 static void hook_free(void *block)

@@ -30,7 +30,7 @@ struct ls_next {
     bool only_an_allocator;    /* That module is one of the well-known ones. */
 };
 
-extern struct ls_next ls_next;
+extern struct ls_next ls_next __attribute__((visibility("hidden")));
 
 void *ls_find_hidden(const char *name);
 

@@ -14,7 +14,7 @@ enum {
 
 static bool fits(const struct ls_memo *memo, size_t count)
 {
-    return memo->used && memo->used + HEADER_WORDS + count <= memo->size;
+    return memo->used && memo->used + HEADER_WORDS + count + LS_SLOT_GROUP <= memo->size;
 }
 
 /* Most threads need little. One that fills that moves to a mapping, and uses ever more of it. */
@@ -54,8 +54,10 @@ void ls_memo_add(struct ls_memo *memo, struct ls_memo_key key, const uint64_t *s
         return;
     uint32_t *bucket = ls_memo_bucket(memo, key);
     struct ls_memo_entry *entry = (struct ls_memo_entry *)&memo->words[memo->used];
-    *entry = (struct ls_memo_entry){key, *bucket, stack, (uint32_t)count, 0};
     memcpy(entry->slots, slots, count * sizeof *slots);
+    for (; count % LS_SLOT_GROUP; count++)
+        entry->slots[count] = entry->slots[count - 1];
+    *entry = (struct ls_memo_entry){key, *bucket, stack, (uint32_t)count, 0};
     *bucket = memo->used;
     memo->used += HEADER_WORDS + (uint32_t)count;
 }

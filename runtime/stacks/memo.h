@@ -12,6 +12,9 @@
 /* A slot is its value above its distance in words from the hook's frame record. */
 enum { LS_SLOT_DISTANCE_BITS = 16 };
 
+/* An entry repeats its last slot to fill a group, which spares the comparison a tail. */
+enum { LS_SLOT_GROUP = 4 };
+
 struct ls_memo_key {
     uint64_t value; /* The return address, or the value that differed. */
     uint64_t place; /* The hook and its frame, or the candidate and the position. */
@@ -40,13 +43,30 @@ struct ls_memo_miss {
 
 LS_INLINE uint32_t *ls_memo_bucket(const struct ls_memo *memo, struct ls_memo_key key)
 {
-    uint64_t hash = key.value * 0x9e3779b97f4a7c15U + key.place * 0xc2b2ae3d27d4eb4fU;
+    uint64_t hash = (key.value * 0x9e3779b97f4a7c15U ^ key.place) * 0xc2b2ae3d27d4eb4fU;
     return (uint32_t *)memo->words + (hash >> memo->bucket_shift);
 }
 
 LS_INLINE struct ls_memo_key ls_memo_first_key(const uintptr_t *record, unsigned hook)
 {
     return (struct ls_memo_key){record[1], (uintptr_t)record | (uint64_t)(hook + 1) << 56};
+}
+
+/* How many of the entry's slots hold the same values, and the first value that differs. */
+LS_INLINE size_t ls_memo_compare(const struct ls_memo_entry *entry, const uintptr_t *record,
+                                 uint64_t *differing)
+{
+    size_t count = entry->slot_count;
+    for (size_t group = 0; group < count; group += LS_SLOT_GROUP) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < LS_SLOT_GROUP; i++) {
+            uint64_t slot = entry->slots[group + i];
+            *differing = ls_plain_code_address(record[(uint16_t)slot]);
+            if (LS_UNLIKELY(*differing != slot >> LS_SLOT_DISTANCE_BITS))
+                return group + i;
+        }
+    }
+    return count;
 }
 
 /* The id of the stack above `record`, or 0. The memo must not be empty. */
@@ -61,16 +81,8 @@ LS_INLINE uint32_t ls_memo_find(const struct ls_memo *memo, const uintptr_t *rec
             at = entry->next_in_bucket;
             continue;
         }
-        size_t same = 0;
-        size_t count = entry->slot_count;
-#pragma GCC unroll 4
-        for (; same < count; same++) {
-            uint64_t slot = entry->slots[same];
-            key.value = ls_plain_code_address(record[(uint16_t)slot]);
-            if (key.value != slot >> LS_SLOT_DISTANCE_BITS)
-                break;
-        }
-        if (same == count)
+        size_t same = ls_memo_compare(entry, record, &key.value);
+        if (same == entry->slot_count)
             return entry->stack;
         proved += same + 1;
         key.place = (uint64_t)at << 16 | same;

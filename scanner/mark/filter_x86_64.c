@@ -4,27 +4,27 @@
 
 #include "scanner/mark/filter.h"
 
-enum { LANES = 4, STEP = 2 * LANES };
+enum { LANES = 4, STEP = 3 * LANES };
 
 __attribute__((target("avx2"))) static uint64_t filter_avx2(const uintptr_t *words, size_t count,
                                                             struct ls_range bounds)
 {
+    if (count < LANES)
+        return ls_filter_portable(words, count, bounds);
     /* AVX2 compares only signed numbers, so both sides are shifted by half the range. */
     const uint64_t half = 1ULL << 63;
     const __m256i start = _mm256_set1_epi64x((long long)(bounds.start + half));
     const __m256i span = _mm256_set1_epi64x((long long)(bounds.end - bounds.start + half));
-    const __m256i total = _mm256_set1_epi64x((long long)count);
-    __m256i lane = _mm256_setr_epi64x(0, 1, 2, 3);
     uint64_t hits = 0;
-    /* Masked loads spare small blocks a tail loop, whose length no branch predictor can guess. */
+    /* The last loads overlap. That spares small blocks a tail, whose length no branch predictor
+     * can guess. */
     for (size_t at = 0; at < count; at += STEP) {
-        for (size_t part = at; part < at + STEP; part += LANES) {
-            __m256i present = _mm256_cmpgt_epi64(total, lane);
-            __m256i value = _mm256_maskload_epi64((const long long *)(words + part), present);
+#pragma GCC unroll 3
+        for (size_t lane = 0; lane < STEP; lane += LANES) {
+            size_t first = ls_min(at + lane, count - LANES);
+            __m256i value = _mm256_loadu_si256((const __m256i *)(words + first));
             __m256i inside = _mm256_cmpgt_epi64(span, _mm256_sub_epi64(value, start));
-            __m256d found = _mm256_castsi256_pd(_mm256_and_si256(inside, present));
-            hits |= (uint64_t)_mm256_movemask_pd(found) << part;
-            lane = _mm256_add_epi64(lane, _mm256_set1_epi64x(LANES));
+            hits |= (uint64_t)_mm256_movemask_pd(_mm256_castsi256_pd(inside)) << first;
         }
     }
     return hits;

@@ -7,14 +7,15 @@
 #include <string.h>
 
 enum {
-    BATCH_ITEMS = 254,
+    /* Not a power of two, or the ends of all batches would compete for the same cache sets. */
+    BATCH_ITEMS = 246,
     RING_ITEMS = 1024,
     RING_ENTRY_LIMIT = RING_ITEMS / 8,
     WORTH_SORTING = 512,
     WORTH_THREADS = 16384,
     SORT_BINS = 512,
     SORT_ITEMS = 32768,
-    LOOK_AHEAD = 12,
+    GROUP = 16,
     RECENT_WORDS = 256,
     MAX_THREADS = 16,
 };
@@ -36,7 +37,10 @@ struct pending {
 
 /* The words that one thread has filed for one round. */
 struct queue {
-    struct batch **by_region;
+    struct tail {
+        struct batch *batch; /* The newest, whose count does not yet allow for `room`. */
+        size_t room;
+    } *by_region;
     uint64_t *busy_regions;
     size_t count;
 };
@@ -67,26 +71,28 @@ struct ls_marker {
     struct pending ring[RING_ITEMS];
 };
 
-static LS_NOINLINE struct batch *new_batch(struct worker *worker, uint32_t region)
+static LS_NOINLINE bool add_batch(struct worker *worker, uint32_t region)
 {
     struct batch *batch = worker->spare;
     if (batch)
         worker->spare = batch->next;
     else if (!(batch = LS_NEW(&worker->arena, struct batch, 1)))
-        return NULL;
-    batch->next = worker->filling.by_region[region];
-    batch->count = 0;
-    worker->filling.by_region[region] = batch;
+        return false;
+    batch->next = worker->filling.by_region[region].batch;
+    batch->count = BATCH_ITEMS;
+    worker->filling.by_region[region] = (struct tail){batch, BATCH_ITEMS};
     worker->filling.busy_regions[region / 64] |= 1ULL << region % 64;
-    return batch;
+    return true;
 }
 
 LS_INLINE void file_under(struct worker *worker, uint32_t region, uintptr_t word, uint32_t label)
 {
-    struct batch *batch = worker->filling.by_region[region];
-    if (LS_UNLIKELY(!batch || batch->count == BATCH_ITEMS) && !(batch = new_batch(worker, region)))
+    struct tail *tail = &worker->filling.by_region[region];
+    if (LS_UNLIKELY(!tail->room) && !add_batch(worker, region))
         return;
-    batch->items[batch->count++] = (struct item){(uint32_t)(word % LS_REGION_SIZE), label};
+    struct item *item = &tail->batch->items[BATCH_ITEMS - tail->room--];
+    *item = (struct item){(uint32_t)(word % LS_REGION_SIZE), label};
+    __builtin_prefetch((const void *)((uintptr_t)item + LS_CACHE_LINE), 1);
     worker->filling.count++;
 }
 
@@ -132,20 +138,25 @@ LS_INLINE void found_word(void *context, uintptr_t word, uintptr_t at)
     }
 }
 
-LS_INLINE void reach(struct worker *worker, struct ls_place place, const struct ls_block *block,
+/* Marks a block. Returns whether to scan it, and sets the label to do that with. */
+LS_INLINE bool claim(struct worker *worker, struct ls_place place, const struct ls_block *block,
                      uint32_t label)
 {
     uint64_t *marks = &place.region->marks[place.cell];
-    if (label) {
+    if (label)
         worker->label = ls_trail_reach(worker->marker->settings.trail, worker->links, place,
                                        block->stack, label);
-        if (!worker->label)
-            return;
-    } else if (*marks & place.bit) {
-        return;
-    }
+    if (label ? !worker->label : *marks & place.bit)
+        return false;
     *marks |= place.bit;
-    ls_heap_scan_block(worker->heap, place, block, found_word, worker);
+    return true;
+}
+
+LS_INLINE void reach(struct worker *worker, struct ls_place place, const struct ls_block *block,
+                     uint32_t label)
+{
+    if (claim(worker, place, block, label))
+        ls_heap_scan_block(worker->heap, place, block, found_word, worker);
 }
 
 /* A block in another region may be another thread's just now, so it waits for the next round. */
@@ -181,26 +192,74 @@ LS_INLINE void visit(struct worker *worker, struct ls_heap_region *region, uintp
         visit_unusual(worker, region, word, label);
 }
 
+static void fetch_records(const struct ls_heap *heap, const struct ls_heap_region *region,
+                          const struct item *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t slot = items[i].offset >> heap->slot_shift;
+        const struct ls_cell *cell = &region->region->cells[slot / LS_CELL_SLOTS];
+        uintptr_t row = (uintptr_t)ls_cell_row(atomic_load_explicit(&cell->state, memory_order_relaxed));
+        size_t likely_rank = ls_rank(cell->live, 1ULL << slot % LS_CELL_SLOTS);
+        __builtin_prefetch((const void *)(region->base + items[i].offset));
+        __builtin_prefetch((const void *)row);
+        __builtin_prefetch((const void *)(row + (1 + likely_rank) * sizeof(uint64_t)));
+    }
+}
+
+/* Blocks that have been claimed, and whose contents are on their way into the cache. */
+struct group {
+    size_t count;
+    struct claimed {
+        const uintptr_t *words;
+        uint32_t word_count, label;
+    } blocks[GROUP];
+};
+
+static void claim_group(struct worker *worker, struct ls_heap_region *region,
+                        const struct item *items, size_t count, struct group *group)
+{
+    const struct ls_heap *heap = worker->heap;
+    bool is_plain = !heap->tight_arrays && !heap->unaligned && !region->has_holes;
+    group->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        uintptr_t word = region->base + items[i].offset;
+        struct ls_place place;
+        struct ls_block block;
+        if (LS_UNLIKELY(!is_plain || !ls_heap_find_nearby(heap, region, word, &place, &block) ||
+                        (block.flags & LS_BLOCK_LARGE))) {
+            visit_unusual(worker, region, word, items[i].label);
+        } else if (claim(worker, place, &block, items[i].label)) {
+            __builtin_prefetch((const void *)(block.address + block.usable / 2));
+            __builtin_prefetch((const void *)(block.address + block.usable - 1));
+            group->blocks[group->count++] = (struct claimed){
+                (const uintptr_t *)block.address, (uint32_t)(block.usable / sizeof word), worker->label};
+        }
+    }
+}
+
+static void scan_group(struct worker *worker, const struct group *group)
+{
+    for (const struct claimed *block = group->blocks; block < group->blocks + group->count; block++) {
+        worker->label = block->label;
+        ls_heap_scan_words(worker->heap, block->words, block->word_count, found_word, worker);
+    }
+}
+
+/* Three groups are under way at once, each one step further from memory. */
 static void visit_items(struct worker *worker, struct ls_heap_region *region,
                         const struct item *items, size_t count)
 {
-    const struct ls_cell *cells = region->region->cells;
-    unsigned shift = worker->heap->cell_shift;
-    for (size_t i = 0; i < count; i++) {
-        if (i + 2UL * LOOK_AHEAD < count)
-            __builtin_prefetch(&cells[items[i + 2UL * LOOK_AHEAD].offset >> shift]);
-        if (i + LOOK_AHEAD < count) {
-            uint32_t offset = items[i + LOOK_AHEAD].offset;
-            const char *target = (const char *)region->base + offset;
-            uint64_t *row = ls_cell_row(
-                atomic_load_explicit(&cells[offset >> shift].state, memory_order_relaxed));
-            __builtin_prefetch(target);
-            __builtin_prefetch(target + LS_CACHE_LINE - 1);
-            __builtin_prefetch(row);
-            __builtin_prefetch((const char *)((uintptr_t)row + LS_CACHE_LINE));
-        }
-        visit(worker, region, region->base + items[i].offset, items[i].label);
+    struct group groups[2];
+    groups[1].count = 0;
+    size_t turn = 0;
+    fetch_records(worker->heap, region, items, ls_min(count, GROUP));
+    for (size_t at = 0; at < count; at += GROUP, turn ^= 1) {
+        if (at + GROUP < count)
+            fetch_records(worker->heap, region, items + at + GROUP, ls_min(count - at - GROUP, GROUP));
+        claim_group(worker, region, items + at, ls_min(count - at, GROUP), &groups[turn]);
+        scan_group(worker, &groups[turn ^ 1]);
     }
+    scan_group(worker, &groups[turn ^ 1]);
 }
 
 /* Empties up to SORT_ITEMS of a list of batches into `worker->sorted`, by page if they are many. */
@@ -239,12 +298,16 @@ static size_t sort_batches(struct worker *worker, struct batch **list)
 static struct batch *take_batches(struct ls_marker *marker, uint32_t region)
 {
     struct batch *list = NULL;
-    struct batch **tail = &list;
+    struct batch **end = &list;
     for (unsigned i = 0; i < marker->worker_count; i++) {
-        while (*tail)
-            tail = &(*tail)->next;
-        *tail = marker->workers[i]->draining.by_region[region];
-        marker->workers[i]->draining.by_region[region] = NULL;
+        struct tail *tail = &marker->workers[i]->draining.by_region[region];
+        if (!tail->batch)
+            continue;
+        while (*end)
+            end = &(*end)->next;
+        tail->batch->count -= tail->room;
+        *end = tail->batch;
+        *tail = (struct tail){0};
     }
     return list;
 }
@@ -320,7 +383,7 @@ static bool add_worker(struct ls_marker *marker)
     worker->heap = marker->heap;
     struct queue *queues[] = {&worker->filling, &worker->draining};
     for (size_t i = 0; i < LS_COUNT_OF(queues); i++) {
-        queues[i]->by_region = LS_NEW(&arena, struct batch *, marker->heap->regions.count);
+        queues[i]->by_region = LS_NEW(&arena, struct tail, marker->heap->regions.count);
         queues[i]->busy_regions = LS_NEW(&arena, uint64_t, bitmap_words(marker));
     }
     worker->links = LS_NEW(&arena, struct ls_link_cache, marker->settings.trail ? 1 : 0);
