@@ -45,7 +45,7 @@ OTHERS = {
     "no-pie": Variant(flags=("-fno-pie", "-no-pie")),
     **{linker: Variant(flags=(f"-fuse-ld={linker}", "-Wl,--gc-sections"))
        for linker in ("bfd", "gold", "lld")},
-    "gdb": Variant(launcher=GDB, lacks=NO_PTRACE),
+    "gdb": Variant(launcher=GDB, lacks=(*NO_PTRACE, "no-gdb")),
     "strace": Variant(launcher=("strace", "-f", "-o", "/dev/null"), lacks=NO_PTRACE),
     "signals": Variant(env={"LEAKSCAN_OPTIONS": "stop=signals"}, lacks=NO_PTRACE),
     "libunwind": Variant(env={"LEAKSCAN_OPTIONS": "unwinder=libunwind"}),

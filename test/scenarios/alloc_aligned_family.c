@@ -1,6 +1,7 @@
 // posix_memalign, aligned_alloc, memalign and valloc each lose one block and free
 // another; every result has the alignment asked for.
 // expect: direct=1510/4 indirect=0/0
+// needs: glibc-malloc
 #include "scenario.h"
 
 static NOINLINE void use(void *p, size_t alignment, size_t size, int release)

@@ -1,6 +1,7 @@
 // The program uses all the room that malloc_usable_size grants and keeps a child in
 // the last word of it. Successful calls leave errno alone.
 // expect: direct=77/1 indirect=0/0
+// needs: glibc-malloc
 #include "scenario.h"
 
 static void **volatile kept;

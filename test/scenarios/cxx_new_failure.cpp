@@ -1,6 +1,7 @@
 // An impossible request must call the new-handler and then throw bad_alloc, or
 // return null in the nothrow form.
 // expect: direct=77/1 indirect=0/0
+// needs: glibc-malloc
 #include "scenario.h"
 #include <new>
 

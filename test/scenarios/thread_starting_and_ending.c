@@ -1,6 +1,7 @@
 // Threads start and end without pause during exit, each handing a block from its argument to
 // its result.
 // expect: direct=77/1 indirect=0/0
+// needs: no-gdb
 #include "scenario.h"
 
 static void *relay(void *arg)
