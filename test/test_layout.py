@@ -8,6 +8,9 @@ from harness import ROOT
 LAYERS = ["include", "scanner", "report", "runtime"]
 SOURCES = sorted(path.relative_to(ROOT) for folder in [*LAYERS, "test"]
                  for path in (ROOT / folder).rglob("*") if path.suffix in (".c", ".h", ".cpp"))
+# Headers whose folder, one for each platform, is on the include path.
+CHOSEN_BY_CMAKE = {"include": [], "scanner": ["cpu.h"], "report": [],
+                   "runtime": ["cpu.h", "hook_support.h", "leakscan.h"]}
 PLATFORM_NAME = re.compile(r"(^|[/_])(linux|darwin|x86_64|aarch64)[/_.]")
 PLATFORM_TEST = re.compile(
     r"^[ \t]*#[ \t]*(?:el)?if.*\b_*(?:APPLE|MACH|ELF|GLIBC|linux|unix|x86_64|amd64|i386|aarch64"
@@ -19,7 +22,7 @@ def wrong_includes(layer, text):
     allowed = LAYERS[:LAYERS.index(layer) + 1]
     names = re.findall(r'^\s*#\s*include\s*"(.*)"', text, re.M)
     return [name for name in names
-            if name != "leakscan.h" and (name.split("/")[0] not in allowed or ".." in name)]
+            if name not in CHOSEN_BY_CMAKE[layer] and (name.split("/")[0] not in allowed or ".." in name)]
 
 
 @pytest.mark.parametrize("layer", LAYERS)

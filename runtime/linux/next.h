@@ -50,6 +50,9 @@ extern void (*const ls_operator_hooks[LS_HOOK_COUNT - LS_HOOK_NEW])(void);
 /* Makes look-ups that go straight to the C library find the hooks too. */
 void ls_redirect_libc(void);
 
+/* Looks for modules that call the allocator by names of its own. */
+void ls_look_for_side_doors(void);
+
 /* Registers the handlers that make the last check. */
 void ls_await_exit(void);
 

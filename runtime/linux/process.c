@@ -8,10 +8,7 @@
 #include "runtime/platform.h"
 #include "runtime/roots.h"
 #include "runtime/runtime.h"
-#include "runtime/stacks/store.h"
-#include "runtime/thread.h"
 #include "scanner/base/memory.h"
-#include "scanner/base/output.h"
 #include "scanner/base/system.h"
 #include "scanner/os/linux/proc.h"
 #include "scanner/os/linux/symbols.h"
@@ -63,6 +60,7 @@ void ls_platform_vectors(char *const **arguments, char *const **environment)
 void ls_platform_start(void)
 {
     ls_redirect_libc();
+    ls_look_for_side_doors();
     ls_await_exit();
 }
 
@@ -84,41 +82,6 @@ void ls_platform_export(const char *assignment)
     /* putenv stores the program's blocks in it. */
     ls_roots_add((struct ls_range){(uintptr_t)longer, (uintptr_t)(longer + count + 1)});
     environ = longer;
-}
-
-/* Whether the first malloc in the search order ends up in a hook, as a wrapper does. */
-static bool reaches_hooks(void *(*first_malloc)(size_t))
-{
-    struct ls_thread *thread = ls_thread_claim();
-    void (*first_free)(void *) = ls_find_first("free").address;
-    if (!thread || thread->phase)
-        return true;
-    /* Too large for a wrapper's cache of small blocks. */
-    char *block = first_malloc(100000);
-    thread->phase = LS_IN_RECORDS;
-    bool recorded = !block || ls_table_flag(&ls_runtime.table, &thread->writer, (uintptr_t)block,
-                                            LS_NONE, LS_BLOCK_IGNORED);
-    thread->phase = LS_OUTSIDE;
-    first_free(block);
-    return recorded;
-}
-
-const char *ls_platform_bypassed(void)
-{
-    static char cause[LS_PATH_MAX];
-    static atomic_bool asked;
-    if (!asked) {
-        struct ls_definition first = ls_find_first("malloc");
-        if ((uintptr_t)first.address != ls_hook_address(LS_HOOK_MALLOC) &&
-            !reaches_hooks(first.address))
-            ls_format(
-                cause, sizeof cause,
-                "the malloc in %s comes before leakscan's and does not call it, so nothing was "
-                "recorded; link or preload leakscan first",
-                *first.module->l_name ? first.module->l_name : "the program");
-        asked = true;
-    }
-    return *cause ? cause : NULL;
 }
 
 const char *ls_program_options(void)

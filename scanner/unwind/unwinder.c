@@ -17,6 +17,9 @@ enum ls_frame_lookup ls_unwind_lookup(uintptr_t address, struct ls_cfi_row *row)
         return row->rules.registers[LS_REGISTER_RETURN].kind == LS_CFI_UNDEFINED
                    ? LS_FRAME_OUTERMOST
                    : LS_FRAME_DESCRIBED;
+    /* The loader's entry point, under the libraries' constructors, is its only code without. */
+    if (ls_range_has(ls_loader_span(), address))
+        return LS_FRAME_OUTERMOST;
     /* A return to the start of a function was planted, as makecontext does under a coroutine. */
     return ls_cfi_find(tables, address + 1, row) ? LS_FRAME_OUTERMOST : LS_FRAME_UNKNOWN;
 }

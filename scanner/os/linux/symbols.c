@@ -82,6 +82,18 @@ struct ls_definition ls_find_in(const struct link_map *module, const char *name)
     return (struct ls_definition){module, symbol, address};
 }
 
+bool ls_imports(const struct link_map *module, const char *name)
+{
+    /* Undefined symbols come before the first that a GNU hash table covers. */
+    struct tables tables = tables_of(module);
+    const uint32_t *hash = tables.gnu_hash ? tables.gnu_hash : tables.classic_hash;
+    for (uint32_t index = 1; hash && tables.symbols && tables.names && index < hash[1]; index++)
+        if (tables.symbols[index].st_shndx == SHN_UNDEF &&
+            !strcmp(tables.names + tables.symbols[index].st_name, name))
+            return true;
+    return false;
+}
+
 static struct ls_definition find_from(const struct link_map *module, const char *name)
 {
     struct ls_definition found = {0};

@@ -19,6 +19,9 @@ const struct link_map *ls_first_link_map(void);
 
 struct ls_definition ls_find_in(const struct link_map *module, const char *name);
 
+/* Whether a module needs another to define `name`. */
+bool ls_imports(const struct link_map *module, const char *name);
+
 /* The first definition in search order: of all, or of those after leakscan's module. */
 struct ls_definition ls_find_first(const char *name);
 struct ls_definition ls_find_next(const char *name);

@@ -1,0 +1,63 @@
+/* Notices allocations that go round the hooks. A check could then only give a false verdict. */
+#include "hook_support.h"
+#include "runtime/platform.h"
+#include "runtime/thread.h"
+#include "scanner/base/output.h"
+#include "scanner/os/linux/symbols.h"
+
+static char cause[LS_PATH_MAX];
+
+static const char *name_of(const struct link_map *module)
+{
+    return *module->l_name ? module->l_name : "the program";
+}
+
+/* Exporting hooks for these would change programs that test whether they exist. */
+void ls_look_for_side_doors(void)
+{
+    static const char *const names[] = {"mallocx", "rallocx", "xallocx", "dallocx", "sdallocx",
+        "mi_malloc", "mi_zalloc", "mi_calloc", "mi_realloc", "mi_malloc_aligned", "mi_heap_malloc",
+        "mi_new", "mi_free", "tc_malloc", "tc_calloc", "tc_realloc", "tc_new", "tc_free", "tc_delete"};
+    for (size_t i = 0; ls_next.allocator.end && i < LS_COUNT_OF(names); i++) {
+        if (!ls_platform_in_allocator((uintptr_t)ls_find_first(names[i]).address))
+            continue;
+        for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next)
+            if (ls_imports(module, names[i]))
+                ls_format(cause, sizeof cause, "%s calls the allocator's %s, which leakscan does not record",
+                          name_of(module), names[i]);
+    }
+}
+
+/* Whether the first malloc in the search order ends up in a hook, as a wrapper does. */
+static bool reaches_hooks(void *(*first_malloc)(size_t))
+{
+    struct ls_thread *thread = ls_thread_claim();
+    void (*first_free)(void *) = ls_find_first("free").address;
+    if (!thread || thread->phase)
+        return true;
+    /* Too large for a wrapper's cache of small blocks. */
+    char *block = first_malloc(100000);
+    thread->phase = LS_IN_RECORDS;
+    bool recorded = !block || ls_table_flag(&ls_runtime.table, &thread->writer, (uintptr_t)block,
+                                            LS_NONE, LS_BLOCK_IGNORED);
+    thread->phase = LS_OUTSIDE;
+    first_free(block);
+    return recorded;
+}
+
+const char *ls_platform_bypassed(void)
+{
+    static atomic_bool asked;
+    if (!asked) {
+        struct ls_definition first = ls_find_first("malloc");
+        if ((uintptr_t)first.address != ls_hook_address(LS_HOOK_MALLOC) &&
+            !reaches_hooks(first.address))
+            ls_format(
+                cause, sizeof cause,
+                "the malloc in %s comes before leakscan's and does not call it, so nothing was "
+                "recorded; link or preload leakscan first",
+                name_of(first.module));
+        asked = true;
+    }
+    return *cause ? cause : NULL;
+}
