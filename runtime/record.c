@@ -128,7 +128,8 @@ LS_INLINE void enter_records(struct ls_thread *thread)
 /* Written once only: every hook reads this cache line. */
 LS_INLINE void note_array(size_t size)
 {
-    if (!(size & (size - 1)) && !atomic_load_explicit(&ls_runtime.tight_arrays, memory_order_relaxed))
+    if (!(size & (size - 1)) &&
+        !atomic_load_explicit(&ls_runtime.tight_arrays, memory_order_relaxed))
         ls_runtime.tight_arrays = true;
 }
 

@@ -27,6 +27,8 @@ import pytest
 from harness import CLEAN, LINK, ROOT, build, leaked, run, stacks
 
 FOLDER = ROOT / "test" / "scenarios"
+# For other test programs that use the scenarios' routines.
+INCLUDES = [f"-I{FOLDER}", f"-I{FOLDER / platform.machine()}"]
 CANNOT_RUN_HERE = 77
 
 

@@ -63,10 +63,9 @@ def test_the_log_gets_the_report(program, tmp_path):
 
 
 def test_descendants_save_under_their_own_names(program, tmp_path):
-    check(program, "save=heap.json:exitcode=0", f"cd / && {program}", cwd=tmp_path)
-    assert [path.name for path in tmp_path.iterdir() if path.name == "heap.json"]
+    check(program, "save=heap.json:exitcode=0", f"exec {program}", cwd=tmp_path)
     names = sorted(path.name for path in tmp_path.iterdir())
-    assert len(names) == 2 and re.fullmatch(r"heap\.json\.\d+", names[1])
+    assert len(names) == 2 and names[0] == "heap.json" and re.fullmatch(r"heap\.json\.\d+", names[1])
 
 
 @pytest.mark.parametrize("options, frames", [("", 30), ("malloc_context_size=5", 5)])

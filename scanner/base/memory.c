@@ -117,6 +117,18 @@ bool ls_memory_next_mapping(size_t *cursor, struct ls_range *mapping)
     return false;
 }
 
+bool ls_memory_owns(struct ls_range range)
+{
+    struct ls_range mapping;
+    for (size_t cursor = 0; range.start < range.end && ls_memory_next_mapping(&cursor, &mapping);) {
+        if (ls_range_has(mapping, range.start)) {
+            range.start = mapping.end;
+            cursor = 0;
+        }
+    }
+    return range.start >= range.end;
+}
+
 void ls_memory_fail_request(uint64_t nth)
 {
     requests_until_failure = (int64_t)nth;

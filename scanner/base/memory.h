@@ -17,6 +17,9 @@ void *ls_memory_permanent(size_t size);
 /* Iterates over the registered mappings. `*cursor` starts at 0. */
 bool ls_memory_next_mapping(size_t *cursor, struct ls_range *mapping);
 
+/* Whether all of `range` lies in registered mappings. */
+bool ls_memory_owns(struct ls_range range);
+
 /* Makes the `nth` mapping from now on fail, counting from 1, to test what callers do then. */
 void ls_memory_fail_request(uint64_t nth);
 

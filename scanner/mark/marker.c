@@ -40,7 +40,7 @@ struct queue {
     struct tail {
         struct batch *batch; /* The newest, whose count does not yet allow for `room`. */
         size_t room;
-    } *by_region;
+    } * by_region;
     uint64_t *busy_regions;
     size_t count;
 };
@@ -198,7 +198,8 @@ static void fetch_records(const struct ls_heap *heap, const struct ls_heap_regio
     for (size_t i = 0; i < count; i++) {
         size_t slot = items[i].offset >> heap->slot_shift;
         const struct ls_cell *cell = &region->region->cells[slot / LS_CELL_SLOTS];
-        uintptr_t row = (uintptr_t)ls_cell_row(atomic_load_explicit(&cell->state, memory_order_relaxed));
+        uintptr_t row =
+            (uintptr_t)ls_cell_row(atomic_load_explicit(&cell->state, memory_order_relaxed));
         size_t likely_rank = ls_rank(cell->live, 1ULL << slot % LS_CELL_SLOTS);
         __builtin_prefetch((const void *)(region->base + items[i].offset));
         __builtin_prefetch((const void *)row);
@@ -231,15 +232,17 @@ static void claim_group(struct worker *worker, struct ls_heap_region *region,
         } else if (claim(worker, place, &block, items[i].label)) {
             __builtin_prefetch((const void *)(block.address + block.usable / 2));
             __builtin_prefetch((const void *)(block.address + block.usable - 1));
-            group->blocks[group->count++] = (struct claimed){
-                (const uintptr_t *)block.address, (uint32_t)(block.usable / sizeof word), worker->label};
+            group->blocks[group->count++] =
+                (struct claimed){(const uintptr_t *)block.address,
+                                 (uint32_t)(block.usable / sizeof word), worker->label};
         }
     }
 }
 
 static void scan_group(struct worker *worker, const struct group *group)
 {
-    for (const struct claimed *block = group->blocks; block < group->blocks + group->count; block++) {
+    for (const struct claimed *block = group->blocks; block < group->blocks + group->count;
+         block++) {
         worker->label = block->label;
         ls_heap_scan_words(worker->heap, block->words, block->word_count, found_word, worker);
     }
@@ -255,7 +258,8 @@ static void visit_items(struct worker *worker, struct ls_heap_region *region,
     fetch_records(worker->heap, region, items, ls_min(count, GROUP));
     for (size_t at = 0; at < count; at += GROUP, turn ^= 1) {
         if (at + GROUP < count)
-            fetch_records(worker->heap, region, items + at + GROUP, ls_min(count - at - GROUP, GROUP));
+            fetch_records(worker->heap, region, items + at + GROUP,
+                          ls_min(count - at - GROUP, GROUP));
         claim_group(worker, region, items + at, ls_min(count - at, GROUP), &groups[turn]);
         scan_group(worker, &groups[turn ^ 1]);
     }

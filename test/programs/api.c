@@ -113,8 +113,9 @@ int main(int argc, char **argv)
         const char *name;
         void (*use)(void);
     } uses[] = {{"repeated", repeated}, {"repeated_among_threads", repeated_among_threads},
-                {"excused", excused}, {"registered", registered}, {"fatal", fatal},
-                {"fatal_once", fatal_once}, {"saved", saved}, {"unbalanced", unbalanced}};
+                {"excused", excused},   {"registered", registered},
+                {"fatal", fatal},       {"fatal_once", fatal_once},
+                {"saved", saved},       {"unbalanced", unbalanced}};
     for (size_t i = 0; argc > 1 && i < sizeof uses / sizeof *uses; i++)
         if (!strcmp(argv[1], uses[i].name))
             uses[i].use();

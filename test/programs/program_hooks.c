@@ -1,4 +1,5 @@
-/* Defines the hooks that LeakSanitizer lets a program define. With an argument, turns checks off. */
+/* Defines the hooks that LeakSanitizer lets a program define. With an argument, turns checks off.
+ */
 #include <sanitizer/lsan_interface.h>
 
 #include "scenario.h"

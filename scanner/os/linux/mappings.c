@@ -6,6 +6,7 @@
 
 #include "scanner/base/file.h"
 #include "scanner/base/linux/syscall.h"
+#include "scanner/base/memory.h"
 #include "scanner/base/system.h"
 #include "scanner/os/linux/proc.h"
 
@@ -97,7 +98,7 @@ bool ls_mappings_were_copied(const ls_mappings *original, struct ls_arena *arena
     LS_FOR_EACH (mapping, &own) {
         struct ls_range start = {mapping->range.start, mapping->range.start + 1};
         if (mapping->kind != LS_MAPPING_FILE && mapping->kind != LS_MAPPING_FOREIGN &&
-            mapping->readable && !has_empty_mapping)
+            mapping->readable && !has_empty_mapping && !ls_memory_owns(mapping->range))
             has_empty_mapping = pages.fd < 0 || (!ls_pages_resident(&pages, start) &&
                                                  !ls_pages_resident(&pages, mapping->range));
     }
