@@ -2,6 +2,7 @@
 #ifndef LS_RUNTIME_CHECK_CHECK_H
 #define LS_RUNTIME_CHECK_CHECK_H
 
+#include "cpu.h"
 #include "scanner/base/common.h"
 
 /* Where the checking thread's roots end: below the frame whose stack pointer is `sp`, or else
@@ -11,7 +12,7 @@ struct ls_caller {
 };
 
 /* For the function that the program called. It must not reach ls_check() by a jump. */
-#define LS_CALLER() ((struct ls_caller){.sp = (uintptr_t)__builtin_dwarf_cfa()})
+#define LS_CALLER() ((struct ls_caller){.sp = LS_CALLER_SP()})
 
 struct ls_check_request {
     struct ls_caller caller;

@@ -8,6 +8,7 @@
 #include "runtime/platform.h"
 #include "runtime/thread.h"
 #include "scanner/base/memory.h"
+#include "scanner/base/system.h"
 
 enum { MOST_BREAK_RANGES = 1024 };
 
@@ -27,7 +28,8 @@ static bool is_for_allocator(const void *caller)
 
 static void note_pages(void *start, size_t size, bool allocators)
 {
-    struct ls_range range = {(uintptr_t)start, (uintptr_t)start + size};
+    struct ls_range range = {(uintptr_t)start,
+                             ls_align_up((uintptr_t)start + size, ls_page_size())};
     if (start != MAP_FAILED && ls_next.allocator.end)
         ls_page_set_change(&allocator_pages, range, allocators);
 }

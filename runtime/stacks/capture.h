@@ -10,8 +10,7 @@ struct ls_hook_frame {
     uintptr_t caller_sp;
 };
 
-#define LS_HOOK_FRAME() \
-    ((struct ls_hook_frame){__builtin_frame_address(0), (uintptr_t)__builtin_dwarf_cfa()})
+#define LS_HOOK_FRAME() ((struct ls_hook_frame){__builtin_frame_address(0), LS_CALLER_SP()})
 
 size_t ls_capture_scratch_size(void);
 

@@ -22,7 +22,7 @@ static enum ls_way_out simplify(const struct ls_cfi_row *row, struct ls_code_fra
 {
     const struct ls_cfi_rules *rules = &row->rules;
     struct ls_cfi_rule fp = rules->registers[LS_REGISTER_FP];
-    struct ls_cfi_rule ra = rules->registers[LS_REGISTER_RETURN];
+    struct ls_cfi_rule ra = rules->registers[row->return_register];
     if (row->is_signal_frame || ra.kind != LS_CFI_AT_OFFSET ||
         rules->registers[LS_REGISTER_SP].kind != LS_CFI_SAME)
         return LS_NEEDS_ALL_REGISTERS;
@@ -50,8 +50,10 @@ static void find_way_out(struct ls_code_frame *frame, uintptr_t address)
     enum ls_frame_lookup found = ls_unwind_lookup(address, &row);
     if (found == LS_FRAME_DESCRIBED)
         frame->way_out = (uint8_t)simplify(&row, frame);
+    else if (found == LS_FRAME_OUTERMOST)
+        frame->way_out = LS_OUTERMOST;
     else
-        frame->way_out = found == LS_FRAME_OUTERMOST ? LS_OUTERMOST : LS_NO_TABLES;
+        frame->way_out = LS_RECORD_TOPS_FRAME ? LS_NO_TABLES : LS_NEEDS_ALL_REGISTERS;
 }
 
 /* Two threads may both have found the frame new. The first to swap its link lists it. */

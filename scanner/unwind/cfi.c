@@ -129,9 +129,10 @@ static bool read_common_entry(struct machine *machine, struct ls_cursor *in)
     const char *augmentation = ls_cursor_string(in);
     machine->code_factor = unsigned_leb(in);
     machine->data_factor = ls_cursor_leb128(in, true);
-    uint64_t return_column = version == 1 ? ls_cursor_u8(in) : unsigned_leb(in);
+    machine->row->return_register =
+        ls_register_index(version == 1 ? ls_cursor_u8(in) : unsigned_leb(in));
     machine->has_augmentation_data = *augmentation == 'z';
-    if (id || return_column != LS_REGISTER_RETURN ||
+    if (id || machine->row->return_register == LS_REGISTER_COUNT ||
         (*augmentation && !machine->has_augmentation_data))
         return false;
     struct ls_cursor data = take_block(in, *augmentation ? unsigned_leb(in) : 0);
@@ -176,7 +177,7 @@ static uint64_t factored(const struct machine *machine, struct ls_cursor *in, bo
 /* The instructions whose first operand is a register. */
 static bool change_register(struct machine *machine, uint8_t code, struct ls_cursor *in)
 {
-    uint64_t number = unsigned_leb(in);
+    unsigned number = ls_register_index(unsigned_leb(in));
     struct ls_cfi_rules *rules = &machine->row->rules;
     switch (code) {
     case OFFSET_EXTENDED:
@@ -195,7 +196,7 @@ static bool change_register(struct machine *machine, uint8_t code, struct ls_cur
         set_rule(machine, number, code == UNDEFINED ? LS_CFI_UNDEFINED : LS_CFI_SAME, 0);
         return true;
     case REGISTER:
-        set_rule(machine, number, LS_CFI_IN_REGISTER, unsigned_leb(in));
+        set_rule(machine, number, LS_CFI_IN_REGISTER, ls_register_index(unsigned_leb(in)));
         return true;
     case EXPRESSION:
     case VAL_EXPRESSION:
@@ -225,10 +226,11 @@ static bool execute(struct machine *machine, struct ls_cursor *in)
         machine->location += operand * machine->code_factor;
         return true;
     case OFFSET:
-        set_rule(machine, operand, LS_CFI_AT_OFFSET, factored(machine, in, false));
+        set_rule(machine, ls_register_index(operand), LS_CFI_AT_OFFSET,
+                 factored(machine, in, false));
         return true;
     case RESTORE:
-        restore_rule(machine, operand);
+        restore_rule(machine, ls_register_index(operand));
         return true;
     case NOP:
     case NEGATE_RETURN_SIGNING: /* Signatures are always stripped. */

@@ -37,6 +37,7 @@ struct ls_cfi_row {
     struct ls_cfi_rules rules;
     struct ls_unwind_tables tables;
     uintptr_t function;
+    unsigned return_register; /* The one that holds the caller's pc once the rules are applied. */
     bool is_signal_frame;
 };
 

@@ -1,10 +1,11 @@
 #include "scanner/unwind/unwinder.h"
 
 #include "scanner/os/modules.h"
+#include "scanner/unwind/trampoline.h"
 
 enum { LARGEST_FRAME_WITHOUT_TABLES = 1 << 20 };
 
-enum ls_frame_lookup ls_unwind_lookup(uintptr_t address, struct ls_cfi_row *row)
+static enum ls_frame_lookup look_in_tables(uintptr_t address, struct ls_cfi_row *row)
 {
     struct ls_loaded_module module;
     if (!ls_module_at(address, &module))
@@ -14,7 +15,7 @@ enum ls_frame_lookup ls_unwind_lookup(uintptr_t address, struct ls_cfi_row *row)
     if (!ls_range_has(module.span, module.unwind_header))
         tables.bounds = (struct ls_range){1, UINTPTR_MAX};
     if (ls_cfi_find(tables, address, row))
-        return row->rules.registers[LS_REGISTER_RETURN].kind == LS_CFI_UNDEFINED
+        return row->rules.registers[row->return_register].kind == LS_CFI_UNDEFINED
                    ? LS_FRAME_OUTERMOST
                    : LS_FRAME_DESCRIBED;
     /* The loader's entry point, under the libraries' constructors, is its only code without. */
@@ -24,16 +25,26 @@ enum ls_frame_lookup ls_unwind_lookup(uintptr_t address, struct ls_cfi_row *row)
     return ls_cfi_find(tables, address + 1, row) ? LS_FRAME_OUTERMOST : LS_FRAME_UNKNOWN;
 }
 
+enum ls_frame_lookup ls_unwind_lookup(uintptr_t address, struct ls_cfi_row *row)
+{
+    enum ls_frame_lookup found = look_in_tables(address, row);
+    bool is_ordinary = found == LS_FRAME_DESCRIBED && !row->is_signal_frame;
+    return !is_ordinary && ls_trampoline_rules(address, row) ? LS_FRAME_DESCRIBED : found;
+}
+
+static bool is_return_address(const struct ls_stack_reader *reader, uintptr_t address)
+{
+    return address > LS_LONGEST_CALL &&
+           reader->allows(reader->context, (struct ls_range){address - LS_LONGEST_CALL, address}) &&
+           ls_follows_call(address);
+}
+
 bool ls_is_frame_record(const struct ls_stack_reader *reader, uintptr_t frame, uintptr_t sp)
 {
     uintptr_t word;
-    if (frame - sp > LARGEST_FRAME_WITHOUT_TABLES || !ls_read_word(reader, frame, &word) ||
-        !ls_read_word(reader, frame + sizeof word, &word))
-        return false;
-    word = ls_plain_code_address(word);
-    return word > LS_LONGEST_CALL &&
-           reader->allows(reader->context, (struct ls_range){word - LS_LONGEST_CALL, word}) &&
-           ls_follows_call(word);
+    return frame - sp <= LARGEST_FRAME_WITHOUT_TABLES && ls_read_word(reader, frame, &word) &&
+           ls_read_word(reader, frame + sizeof word, &word) &&
+           is_return_address(reader, ls_plain_code_address(word));
 }
 
 static enum ls_unwind_result follow_frame_pointer(struct ls_unwinder *unwinder)
@@ -47,7 +58,45 @@ static enum ls_unwind_result follow_frame_pointer(struct ls_unwinder *unwinder)
     unwinder->registers.pc = value[LS_REGISTER_RETURN] = ls_plain_code_address(record[1]);
     unwinder->interrupted = false;
     unwinder->followed_frame_pointer = true;
+    unwinder->sp_is_too_low = !LS_RECORD_TOPS_FRAME;
     return LS_UNWIND_STEPPED;
+}
+
+/* Code without tables that has not made a frame, such as a PLT entry, still has its caller in the
+ * link register. Once it has made a frame, the register repeats the record or points to itself. */
+static bool follow_link_register(struct ls_unwinder *unwinder, struct ls_cfi_row *scratch)
+{
+    uintptr_t *value = unwinder->registers.value;
+    uintptr_t link = ls_plain_code_address(value[LS_REGISTER_RETURN]);
+    uintptr_t recorded = 0;
+    if (!LS_HAS_LINK_REGISTER || !unwinder->interrupted ||
+        look_in_tables(link - 1, scratch) != LS_FRAME_DESCRIBED ||
+        !is_return_address(&unwinder->reader, link) ||
+        (ls_read_word(&unwinder->reader, value[LS_REGISTER_FP] + sizeof link, &recorded) &&
+         ls_plain_code_address(recorded) == link))
+        return false;
+    unwinder->registers.pc = link;
+    unwinder->interrupted = false;
+    unwinder->followed_frame_pointer = true;
+    return true;
+}
+
+/* Finds the stack pointer from the frame pointer, if the rules say where that one's record is. */
+static bool recover_sp(struct ls_unwinder *unwinder, const struct ls_cfi_row *row)
+{
+    uintptr_t *value = unwinder->registers.value;
+    const struct ls_cfi_rules *rules = &row->rules;
+    if (rules->cfa.kind != LS_CFI_IN_REGISTER || rules->cfa.value != LS_REGISTER_SP)
+        return true;
+    struct ls_cfi_rule fp = rules->registers[LS_REGISTER_FP];
+    struct ls_cfi_rule link = rules->registers[row->return_register];
+    uintptr_t sp = value[LS_REGISTER_FP] - (uintptr_t)((intptr_t)fp.value + rules->cfa_offset);
+    if (fp.kind != LS_CFI_AT_OFFSET || link.kind != LS_CFI_AT_OFFSET ||
+        (intptr_t)link.value - fp.value != sizeof sp || sp < value[LS_REGISTER_SP] ||
+        !ls_is_frame_record(&unwinder->reader, value[LS_REGISTER_FP], sp))
+        return false;
+    value[LS_REGISTER_SP] = sp;
+    return true;
 }
 
 static bool apply_rule(const struct ls_unwinder *unwinder, const struct ls_cfi_row *row,
@@ -83,8 +132,16 @@ enum ls_unwind_result ls_unwind_step(struct ls_unwinder *unwinder)
     struct ls_cfi_row row;
     enum ls_frame_lookup found = ls_unwind_lookup(ls_unwinder_address(unwinder), &row);
     unwinder->function = found == LS_FRAME_UNKNOWN ? 0 : row.function;
-    if (found != LS_FRAME_DESCRIBED)
-        return found == LS_FRAME_OUTERMOST ? LS_UNWIND_END : follow_frame_pointer(unwinder);
+    if (found == LS_FRAME_OUTERMOST)
+        return LS_UNWIND_END;
+    if (found == LS_FRAME_UNKNOWN && follow_link_register(unwinder, &row))
+        return LS_UNWIND_STEPPED;
+    if (found == LS_FRAME_UNKNOWN || (unwinder->sp_is_too_low && !recover_sp(unwinder, &row)))
+        return follow_frame_pointer(unwinder);
+    /* The call that this frame made has overwritten a link register that it did not save. */
+    if (!unwinder->interrupted && row.return_register == LS_REGISTER_RETURN &&
+        row.rules.registers[LS_REGISTER_RETURN].kind == LS_CFI_SAME)
+        return LS_UNWIND_LOST;
 
     uintptr_t cfa = 0;
     uintptr_t unused;
@@ -99,7 +156,7 @@ enum ls_unwind_result ls_unwind_step(struct ls_unwinder *unwinder)
                         &unwinder->saved_at[i]))
             return LS_UNWIND_LOST;
 
-    caller.pc = ls_plain_code_address(caller.value[LS_REGISTER_RETURN]);
+    caller.pc = ls_plain_code_address(caller.value[row.return_register]);
     if (!caller.pc)
         return LS_UNWIND_END;
     if (caller.pc == unwinder->registers.pc &&
@@ -107,5 +164,6 @@ enum ls_unwind_result ls_unwind_step(struct ls_unwinder *unwinder)
         return LS_UNWIND_LOST;
     unwinder->registers = caller;
     unwinder->interrupted = row.is_signal_frame;
+    unwinder->sp_is_too_low = false;
     return LS_UNWIND_STEPPED;
 }

@@ -9,6 +9,8 @@ struct ls_unwinder {
     struct ls_stack_reader reader;
     /* The pc is an instruction that was interrupted, not a return address. */
     bool interrupted;
+    /* The last frame record may have had locals above it, so the stack pointer is only a bound. */
+    bool sp_is_too_low;
 
     /* About the frame that the last step left. */
     uintptr_t function; /* Its first instruction, or 0. */

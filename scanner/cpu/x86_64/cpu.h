@@ -11,12 +11,24 @@ enum {
     LS_REGISTER_SP = 7,
     LS_REGISTER_RETURN = 16,
     LS_RED_ZONE = 128,
+    LS_HAS_LINK_REGISTER = false,
+    /* The caller's stack pointer lies just above the saved frame pointer and return address. */
+    LS_RECORD_TOPS_FRAME = true,
     /* How far before a return address its call instruction can start. */
     LS_LONGEST_CALL = 8,
 };
 
 /* rbx, rbp and r12 to r15. */
 #define LS_CALLEE_SAVED 0xf048ULL
+
+/* The stack pointer at the call of the enclosing function. */
+#define LS_CALLER_SP() ((uintptr_t)__builtin_dwarf_cfa())
+
+/* Where the register of a DWARF number is kept, or LS_REGISTER_COUNT. */
+LS_INLINE unsigned ls_register_index(uint64_t number)
+{
+    return (unsigned)ls_min(number, LS_REGISTER_COUNT);
+}
 
 struct ls_registers {
     uintptr_t value[LS_REGISTER_COUNT];

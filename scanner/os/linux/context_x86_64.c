@@ -19,8 +19,12 @@ enum {
     SYSCALL_LENGTH = 2,
 };
 
-bool ls_context_from_ptrace(struct ls_stopped_thread *thread, struct ls_arena *arena)
+const bool ls_context_forgets_call = false;
+
+bool ls_context_from_ptrace(struct ls_stopped_thread *thread, const struct ls_blocked_call *seen,
+                            struct ls_arena *arena)
 {
+    (void)seen;
     struct user_regs_struct r = {0};
     if (ls_syscall(SYS_ptrace, PTRACE_GETREGS, thread->id, 0, &r) != 0)
         return false;

@@ -206,7 +206,9 @@ static void search_list(const struct search *search, uintptr_t head, bool joinab
 /* Finds a stack that is between two lists, by the descriptor that ends its mapping. */
 static void search_mapping(const struct search *search, struct ls_range mapping)
 {
-    uintptr_t descriptor = ls_align_down(mapping.end - tls_of(0).end, glibc.static_alignment);
+    uintptr_t above_pointer = tls_of(descriptor_of(0)).end;
+    uintptr_t descriptor =
+        descriptor_of(ls_align_down(mapping.end - above_pointer, glibc.static_alignment));
     if (tls_of(descriptor).start > mapping.start && stack_around(descriptor).end == mapping.end)
         note_idle(search, descriptor, false);
 }

@@ -6,6 +6,7 @@
 
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/system.h"
+#include "scanner/os/linux/emulator.h"
 #include "scanner/os/linux/proc.h"
 #include "scanner/os/mappings.h"
 
@@ -88,7 +89,7 @@ static void ask_by_scan(int fd, struct ls_range *rest, bool written, struct runs
 static void ask_by_entries(int fd, struct ls_range *rest, bool written, struct runs *runs)
 {
     uint64_t entries[2048];
-    size_t page = ls_page_size();
+    size_t page = ls_kernel_page_size();
     while (rest->start < rest->end) {
         size_t wanted = ls_min((rest->end - rest->start) / page, LS_COUNT_OF(entries));
         long got = ls_syscall(SYS_pread64, fd, entries, wanted * sizeof *entries,
@@ -106,7 +107,7 @@ static void ask_by_entries(int fd, struct ls_range *rest, bool written, struct r
 static void ask_by_mincore(struct ls_range *rest, struct runs *runs)
 {
     uint8_t present[1024];
-    size_t page = ls_page_size();
+    size_t page = ls_kernel_page_size();
     while (rest->start < rest->end) {
         size_t count = ls_min((rest->end - rest->start) / page, sizeof present);
         if (ls_syscall(SYS_mincore, rest->start, count * page, present) != 0)

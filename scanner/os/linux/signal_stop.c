@@ -19,10 +19,11 @@ struct kernel_action {
     uint64_t mask;
 };
 
-/* The kernel copies this much of a queued signal's information. */
+/* The kernel copies this much of a queued signal's information. qemu drops `error`. */
 struct request {
-    int signal, mark, code, padding;
-    struct ls_blocked_call seen;
+    int signal, error, code, padding;
+    int mark, call_number;
+    uintptr_t first_argument, sp, pc;
 };
 
 static_assert(sizeof(struct request) <= 48, "the kernel drops the rest");
@@ -85,7 +86,9 @@ static void handle(int signal, siginfo_t *information, void *context)
     }
     park(context);
     if (!program_has_signal(context))
-        ls_context_restart_call(context, &request.seen);
+        ls_context_restart_call(context, &(struct ls_blocked_call){request.call_number,
+                                                                   request.first_argument,
+                                                                   request.sp, request.pc});
 }
 
 void ls_signal_stop_install(void)
@@ -103,7 +106,7 @@ void ls_signal_stop_install(void)
 }
 
 /* "NUMBER ARGUMENT... SP PC", with six arguments. */
-static struct ls_blocked_call blocked_call(int process, uint64_t id)
+struct ls_blocked_call ls_blocked_call_of(int process, uint64_t id)
 {
     char text[256];
     const char *at = text;
@@ -128,7 +131,9 @@ int ls_signal_stop_ask(int process, uint64_t id)
         round_number++;
     }
     siginfo_t information = {0};
-    struct request request = {STOP_SIGNAL, OUR_MARK, SI_QUEUE, 0, blocked_call(process, id)};
+    struct ls_blocked_call seen = ls_blocked_call_of(process, id);
+    struct request request = {STOP_SIGNAL,         0,       SI_QUEUE, 0, OUR_MARK, (int)seen.number,
+                              seen.first_argument, seen.sp, seen.pc};
     memcpy(&information, &request, sizeof request);
     return (int)ls_syscall(SYS_rt_tgsigqueueinfo, process, id, STOP_SIGNAL, &information);
 }

@@ -12,6 +12,8 @@ struct ls_parked_thread {
     const ucontext_t *context;
 };
 
+struct ls_blocked_call ls_blocked_call_of(int process, uint64_t id);
+
 /* Call it on a thread of the process. */
 void ls_signal_stop_install(void);
 

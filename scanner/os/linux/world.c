@@ -14,6 +14,7 @@
 #include "scanner/base/map.h"
 #include "scanner/base/output.h"
 #include "scanner/base/system.h"
+#include "scanner/os/linux/emulator.h"
 #include "scanner/os/linux/proc.h"
 #include "scanner/os/linux/signal_stop.h"
 #include "scanner/os/task.h"
@@ -28,6 +29,7 @@ struct stop {
     struct ls_world *world;
     struct ls_arena *arena;
     struct ls_map index_by_id;
+    LS_VECTOR(struct ls_blocked_call) calls; /* By the same index. */
     size_t waiting;
     const struct ls_parked_thread *last_seen;
     const char *problem;
@@ -52,6 +54,8 @@ static enum how ask_to_stop(struct stop *stop, uint64_t id)
     if (world->method != LS_STOP_SIGNALS && ls_task_is_separate()) {
         error = ls_syscall(SYS_ptrace, PTRACE_SEIZE, id, 0, 0);
         if (!error) {
+            if (ls_context_forgets_call)
+                stop->calls.items[stop->calls.count - 1] = ls_blocked_call_of(world->process, id);
             ls_syscall(SYS_ptrace, PTRACE_INTERRUPT, id, 0, 0);
             return TRACING;
         }
@@ -71,17 +75,23 @@ static size_t ask_new_threads(struct stop *stop, int folder)
 {
     _Alignas(struct dirent64) char entries[8192];
     size_t before = stop->world->threads.count;
+    size_t listed = 0;
     ls_syscall(SYS_lseek, folder, 0, SEEK_SET);
     for (long size; (size = ls_syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
         for (long at = 0; at < size; at += ((struct dirent64 *)(entries + at))->d_reclen) {
             const char *name = ((struct dirent64 *)(entries + at))->d_name;
             uint64_t id = ls_proc_number(&name, 10);
             uint32_t index = (uint32_t)stop->world->threads.count;
+            listed += id != 0;
             if (!id || id == stop->world->caller || ls_map_get(&stop->index_by_id, id) != LS_NONE ||
                 !LS_RESERVE(stop->arena, &stop->world->threads, 1) ||
+                !LS_RESERVE(stop->arena, &stop->calls, 1) ||
                 !ls_map_put(&stop->index_by_id, stop->arena, id, index))
                 continue;
-            enum how how = ask_to_stop(stop, id);
+            LS_PUSH(stop->arena, &stop->calls, (struct ls_blocked_call){.number = -1});
+            bool is_emulators = listed == 2 && !ls_task_is_separate() &&
+                                ls_emulator_owns_second_thread(stop->world->process, id);
+            enum how how = is_emulators ? GONE : ask_to_stop(stop, id);
             LS_PUSH(stop->arena, &stop->world->threads,
                     (struct ls_stopped_thread){.id = id, .how = (int)how});
             stop->waiting += how != GONE;
@@ -115,7 +125,8 @@ static void collect_traced(struct stop *stop)
             continue;
         /* A signal that was on its way is handed back when the thread goes on. */
         thread->pending_signal = status >> 16 ? 0 : WSTOPSIG(status);
-        if (!ls_context_from_ptrace(thread, stop->arena))
+        size_t index = (size_t)(thread - stop->world->threads.items);
+        if (!ls_context_from_ptrace(thread, &stop->calls.items[index], stop->arena))
             stop->problem =
                 ls_arena_format(stop->arena, "cannot read the registers of thread %ld", id);
     }

@@ -1,0 +1,11 @@
+/* The code through which a signal handler returns, on systems where it has no usable tables. */
+#ifndef LS_UNWIND_TRAMPOLINE_H
+#define LS_UNWIND_TRAMPOLINE_H
+
+#include "scanner/unwind/cfi.h"
+
+/* If `address` is in that code, or just before it, fills `row` with the way to the interrupted
+ * frame. Otherwise it leaves `row` alone. */
+bool ls_trampoline_rules(uintptr_t address, struct ls_cfi_row *row);
+
+#endif
