@@ -16,3 +16,15 @@ leakscan_unit_test(text_report leakscan_report)
 if(LEAKSCAN_OS STREQUAL linux)
     leakscan_unit_test(image_linux leakscan_image leakscan_base)
 endif()
+
+# The runtime's parts are compiled in, since linking it would bring the hooks.
+set(runtime ${PROJECT_SOURCE_DIR}/runtime)
+add_library(runtime_parts STATIC
+    ${runtime}/options.c ${runtime}/page_set.c ${runtime}/stacks/memo.c ${runtime}/stacks/store.c)
+target_link_libraries(runtime_parts PUBLIC leakscan_base)
+foreach(name options page_set stack_memo stack_store)
+    leakscan_unit_test(${name} runtime_parts)
+endforeach()
+foreach(name cfi expression filter leaks marker table)
+    leakscan_unit_test(${name} leakscan_scanner)
+endforeach()

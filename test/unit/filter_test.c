@@ -1,0 +1,37 @@
+/* The vector filter and the portable one, against the definition. */
+#include <sys/mman.h>
+
+#include "scanner/base/system.h"
+#include "scanner/mark/filter.h"
+#include "test/unit/unit.h"
+
+/* The words end at `end`, after which nothing can be read. */
+static void agree(uint64_t seed, uintptr_t *end)
+{
+    static const struct ls_range choices[] = {
+        {0x555555550000, 0x555555560000},   {0x10000, 0x7fff00000000}, {0, 0}, {0, 1}, {4096, 4096},
+        {(1UL << 63) - 8, (1UL << 63) + 8}, {1, UINTPTR_MAX}};
+    seed_random(seed);
+    struct ls_range bounds = choices[random_below(LS_COUNT_OF(choices))];
+    const uintptr_t near[] = {0, bounds.start, bounds.end, bounds.start + (1UL << 32),
+                              bounds.start + (1UL << 63)};
+    size_t count = seed % (LS_FILTER_WORDS + 1);
+    uintptr_t *words = end - count;
+    uint64_t expected = 0;
+    for (size_t i = 0; i < count; i++) {
+        words[i] = near[random_below(LS_COUNT_OF(near))] - 2;
+        words[i] += random_below(5);
+        expected |= (uint64_t)(words[i] >= bounds.start && words[i] < bounds.end) << i;
+    }
+    CHECK_EQUAL(ls_filter_portable(words, count, bounds), expected);
+    CHECK_EQUAL(ls_best_filter()(words, count, bounds), expected);
+}
+
+int main(void)
+{
+    size_t page = ls_page_size();
+    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(pages != MAP_FAILED && !mprotect(pages + page, page, PROT_NONE));
+    for (uint64_t seed = 0; seed < 10000; seed++)
+        agree(seed, (uintptr_t *)(pages + page));
+}
