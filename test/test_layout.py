@@ -21,8 +21,8 @@ def wrong_includes(layer, text):
     """Quoted includes that are not written from the root, or that reach a higher layer."""
     allowed = LAYERS[:LAYERS.index(layer) + 1]
     names = re.findall(r'^\s*#\s*include\s*"(.*)"', text, re.M)
-    return [name for name in names
-            if name not in CHOSEN_BY_CMAKE[layer] and (name.split("/")[0] not in allowed or ".." in name)]
+    return [name for name in names if name not in CHOSEN_BY_CMAKE[layer]
+            and (name.split("/")[0] not in allowed or ".." in name)]
 
 
 @pytest.mark.parametrize("layer", LAYERS)
