@@ -12,6 +12,7 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Text is never NULL. A choice is the position of its word. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the table's order. */
 struct ls_options {
     LS_OPTIONS(LS_FLAG_FIELD, LS_NUMBER_FIELD, LS_TEXT_FIELD, LS_TEXT_FIELD, LS_NUMBER_FIELD)
     struct {

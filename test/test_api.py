@@ -91,4 +91,5 @@ def test_the_runtime_exports_only_the_api_and_documented_hooks():
     names = {line.split()[-1] for line in listing.splitlines()}
     documented = (ROOT / "docs" / "internals.md").read_text()
     own = ("leakscan_", "__lsan_", "_Zn", "_Zd")
-    assert not {name for name in names if not name.startswith(own) and f"`{name}`" not in documented}
+    hooks = {name for name in names if not name.startswith(own)}
+    assert "malloc" in hooks and not {name for name in hooks if f"`{name}`" not in documented}

@@ -48,7 +48,8 @@ def test_what_turns_the_exit_check_on_and_its_status(program, tmp_path, variable
 
 
 def test_a_bad_key_or_value_is_named_and_a_meaningless_key_is_not(program):
-    report = check(program, "detect_leak=1, max_leaks=x\thandle_segv=0:color=red log_threads=1").stderr
+    options = "detect_leak=1, max_leaks=x\thandle_segv=0:color=red log_threads=1"
+    report = check(program, options).stderr
     warnings = [line for line in report.splitlines() if "warning" in line]
     assert len(warnings) == 3 and leaked(report)[0] == LOST
     assert all(name in line for name, line in zip(["detect_leak", "max_leaks", "color"], warnings))
@@ -65,7 +66,7 @@ def test_the_log_gets_the_report(program, tmp_path):
 def test_descendants_save_under_their_own_names(program, tmp_path):
     check(program, "save=heap.json:exitcode=0", f"exec {program}", cwd=tmp_path)
     names = sorted(path.name for path in tmp_path.iterdir())
-    assert len(names) == 2 and names[0] == "heap.json" and re.fullmatch(r"heap\.json\.\d+", names[1])
+    assert re.fullmatch(r"heap\.json heap\.json\.\d+", " ".join(names))
 
 
 @pytest.mark.parametrize("options, frames", [("", 30), ("malloc_context_size=5", 5)])

@@ -13,8 +13,9 @@ __attribute__((target("avx2"))) static uint64_t filter_avx2(const uintptr_t *wor
         return ls_filter_portable(words, count, bounds);
     /* AVX2 compares only signed numbers, so both sides are shifted by half the range. */
     const uint64_t half = 1ULL << 63;
-    const __m256i start = _mm256_set1_epi64x((long long)(bounds.start + half));
-    const __m256i span = _mm256_set1_epi64x((long long)(bounds.end - bounds.start + half));
+    const uint64_t length = bounds.end - bounds.start;
+    const __m256i start = _mm256_set1_epi64x((long long)(bounds.start ^ half));
+    const __m256i span = _mm256_set1_epi64x((long long)(length ^ half));
     uint64_t hits = 0;
     /* The last loads overlap. That spares small blocks a tail, whose length no branch predictor
      * can guess. */

@@ -61,7 +61,8 @@ LS_INLINE bool ls_table_add(struct ls_table *table, struct ls_table_writer *writ
     uint64_t *row = ls_cell_row(state);
     uint64_t slots = row ? row[0] : 0;
     unsigned rank = ls_rank(slots, bit);
-    if (LS_LIKELY(!large && ((slots & bit) || (slots < bit && rank < state >> LS_CELL_CAPACITY)))) {
+    if (LS_LIKELY(row && !large &&
+                  ((slots & bit) || (slots < bit && rank < state >> LS_CELL_CAPACITY)))) {
         row[1 + rank] = entry;
         row[0] = slots | bit;
     } else {

@@ -87,7 +87,7 @@ static uint64_t read_encoded(struct ls_cursor *in, uint8_t encoding)
     unsigned width = format & ~(unsigned)SIGNED;
     unsigned bytes = width >= 2 && width <= 4 ? 1U << (width - 1) : sizeof(uintptr_t);
     uint64_t value = ls_cursor_uint(in, bytes);
-    uint64_t sign = format & SIGNED ? 1ULL << (8 * bytes - 1) : 0;
+    uint64_t sign = format & SIGNED ? 1ULL << (8 * bytes - 1) % 64 : 0;
     return base + ((value ^ sign) - sign);
 }
 

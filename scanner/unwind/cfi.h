@@ -55,7 +55,7 @@ struct ls_stack_reader {
 LS_INLINE bool ls_read_word(const struct ls_stack_reader *reader, uintptr_t address,
                             uintptr_t *word)
 {
-    if (address % sizeof *word || address > UINTPTR_MAX - sizeof *word ||
+    if (!address || address % sizeof *word || address > UINTPTR_MAX - sizeof *word ||
         !reader->allows(reader->context, (struct ls_range){address, address + sizeof *word}))
         return false;
     *word = *(const uintptr_t *)address;

@@ -46,7 +46,7 @@ static NOINLINE void excused(void)
 {
     lose_ignored(64, 63);
     lose_ignored(5 << 20, (5 << 20) - 1);
-    __lsan_ignore_object(&kept);
+    __lsan_ignore_object((const void *)&kept);
     __lsan_disable();
     leakscan_disable();
     __lsan_enable();
