@@ -19,7 +19,8 @@
     FLAG(print_suppressions, true, "List the suppressions that were used, and those that were not.") \
     COUNT(malloc_context_size, 30, 0, 1024,                                                        \
           "Frames kept for each allocation; 256 with profile=1.")                                  \
-    CHOICE(unwinder, "fast|libunwind", "What walks the stacks. libunwind is the slow reference.")  \
+    CHOICE(unwinder, "fast|libunwind",                                                            \
+           "What walks the stacks. libunwind is the slow reference; it waits for the loader's lock.") \
     FLAG(profile, false, "Also record who allocates and who frees, the peak and a timeline.")      \
     CHOICE(timeline, "bytes|time", "Space the timeline's samples by bytes allocated or by time.")  \
     TEXT(log_path, "Write reports to this path plus .PID; or `stderr` or `stdout`.")               \

@@ -9,6 +9,7 @@ A scenario prints "ok" and states the rest in comment lines at its top:
     // needs: WORD...     api               it calls leakscan, so it is always linked with it
                           glibc-malloc      it does not work on other allocators, even alone
                           no-gdb            it exits while starting threads, which can crash gdb 13
+                          own-unwinder      it holds the loader's lock, which libunwind waits for
                           shared-runtime    it defines malloc, as the static archive does
                           hooks             it tests a verdict of leakscan's itself
                           ptrace            a thread takes no signal, so status 24 is right too

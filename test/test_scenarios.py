@@ -48,7 +48,8 @@ OTHERS = {
     "gdb": Variant(launcher=GDB, lacks=(*NO_PTRACE, "no-gdb")),
     "strace": Variant(launcher=("strace", "-f", "-o", "/dev/null"), lacks=NO_PTRACE),
     "signals": Variant(env={"LEAKSCAN_OPTIONS": "stop=signals"}, lacks=NO_PTRACE),
-    "libunwind": Variant(env={"LEAKSCAN_OPTIONS": "unwinder=libunwind"}),
+    "libunwind": Variant(env={"LEAKSCAN_OPTIONS": "unwinder=libunwind"},
+                         lacks=("own-unwinder",)),
 }
 for allocator in ALLOCATORS.items():
     OTHERS |= allocator_variants(*allocator)

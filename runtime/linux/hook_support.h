@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "runtime/linux/next.h"
+#include "scanner/base/system.h"
 
 /* The general model would call malloc on a thread's first use. */
 extern __thread struct ls_thread *ls_own_thread
@@ -63,6 +64,8 @@ LS_INLINE size_t ls_usable_size(unsigned hook, void *block, size_t otherwise)
         return (header & ~(size_t)LS_CHUNK_FLAGS) -
                (header & LS_CHUNK_IS_MAPPED ? 2 : 1) * sizeof header;
     }
+    if (hook == LS_HOOK_PVALLOC)
+        otherwise = ls_align_up(otherwise, ls_page_size());
     return ls_next.sized_hooks >> hook & 1 ? ls_next.usable_size(block) : otherwise;
 }
 

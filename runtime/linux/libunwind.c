@@ -40,6 +40,11 @@ bool ls_libunwind_load(void)
            library.flush && library.space;
 }
 
+uintptr_t ls_libunwind_code(void)
+{
+    return (uintptr_t)library.step;
+}
+
 /* Step by step, because the cache of the quicker unw_backtrace cannot be flushed after dlclose. */
 size_t ls_libunwind_walk(uintptr_t *addresses, size_t most)
 {

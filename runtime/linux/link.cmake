@@ -1,6 +1,6 @@
 # How the runtime is built and linked on Linux.
 target_sources(leakscan_runtime PRIVATE
-    linux/bypass.c
+    linux/bypass.c linux/own_variables.c
     linux/descriptor_hooks.c linux/exit_hooks.c linux/libunwind.c linux/malloc_hooks.c
     linux/mapping_hooks.c linux/next.c linux/operator_hooks.c linux/process.c linux/redirect.c)
 
@@ -24,13 +24,14 @@ file(GENERATE OUTPUT ${lib}/libleakscan.a CONTENT "GROUP(leakscan_anchor.o lible
 set(layers leakscan_report leakscan_scanner leakscan_os leakscan_image leakscan_base)
 list(TRANSFORM layers REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE archives)
 add_custom_command(OUTPUT ${lib}/libleakscan_static.a
-    COMMAND ${CMAKE_LINKER} -r -o leakscan.o $<TARGET_OBJECTS:leakscan_runtime>
+    COMMAND ${CMAKE_LINKER} -r -T ${CMAKE_CURRENT_LIST_DIR}/archive.ld -o leakscan.o
+            $<TARGET_OBJECTS:leakscan_runtime>
             $<TARGET_OBJECTS:leakscan_preinit> --start-group ${archives} --end-group
     COMMAND ${CMAKE_OBJCOPY} --localize-hidden leakscan.o
     COMMAND ${CMAKE_COMMAND} -E rm -f ${lib}/libleakscan_static.a
     COMMAND ${CMAKE_AR} rcs ${lib}/libleakscan_static.a leakscan.o
     DEPENDS $<TARGET_OBJECTS:leakscan_runtime> $<TARGET_OBJECTS:leakscan_preinit> ${layers}
-            leakscan_runtime leakscan_preinit
+            leakscan_runtime leakscan_preinit ${CMAKE_CURRENT_LIST_DIR}/archive.ld
     COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_command(OUTPUT ${lib}/leakscan_anchor.o
     COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:leakscan_anchor> ${lib}/leakscan_anchor.o

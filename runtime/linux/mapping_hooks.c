@@ -30,7 +30,7 @@ static void note_pages(void *start, size_t size, bool allocators)
 {
     struct ls_range range = {(uintptr_t)start,
                              ls_align_up((uintptr_t)start + size, ls_page_size())};
-    if (start != MAP_FAILED && ls_next.allocator.end)
+    if (start != MAP_FAILED && (ls_next.allocator.end || ls_runtime.use_libunwind))
         ls_page_set_change(&allocator_pages, range, allocators);
 }
 
@@ -38,7 +38,10 @@ static void *hook_mmap(void *address, size_t size, int protection, int flags, in
 {
     ls_start();
     void *start = LS_NEXT(mmap)(address, size, protection, flags, fd, offset);
-    note_pages(start, size, is_for_allocator(__builtin_return_address(0)));
+    /* libunwind's caches hold old registers, so they are no roots either. */
+    const struct ls_thread *thread = ls_current_thread();
+    note_pages(start, size,
+               is_for_allocator(__builtin_return_address(0)) || (thread && thread->in_libunwind));
     return start;
 }
 
@@ -102,5 +105,6 @@ void ls_platform_describe(struct ls_subject *subject, struct ls_arena *arena)
     ls_page_set_list(&allocator_pages, &subject->allocator_mappings, arena);
     for (size_t i = 0; i < break_range_count; i++)
         ls_ranges_add(&subject->taken_by_sbrk, arena, break_ranges[i]);
+    ls_add_own_variables(&subject->own_variables, arena);
     subject->allocator_code = ls_next.only_an_allocator ? ls_platform_allocator() : 0;
 }

@@ -3,7 +3,7 @@
 #define LS_RUNTIME_LINUX_NEXT_H
 
 #include "runtime/stacks/hooks.h"
-#include "scanner/base/common.h"
+#include "scanner/base/ranges.h"
 
 /* Weak, so that a program that links the archive can still define its own. */
 #define LS_HOOK_EXPORT __attribute__((visibility("default"), weak))
@@ -52,6 +52,11 @@ void ls_redirect_libc(void);
 
 /* Looks for modules that call the allocator by names of its own. */
 void ls_look_for_side_doors(void);
+
+/* Adds the variables of leakscan, which hold the ends of its mappings, and of its libunwind. */
+void ls_add_own_variables(ls_ranges *list, struct ls_arena *arena);
+/* An address in libunwind's code, or 0 if leakscan has not loaded it. */
+uintptr_t ls_libunwind_code(void);
 
 /* Registers the handlers that make the last check. */
 void ls_await_exit(void);

@@ -140,7 +140,7 @@ bool ls_survey_open(struct ls_survey *survey, const struct ls_subject *subject,
     ls_system_allocator_memory(subject->table, space, &survey->never_roots, &survey->heaps, arena);
     ls_survey_modules(survey);
     ls_survey_threads(survey);
-    ls_ranges_sort(&survey->never_roots);
+    add_all(&survey->never_roots, arena, &subject->own_variables);
 
     survey->view = (struct ls_memory_view){.written = ls_pages_written, .source = &survey->pages};
     LS_FOR_EACH (readable, &survey->readable)

@@ -20,6 +20,7 @@ struct ls_subject {
     struct ls_range caller_frames;
 
     ls_ranges registered;
+    ls_ranges own_variables; /* Those of leakscan, and of libraries that only it uses. */
     ls_ranges taken_by_sbrk;
     ls_ranges allocator_mappings;
     uintptr_t allocator_code; /* In a library that is nothing but an allocator, or 0. */

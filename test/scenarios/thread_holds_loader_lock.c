@@ -1,6 +1,7 @@
 // A thread is blocked inside a dl_iterate_phdr callback, so the loader's list stays
 // locked while the main thread allocates and exits.
 // expect: direct=77/1 indirect=0/0
+// needs: own-unwinder
 #include "scenario.h"
 #include <link.h>
 
