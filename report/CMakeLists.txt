@@ -1,6 +1,6 @@
 # The part that also runs inside the host, and so never calls malloc.
 add_library(leakscan_report STATIC
-    ask.c naming.c symbol_table.c wire.c
+    ask.c live_protocol.c naming.c symbol_table.c wire.c
     baseline.c fingerprint.c function_names.c leak_records.c known_leaks.c resemblance.c
     suppressions.c text_file.c utf8.c valgrind_match.c valgrind_parse.c
     formats/stack_text.c formats/text.c

@@ -5,6 +5,7 @@ add_library(leakscan_runtime OBJECT
     standard_error.c thread.c timeline.c
     check/check.c check/command.c check/conclude.c check/inspect.c check/inventory.c check/judge.c
     check/leak_holders.c check/pause.c check/translator.c
+    live/callers.c live/live.c live/series.c
     stacks/capture.c stacks/frames.c stacks/memo.c stacks/modules.c stacks/own_stack.c
     stacks/store.c)
 target_include_directories(leakscan_runtime PUBLIC ${LEAKSCAN_OS})

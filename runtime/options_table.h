@@ -23,6 +23,11 @@
            "What walks the stacks. libunwind is the slow reference; it waits for the loader's lock.") \
     FLAG(profile, false, "Also record who allocates and who frees, the peak and a timeline.")      \
     CHOICE(timeline, "bytes|time", "Space the timeline's samples by bytes allocated or by time.")  \
+    FLAG(listen, false, "Answer `leakscan check` and `leakscan watch`, on a thread of leakscan's.") \
+    COUNT(snapshot_every, 0, 0, INT32_MAX, "Save a numbered snapshot every so many seconds.")      \
+    TEXT(snapshot_signal, "Save a numbered snapshot on this signal, such as `USR2` or `12`.")      \
+    PATH(snapshot_prefix, "Those snapshots are this path, or `leakscan`, plus .PID.NUMBER.json.")  \
+    COUNT(snapshot_keep, 5, 0, INT32_MAX, "Keep only this many of the latest of them; 0 keeps all.") \
     TEXT(log_path, "Write reports to this path plus .PID; or `stderr` or `stdout`.")               \
     FLAG(log_exe_name, false, "Put the program's name before that .PID.")                          \
     TEXT(log_suffix, "Put this after that .PID.")                                                  \

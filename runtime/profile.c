@@ -104,8 +104,10 @@ void ls_profile_freed(struct ls_thread *thread, const struct ls_block *block,
     profile.rising = false;
     struct counters *origin = about_to_change(block->stack);
     ls_amount_add(&origin->released, one);
-    if (thread->last_allocation == block->address)
+    if (thread->last_allocation == block->address) {
         ls_amount_add(&origin->short_lived, one);
+        thread->last_allocation = 0;
+    }
     ls_amount_add(&counters_of(freeing_stack)->freed, one);
     ls_amount_add(&profile.now.live, (struct ls_amount){-one.bytes, -1});
     profile.now.usable -= usable_of(block);

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "runtime/check/check.h"
+#include "runtime/live/live.h"
 #include "runtime/platform.h"
 #include "runtime/profile.h"
 #include "runtime/roots.h"
@@ -94,5 +95,6 @@ void ls_start_services(void)
         if (!ls_runtime.use_libunwind)
             say("warning: cannot load ", "libunwind", ", so the fast unwinder is used");
     }
+    ls_live_start();
     errno = saved;
 }

@@ -13,8 +13,10 @@ enum {
     DETAILED_EVERY = 8,
     FIRST_INTERVAL_BYTES = 1024,
     FIRST_INTERVAL_MS = 1,
-    /* The process is measured again when the peak has grown by this fraction. */
+    /* A new peak is measured if it is higher by this fraction, or if this many times the last
+     * measurement's duration have passed. */
     PEAK_GROWTH_DIVISOR = 100,
+    PEAK_REST_FACTOR = 200,
 };
 
 /* What costs system calls to learn. */
@@ -35,6 +37,8 @@ struct ls_timeline ls_timeline;
 static struct sample samples[MOST_SAMPLES];
 static size_t sample_count;
 static int64_t interval, next_due, anonymous_at_start, measured_peak;
+static uint64_t rested_at_ns;
+static struct ls_range own_variables;
 static struct measurement at_peak_so_far, at_end;
 
 static bool by_time(void)
@@ -62,6 +66,7 @@ static struct measurement measure(void)
     struct ls_range mapping;
     for (size_t cursor = 0; ls_memory_next_mapping(&cursor, &mapping);)
         ls_pages_in_memory(mapping, count_bytes, &own);
+    ls_pages_in_memory(own_variables, count_bytes, &own);
     result.resident.total -= own;
     result.resident.anonymous -= own + anonymous_at_start;
     for (const struct ls_thread *thread = ls_first_thread(); thread; thread = thread->next)
@@ -71,8 +76,25 @@ static struct measurement measure(void)
     return result;
 }
 
+/* The zeroed data of the runtime's library. Inside the program it cannot be told apart. */
+static struct ls_range find_own_variables(void)
+{
+    struct ls_loaded_module own;
+    struct ls_image image;
+    if (!ls_module_at((uintptr_t)samples, &own) || !*own.path ||
+        !ls_module_image(&own, NULL, &image))
+        return (struct ls_range){0};
+    struct ls_section_walk walk = {.image = &image};
+    for (struct ls_section section; ls_section_next(&walk, &section);)
+        if (section.zero_fill && !section.takes_no_space && section.address <= (uintptr_t)samples &&
+            (uintptr_t)samples < section.address + section.size)
+            return (struct ls_range){section.address, section.address + section.size};
+    return (struct ls_range){0};
+}
+
 void ls_timeline_start(void)
 {
+    own_variables = find_own_variables();
     interval = by_time() ? FIRST_INTERVAL_MS : FIRST_INTERVAL_BYTES;
     anonymous_at_start = measure().resident.anonymous;
     ls_timeline_sample_if_due(&(struct ls_heap_level){0});
@@ -120,11 +142,13 @@ void ls_timeline_sample_if_due(const struct ls_heap_level *level)
 void ls_timeline_measure_peak(void)
 {
     int64_t bytes = ls_timeline.peak_level.live.bytes;
-    if (bytes - measured_peak > measured_peak / PEAK_GROWTH_DIVISOR) {
+    uint64_t now = ls_quick_monotonic_ns();
+    if (bytes - measured_peak > measured_peak / PEAK_GROWTH_DIVISOR || now >= rested_at_ns) {
         at_peak_so_far = measure();
         measured_peak = bytes;
+        rested_at_ns = now + (ls_quick_monotonic_ns() - now) * PEAK_REST_FACTOR;
     }
-    at_peak_so_far.milliseconds = milliseconds_at(ls_quick_monotonic_ns());
+    at_peak_so_far.milliseconds = milliseconds_at(now);
 }
 
 void ls_timeline_measure_end(void)

@@ -28,7 +28,7 @@ LS_INLINE void ls_timeline_advance(const struct ls_heap_level *level)
 /* Call it when the heap is about to shrink from its highest level so far. */
 void ls_timeline_measure_peak(void);
 
-/* Measures the process for the last sample of a report. Call it before any copy is taken. */
+/* Measures the process for the last sample of a report. Call it on one of its own threads. */
 void ls_timeline_measure_end(void);
 
 /* The report's stacks must have their LS_PEAK totals. */

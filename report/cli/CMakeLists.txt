@@ -5,8 +5,10 @@ add_library(leakscan_cli STATIC
     ../formats/sarif.c
     ../formats/suppressions.c
     ../metric.c
+    allocators.c
     answers.c
     arguments.c
+    check.c
     child.c
     console.c
     destination.c
@@ -19,9 +21,13 @@ add_library(leakscan_cli STATIC
     run.c
     scratch.c
     show.c
+    target.c
     verdicts.c
+    watch.c
     ${LEAKSCAN_OS}/executable.c
+    ${LEAKSCAN_OS}/installed.c
     ${LEAKSCAN_OS}/platform.c
+    ${LEAKSCAN_OS}/reach.c
     sections.c
     writers.c
 )

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "report/cli/console.h"
+#include "scanner/base/system.h"
 
 static int cannot_write(const char *path, int error)
 {
@@ -48,4 +49,16 @@ int ls_destination_close(struct ls_destination *destination, const char *failure
         return ls_finish_output(&file->out);
     int error = ls_new_file_commit(file);
     return error && error != EPIPE ? cannot_write(file->path, error) : 0;
+}
+
+int ls_destination_try(const char *path)
+{
+    struct ls_file_status status;
+    if (!path || (ls_system_path_status(path, &status) == 0 && status.kind == LS_FILE_PIPE))
+        return 0;
+    struct ls_destination destination;
+    int failure = ls_destination_open(&destination, path);
+    if (!failure && !destination.is_standard_output)
+        ls_new_file_abandon(&destination.file);
+    return failure;
 }

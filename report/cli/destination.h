@@ -12,6 +12,9 @@ struct ls_destination {
 /* NULL and "-" are standard output. Returns 0, or an exit status after saying what failed. */
 int ls_destination_open(struct ls_destination *destination, const char *path);
 
+/* The same, but only to learn early whether it would work. */
+int ls_destination_try(const char *path);
+
 /* Keeps the result, unless `failure` says why it is worthless. Returns the exit status. */
 int ls_destination_close(struct ls_destination *destination, const char *failure);
 

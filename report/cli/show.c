@@ -16,22 +16,7 @@
 #include "report/symbols/symbolize.h"
 #include "report/views/narrow.h"
 
-#define DEFAULT_METRIC "live-bytes"
-
-const struct ls_flag ls_show_flags[] = {
-    {"view", "VIEW", "What to show. The default is leaks.", 0},
-    {"format", "FORMAT", "How to write it. The default is text.", 0},
-    {"metric", "METRIC", "What to rank by. The default is " DEFAULT_METRIC ".", 0},
-    {"output", "FILE", "Write to FILE, whole or not at all.", 'o'},
-    {"threshold", "PERCENT", "Fold away what is below this share of the total.", 0},
-    {"alloc-fn", "FUNCTION", "Charge this wrapper to its callers. Repeatable.", 0},
-    {"function", "PATTERN", "Keep only the stacks through this function. Repeatable.", 0},
-    {"module", "PATTERN", "Keep only the stacks through this module. Repeatable.", 0},
-    {"debug-dir", "FOLDER", "Look here too for debug files. Repeatable.", 0},
-    {"source-root", "FOLDER", "The top of the sources. The default is the working directory.", 0},
-    {"color", "WHEN", "auto, always or never.", 0},
-    {0},
-};
+const struct ls_flag ls_show_flags[] = {LS_SHOW_FLAGS, {0}};
 
 void ls_show_more_help(struct ls_output *out)
 {
@@ -139,7 +124,7 @@ int ls_show_prepare(struct ls_show *show, const struct ls_arguments *arguments)
     *request = (struct ls_request){
         .arena = arguments->arena,
         .view = CHOOSE(arguments, "view", ls_views->name, ls_views),
-        .metric = CHOOSE(arguments, "metric", DEFAULT_METRIC, ls_metrics),
+        .metric = CHOOSE(arguments, "metric", LS_DEFAULT_METRIC, ls_metrics),
         .metric_was_chosen = ls_flag_value(arguments, "metric") != NULL,
         .alloc_fns = ls_flag_values(arguments, "alloc-fn"),
         .functions = ls_flag_values(arguments, "function"),
@@ -161,16 +146,25 @@ static int lacks_profile(const char *path, const char *what, const char *name)
                    path, what, name);
 }
 
+int ls_show_require_figures(const struct ls_show *show, const char *name,
+                            const struct ls_report *report)
+{
+    const struct ls_request *request = &show->request;
+    if (request->view->needs_profile && !report->profiled)
+        return lacks_profile(name, "view", request->view->name);
+    if (request->metric->needs_profile && !report->profiled)
+        return lacks_profile(name, "metric", request->metric->name);
+    return 0;
+}
+
 int ls_show_load(const struct ls_show *show, const char *path, struct ls_report *report)
 {
     const struct ls_request *request = &show->request;
     const char *error = ls_load_snapshot(path, report, request->arena);
     if (error)
         return ls_fail("%s", error);
-    if (request->view->needs_profile && !report->profiled)
-        return lacks_profile(path, "view", request->view->name);
-    if (request->metric->needs_profile && !report->profiled)
-        return lacks_profile(path, "metric", request->metric->name);
+    if (ls_show_require_figures(show, path, report))
+        return LS_STATUS_USAGE;
     ls_symbolize_report(report, show->debug_folders, request->arena);
     return 0;
 }

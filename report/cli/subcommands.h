@@ -8,10 +8,13 @@
 // clang-format off
 #define LS_SUBCOMMANDS(ROW) \
     ROW(run) \
+    ROW(check) \
+    ROW(watch) \
     ROW(report) \
     ROW(diff) \
     ROW(merge) \
     ROW(sections) \
+    ROW(allocators) \
     ROW(internal_name) \
     ROW(internal_baseline) \
     /* The end of the list. */

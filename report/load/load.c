@@ -92,17 +92,31 @@ static const char *read_report(int fd, struct ls_report *report, struct ls_arena
     return ls_validate_report(report, arena);
 }
 
+static const char *explain(const char *name, const char *error, struct ls_arena *arena)
+{
+    if (!error && !arena->failed)
+        return NULL;
+    const char *message =
+        ls_arena_format(arena, "%s: %s", name, arena->failed ? "out of memory" : error);
+    return *message ? message : "out of memory while reading a snapshot";
+}
+
+const char *ls_load_snapshot_from(int fd, const char *name, struct ls_report *report,
+                                  struct ls_arena *arena)
+{
+    *report = (struct ls_report){0};
+    return explain(name, read_report(fd, report, arena), arena);
+}
+
 const char *ls_load_snapshot(const char *path, struct ls_report *report, struct ls_arena *arena)
 {
     *report = (struct ls_report){0};
-    bool is_input = !strcmp(path, "-");
-    int fd = is_input ? STDIN_FILENO : ls_system_open(path, O_RDONLY, 0);
-    const char *error = fd < 0 ? strerror(-fd) : read_report(fd, report, arena);
-    if (fd >= 0 && !is_input)
-        ls_system_close(fd);
-    if (!error && !arena->failed)
-        return NULL;
-    const char *message = ls_arena_format(arena, "%s: %s", is_input ? "standard input" : path,
-                                          arena->failed ? "out of memory" : error);
-    return *message ? message : "out of memory while reading a snapshot";
+    if (!strcmp(path, "-"))
+        return ls_load_snapshot_from(STDIN_FILENO, "standard input", report, arena);
+    int fd = ls_system_open(path, O_RDONLY, 0);
+    if (fd < 0)
+        return explain(path, strerror(-fd), arena);
+    const char *error = ls_load_snapshot_from(fd, path, report, arena);
+    ls_system_close(fd);
+    return error;
 }

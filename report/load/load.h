@@ -8,4 +8,8 @@
  * and the cause. On success the report has passed ls_validate_report(). */
 const char *ls_load_snapshot(const char *path, struct ls_report *report, struct ls_arena *arena);
 
+/* The same from an open descriptor, which messages call `name`. */
+const char *ls_load_snapshot_from(int fd, const char *name, struct ls_report *report,
+                                  struct ls_arena *arena);
+
 #endif

@@ -11,6 +11,7 @@
 #include "runtime/settings.h"
 #include "runtime/stacks/own_stack.h"
 #include "runtime/standard_error.h"
+#include "runtime/timeline.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
 #include "scanner/os/task.h"
@@ -109,6 +110,8 @@ static struct ls_check_outcome run(struct ls_job *job)
     job->subject.caller.thread_pointer = ls_thread_pointer();
     choose_destinations(job);
     ls_world_prepare(options->stop);
+    if (ls_runtime.profile)
+        ls_timeline_measure_end();
 
     const char *problem = ls_task_run(ls_job_run, job, job->output_fd, options->subprocesses);
     ls_world_abandon();

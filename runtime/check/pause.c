@@ -5,9 +5,9 @@
 #include "runtime/check/job.h"
 #include "runtime/roots.h"
 #include "runtime/settings.h"
-#include "runtime/timeline.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
+#include "scanner/os/service.h"
 #include "scanner/os/task.h"
 
 enum {
@@ -164,13 +164,12 @@ void ls_job_run(void *argument)
 {
     struct ls_job *job = argument;
     bool copies = ls_settings.options.mark_in_copy && !job->request->is_last &&
-                  ls_task_is_separate() && ls_threads_are_several();
+                  ls_task_is_separate() &&
+                  (ls_threads_are_several() || job->world.caller == ls_service_thread());
     copies = copies && map_result(job, true);
     if (!copies && !map_result(job, false))
         return;
     job->process_pages.fd = -1;
-    if (ls_runtime.profile)
-        ls_timeline_measure_end();
 
     const char *problem = job->problem ? job->problem : stop_and_look(job);
     struct saved_pages saved = {.job = job};

@@ -58,6 +58,7 @@ static void list_module(struct lister *lister, const struct ls_surveyed_module *
     static const enum ls_area_kind kinds[] = {LS_AREA_CODE, LS_AREA_DATA, LS_AREA_ZEROED_DATA};
     struct ls_range pages = {ls_align_down(module->span.start, ls_page_size()),
                              ls_align_up(module->span.end, ls_page_size())};
+    bool is_runtime = *module->loaded.path && ls_range_has(module->span, (uintptr_t)kinds);
     ls_ranges_add(listed, lister->survey->arena, pages);
     for (size_t i = 0; i < LS_COUNT_OF(kinds); i++) {
         LS_FOR_EACH (mapping, &lister->survey->subject->mappings) {
@@ -73,7 +74,7 @@ static void list_module(struct lister *lister, const struct ls_surveyed_module *
             lister->area.size = (int64_t)module->zeroed_size;
             lister->area.start = module->span.end - module->zeroed_size;
         }
-        end_area(lister, kinds[i], module->path);
+        end_area(lister, is_runtime ? LS_AREA_LEAKSCAN : kinds[i], module->path);
     }
 }
 
@@ -87,7 +88,8 @@ static void list_stacks(struct lister *lister)
     }
     ls_ranges_sort(&survey->idle.dead);
     LS_FOR_EACH (dead, &survey->idle.dead)
-        extend_by_readable(lister, *dead);
+        if (!ls_ranges_overlap(&survey->own, *dead))
+            extend_by_readable(lister, *dead);
     end_area(lister, LS_AREA_STACK, "ended threads");
 }
 

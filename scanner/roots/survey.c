@@ -5,6 +5,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/memory.h"
 #include "scanner/os/allocator.h"
+#include "scanner/os/service.h"
 
 void ls_survey_add(struct ls_survey *survey, struct ls_root_span span)
 {
@@ -132,6 +133,7 @@ bool ls_survey_open(struct ls_survey *survey, const struct ls_subject *subject,
     struct ls_range range;
     for (size_t cursor = 0; ls_memory_next_mapping(&cursor, &range);)
         ls_ranges_add(&survey->own, arena, range);
+    ls_ranges_add(&survey->own, arena, ls_service_stack());
     ls_ranges_sort(&survey->own);
     ls_pages_open(&survey->pages, &subject->mappings, arena);
     find_readable(survey);

@@ -1,5 +1,6 @@
 /* The roots of each thread: registers, the live part of its stack, and TLS. */
 #include "scanner/base/sort.h"
+#include "scanner/os/service.h"
 #include "scanner/roots/survey.h"
 #include "scanner/unwind/unwinder.h"
 
@@ -106,7 +107,8 @@ void ls_survey_threads(struct ls_survey *survey)
 {
     const struct ls_subject *subject = survey->subject;
     struct ls_address_space space = {&subject->mappings, &survey->readable};
-    add_thread(survey, &subject->caller, space);
+    if (subject->caller.id != ls_service_thread())
+        add_thread(survey, &subject->caller, space);
     LS_FOR_EACH (state, &subject->world->threads)
         add_thread(survey, state, space);
     ls_ranges_add(&survey->never_roots, survey->arena, subject->caller_frames);

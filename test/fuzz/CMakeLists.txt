@@ -5,6 +5,7 @@ function(leakscan_fuzz_target name)
 endfunction()
 
 leakscan_fuzz_target(elf leakscan_image)
+leakscan_fuzz_target(live leakscan_report)
 leakscan_fuzz_target(macho leakscan_image)
 leakscan_fuzz_target(snapshot leakscan_cli)
 leakscan_fuzz_target(suppressions leakscan_report)

@@ -29,8 +29,14 @@ def macho_seeds(folder: Path) -> list[Path]:
     return sorted(folder.glob("fat*"))
 
 
+def live_seeds(folder: Path) -> list[Path]:
+    (folder / "question").write_bytes(b"leakscan\x01\x02" + bytes(6))
+    return [folder / "question"]
+
+
 SEEDS: dict[str, Callable[[Path], list[Path]]] = {
     "elf": elf_seeds,
+    "live": live_seeds,
     "macho": macho_seeds,
     "snapshot": lambda _: [HERE / "seed.json"],
     "suppressions": lambda _: [HERE / "seed.supp"],

@@ -12,6 +12,8 @@
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
+#include "scanner/os/linux/descriptors.h"
+#include "scanner/os/service.h"
 #include "scanner/os/threads.h"
 
 enum {
@@ -58,8 +60,7 @@ static void follow_parent(int parent)
         ls_syscall(SYS_exit_group, 1);
 }
 
-/* A copy of a descriptor would keep a connection open that the program has closed. */
-static void close_all_but(int kept)
+void ls_close_all_but(int kept)
 {
     if ((kept <= 0 || ls_syscall(SYS_close_range, 0, kept - 1, 0) == 0) &&
         ls_syscall(SYS_close_range, kept + 1, ~0U, 0) == 0)
@@ -101,7 +102,7 @@ static int task_main(void *argument)
 {
     struct job *job = argument;
     follow_parent(job->parent);
-    close_all_but(job->kept_fd);
+    ls_close_all_but(job->kept_fd);
     make_room_for_descriptors();
     reset_signals();
     while (!job->may_start)
@@ -163,7 +164,7 @@ const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool 
     int status = 0;
     if (task > 0) {
         /* For kernels that let only ancestors trace. The others refuse, which does no harm. */
-        if (ls_threads_are_several())
+        if (ls_threads_are_several() || ls_thread_id() == ls_service_thread())
             ls_syscall(SYS_prctl, PR_SET_PTRACER, task);
         job.may_start = 1;
         ls_wake_all(&job.may_start);

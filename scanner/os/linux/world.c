@@ -17,6 +17,7 @@
 #include "scanner/os/linux/emulator.h"
 #include "scanner/os/linux/proc.h"
 #include "scanner/os/linux/signal_stop.h"
+#include "scanner/os/service.h"
 #include "scanner/os/task.h"
 
 enum how { GONE, TRACING, SIGNALLED, TRACED, PARKED };
@@ -83,7 +84,8 @@ static size_t ask_new_threads(struct stop *stop, int folder)
             uint64_t id = ls_proc_number(&name, 10);
             uint32_t index = (uint32_t)stop->world->threads.count;
             listed += id != 0;
-            if (!id || id == stop->world->caller || ls_map_get(&stop->index_by_id, id) != LS_NONE ||
+            if (!id || id == stop->world->caller || id == ls_service_thread() ||
+                ls_map_get(&stop->index_by_id, id) != LS_NONE ||
                 !LS_RESERVE(stop->arena, &stop->world->threads, 1) ||
                 !LS_RESERVE(stop->arena, &stop->calls, 1) ||
                 !ls_map_put(&stop->index_by_id, stop->arena, id, index))

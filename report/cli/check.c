@@ -1,0 +1,77 @@
+/* `leakscan check`: one check of a running process. */
+#include <string.h>
+
+#include "report/cli/console.h"
+#include "report/cli/destination.h"
+#include "report/cli/show.h"
+#include "report/cli/subcommands.h"
+#include "report/cli/target.h"
+#include "report/formats/snapshot.h"
+#include "report/symbols/symbolize.h"
+
+static int save(const char *path, const struct ls_report *report)
+{
+    struct ls_destination destination;
+    int status = ls_destination_open(&destination, path);
+    if (status)
+        return status;
+    ls_write_snapshot(&destination.file.out, report);
+    return ls_destination_close(&destination, NULL);
+}
+
+static int present(struct ls_show *show, struct ls_report *report, const char *save_path)
+{
+    int verdict = ls_status_of(report);
+    ls_symbolize_report(report, show->debug_folders, show->request.arena);
+    int failure = save_path ? save(save_path, report) : 0;
+    bool took_output =
+        save_path && !strcmp(save_path, "-") && !ls_flag_value(show->arguments, "output");
+    int status = took_output ? 0 : ls_show_require_figures(show, "the process", report);
+    if (!status && !took_output)
+        status = ls_show_write(show, report);
+    return failure || status ? LS_STATUS_USAGE : verdict;
+}
+
+static int run(const struct ls_arguments *arguments)
+{
+    const char *save_path = ls_flag_value(arguments, "save");
+    struct ls_target target;
+    struct ls_show show;
+    /* A check uses up what --new would show, so bad files are found out first. */
+    if (ls_target_choose(&target, arguments) || ls_show_prepare(&show, arguments) ||
+        ls_destination_try(save_path) || ls_destination_try(ls_flag_value(arguments, "output")))
+        return LS_STATUS_USAGE;
+    struct ls_report report;
+    const char *problem =
+        ls_target_ask(&target, ls_flag_value(arguments, "new") ? LS_LIVE_ASK_NEW : LS_LIVE_ASK_ALL,
+                      &report, arguments->arena);
+    if (!problem)
+        return present(&show, &report, save_path);
+    ls_say("%s", problem);
+    return LS_STATUS_INCOMPLETE;
+}
+
+static void more_help(struct ls_output *out)
+{
+    ls_show_more_help(out);
+    ls_explain_live_status(out);
+}
+
+static const struct ls_flag flags[] = {
+    {"new", NULL, "Show only the leaks that no earlier check found.", 0},
+    {"save", "FILE", "Also write a snapshot.", 0},
+    LS_TIMEOUT_FLAG,
+    LS_SHOW_FLAGS,
+    {0},
+};
+
+const struct ls_subcommand ls_check_subcommand = {
+    .name = "check",
+    .operands = "PID",
+    .summary = "Check a running process that was started with --listen.",
+    .flags = flags,
+    .min_operands = 1,
+    .max_operands = 1,
+    .more_help = more_help,
+    .run = run,
+};

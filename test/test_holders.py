@@ -1,0 +1,76 @@
+"""Who holds the memory of a real program, to the byte."""
+import json
+import re
+
+import pytest
+
+from harness import build, leakscan, run
+
+
+@pytest.fixture(scope="module")
+def snapshot(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("holders")
+    plugin = build("live/slot.c", folder, "-shared", "-fPIC", link=[], name="slot.so")
+    assert run([build("live/holdings.c", folder), folder / "s.json", plugin]) == (0, "", "")
+    return folder / "s.json"
+
+
+@pytest.fixture(scope="module")
+def entries(snapshot):
+    return leakscan("report", snapshot, "--view=holders").stdout.split("\n\n")
+
+
+def entry(entries, head):
+    found, = [text for text in entries if re.match(head, text)]
+    return found
+
+
+def steps(text):
+    """Depth, bytes, blocks and the allocating function."""
+    rows = re.findall(r"^( +)-> (\d+) byte\(s\) in (\d+) block\(s\).*? from (\w+)", text, re.M)
+    return [(len(indent) // 2, int(size), int(blocks), name) for indent, size, blocks, name in rows]
+
+
+@pytest.mark.parametrize("head, size, function", [
+    (r'stack of thread \d+ "holdings", in the frame of hold_in_frame ', 201, "hold_in_frame"),
+    (r"thread-local per_thread in holdings of thread \d+", 202, "main"),
+    (r"mapping anonymous memory\n  203 ", 203, "build"),
+    (r"thread-local plugin_slot in slot.so of thread \d+", 204, "fill_slot")])
+def test_each_kind_of_root_is_named(entries, head, size, function):
+    text = entry(entries, head)
+    assert f"\n  {size} byte(s) in 1 block(s) would be freed without it" in text
+    assert steps(text) == [(1, size, 1, function)]
+
+
+def test_a_list_is_one_step(entries):
+    text = entry(entries, "global list in holdings\n  64000 byte.s. in 2000 block.s. would be")
+    assert steps(text) == [(1, 24000, 1000, "make_list"), (2, 40000, 1000, "make_list")]
+    assert text.count("linked") == 1
+
+
+def test_a_shared_block_is_counted_once_and_freed_by_neither(entries):
+    both = (entry(entries, r"global left in holdings\n  101 byte\(s\) in 1 block\(s\) would be") +
+            "\n" + entry(entries, r"global right in holdings\n  102 byte\(s\) in 1 block\(s\) wou"))
+    assert both.count("5000 byte(s) in 1 block(s) shared with other roots") == 1
+    assert sorted(size for _, size, _, _ in steps(both)) == [101, 102, 5000]
+
+
+def test_a_leak_comes_with_its_structure(entries):
+    text = entry(entries, r"leak of 906 byte\(s\) in 3 block\(s\), headed by lose_structure")
+    assert steps(text) == [(depth, 300 + depth, 1, "lose_structure") for depth in (1, 2, 3)]
+
+
+def test_a_cycle_is_spelled_out(entries):
+    text = entry(entries, r"leak of 803 byte\(s\) in 2 block\(s\)")
+    assert re.search(r"a cycle of 2 block\(s\): lose_cycle \S+ -> lose_cycle \S+ -> back", text)
+    assert steps(text) == [(1, 402, 1, "lose_cycle"), (2, 401, 1, "lose_cycle")]
+
+
+def test_the_holders_add_up_to_the_heap(snapshot):
+    data = json.loads(snapshot.read_text())
+    held = sum(holder.get(part, [0])[0] for holder in data["holders"]
+               for part in ("alone", "shared"))
+    # The C library keeps an ended thread's table of TLS blocks for reuse, and no root holds that.
+    spare = leakscan("report", snapshot, "--view=sites", "--function=_dl_allocate_tls").stdout
+    assert held + int(re.search(r"Total: (\d+)", spare)[1]) == sum(
+        stack.get("live", [0])[0] for stack in data["stacks"])
