@@ -4,12 +4,18 @@
 #include "report/run_protocol.h"
 #include "runtime/check/check.h"
 #include "runtime/exit.h"
-#include "runtime/runtime.h"
+#include "runtime/record.h"
 #include "runtime/settings.h"
 #include "scanner/base/system.h"
+#include "scanner/os/threads.h"
 
-/* The process that has made its last check. A forked child makes its own. */
-static atomic_int finished_pid;
+enum { VERDICT_RECHECK_MS = 1000 };
+
+/* A forked child makes its own last check, so each of these names the process. */
+static _Atomic uint64_t judge; /* The process, then the thread that makes the check. */
+static _Atomic uint32_t judged_process;
+static struct ls_check_outcome last_outcome;
+static int last_verdict;
 
 static void tell_run(const char *verdict, int status)
 {
@@ -34,27 +40,61 @@ static int status_after(struct ls_check_outcome outcome)
     return status;
 }
 
-int ls_last_check(int status, struct ls_caller caller, bool asked_by_program)
+/* If a signal handler is ending the process, the hook that it interrupted will never go on. What
+ * the exit handlers have freed since is still waiting for that. */
+static void abandon_hook(void)
 {
-    int pid = ls_system_pid();
-    if (ls_runtime.mode != LS_RECORDING || atomic_exchange(&finished_pid, pid) == pid)
-        return status;
+    struct ls_thread *thread = ls_current_thread();
+    if (thread && thread->phase == LS_IN_RECORDS) {
+        ls_thread_recover(thread);
+        ls_catch_up(thread);
+    }
+}
+
+static void reach_verdict(struct ls_caller caller, bool asked_by_program)
+{
     struct ls_check_request request = {.caller = caller,
                                        .prints = true,
                                        .says_when_clean = !asked_by_program,
                                        .is_last = !asked_by_program,
                                        .saves_by_option = true,
                                        .snapshot_fd = -1};
-    struct ls_check_outcome outcome = {.skipped = true};
+    last_outcome = (struct ls_check_outcome){.skipped = true};
     if (asked_by_program || ls_settings.check_at_exit)
-        outcome = ls_check(&request);
-    int verdict = status_after(outcome);
+        last_outcome = ls_check(&request);
+    last_verdict = status_after(last_outcome);
+    judged_process = (uint32_t)ls_system_pid();
+    if (ls_threads_are_several())
+        ls_wake_all(&judged_process);
+}
+
+bool ls_last_check_is_due(void)
+{
+    return ls_settings.check_at_exit && judged_process != (uint32_t)ls_system_pid();
+}
+
+int ls_last_check(int status, struct ls_caller caller, bool asked_by_program)
+{
+    if (ls_runtime.mode != LS_RECORDING)
+        return status;
+    if (!asked_by_program && ls_settings.check_at_exit)
+        abandon_hook();
+    int pid = ls_system_pid();
+    uint64_t self = (uint64_t)pid << 32 | (uint32_t)ls_thread_id();
+    uint64_t earlier = judge;
+    if (earlier >> 32 != (uint64_t)pid && atomic_compare_exchange_strong(&judge, &earlier, self))
+        reach_verdict(caller, asked_by_program);
+    else if (earlier == self)
+        return status;
+    /* Another thread that ended the process now would cut the report short, and call it clean. */
+    for (uint32_t seen; (seen = judged_process) != (uint32_t)pid;)
+        ls_wait_while(&judged_process, seen, VERDICT_RECHECK_MS);
 
     /* Under `leakscan run` a descendant must not fail the script or build that it is part of. */
     bool keeps_status = ls_settings.verdict_path && pid != ls_settings.run_pid;
-    if (!verdict || keeps_status || (status & 0xff))
+    if (!last_verdict || keeps_status || (status & 0xff))
         return status;
-    if (ls_settings.options.abort_on_error && outcome.leaked_blocks)
+    if (ls_settings.options.abort_on_error && last_outcome.leaked_blocks)
         abort();
-    return verdict;
+    return last_verdict;
 }

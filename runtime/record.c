@@ -8,6 +8,7 @@
 #include "runtime/stacks/modules.h"
 #include "runtime/stacks/own_stack.h"
 #include "scanner/base/memory.h"
+#include "scanner/os/task.h"
 #include "scanner/table/update.h"
 
 /* Work that a signal handler could not do, because its thread was in the middle of the records. */
@@ -90,6 +91,8 @@ void ls_catch_up(struct ls_thread *thread)
 {
     uint8_t phase = thread->phase;
     while (thread->deferred && phase != LS_IN_RECORDS) {
+        /* These are a handler's calls, which the same handler must not interrupt. */
+        uint64_t signals = ls_signals_hold();
         ls_set_phase(thread, LS_IN_RECORDS);
         struct ls_deferred *oldest = NULL;
         for (struct ls_deferred *work = atomic_exchange(&thread->deferred, NULL), *older; work;
@@ -108,6 +111,7 @@ void ls_catch_up(struct ls_thread *thread)
             push(&thread->spare_deferred, work);
         }
         ls_set_phase(thread, phase);
+        ls_signals_restore(signals);
     }
 }
 

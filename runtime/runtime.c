@@ -32,6 +32,8 @@ static void in_child(void)
     ls_locks_adopt();
     if (forked_among_threads && ls_runtime.generation < UINT8_MAX)
         ls_runtime.generation++;
+    /* Another thread may have held its locks, or the loader's. */
+    ls_runtime.use_libunwind &= !forked_among_threads;
     ls_threads_after_fork();
     ls_check_after_fork();
     ls_roots_after_fork();

@@ -125,10 +125,10 @@ bool ls_threads_in_hooks(const struct ls_thread *self)
     return false;
 }
 
-bool ls_threads_resizing(void)
+bool ls_records_are_behind(void)
 {
     for (const struct ls_thread *thread = first; thread; thread = thread->next)
-        if (thread->id && thread->resizing)
+        if (thread->id && (thread->resizing || thread->deferred))
             return true;
     return false;
 }

@@ -42,9 +42,11 @@ void ls_gate_close(void);
 void ls_gate_open(void);
 void ls_gate_wait(void);
 
-/* Whether a thread other than `self` is inside a hook, and whether any is inside realloc. */
+/* Whether a thread other than `self` is inside a hook. */
 bool ls_threads_in_hooks(const struct ls_thread *self);
-bool ls_threads_resizing(void);
+
+/* Whether any thread is inside realloc, or has work that a signal handler left. */
+bool ls_records_are_behind(void);
 
 /* Drops what a thread held when it left a hook for good, by longjmp or by ending. */
 void ls_thread_recover(struct ls_thread *thread);

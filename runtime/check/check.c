@@ -100,6 +100,25 @@ static struct ls_check_outcome fail(const struct ls_job *job, const char *cause)
     return (struct ls_check_outcome){.incomplete = true};
 }
 
+/* A copy of a descriptor holds its file open, so the task gets only those that it needs. */
+static int needed_descriptor(const struct ls_job *job)
+{
+    const char *paths[] = {job->save_path, ls_settings.options.baseline};
+    for (size_t i = 0; i < LS_COUNT_OF(paths); i++)
+        if (paths[i] && (!strncmp(paths[i], "/dev/", 5) || !strncmp(paths[i], "/proc/", 6)))
+            return LS_KEEP_ALL_DESCRIPTORS;
+    return job->output_fd;
+}
+
+static const char *run_in_task(struct ls_job *job)
+{
+    const char *problem =
+        ls_task_run(ls_job_run, job, needed_descriptor(job), ls_settings.options.subprocesses);
+    ls_world_abandon();
+    ls_gate_open();
+    return problem;
+}
+
 static struct ls_check_outcome run(struct ls_job *job)
 {
     const struct ls_options *options = &ls_settings.options;
@@ -113,9 +132,14 @@ static struct ls_check_outcome run(struct ls_job *job)
     if (ls_runtime.profile)
         ls_timeline_measure_end();
 
-    const char *problem = ls_task_run(ls_job_run, job, job->output_fd, options->subprocesses);
-    ls_world_abandon();
-    ls_gate_open();
+    const char *problem = run_in_task(job);
+    /* Service managers' filters commonly kill whatever calls ptrace. */
+    if (problem && job->is_stopping && job->world.method == LS_STOP_AUTO) {
+        job->world.method = LS_STOP_SIGNALS;
+        ls_memory_unmap(job->result, job->result_size);
+        job->result = NULL;
+        problem = run_in_task(job);
+    }
     if (!problem && !(job->result && job->result->finished))
         problem = job->result ? "the copy of the process was killed" : "out of memory";
     if (problem)

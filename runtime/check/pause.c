@@ -49,9 +49,11 @@ static const char *stop(struct ls_job *job)
     for (int attempt = 1;; attempt++, patience_ms *= 4) {
         ls_gate_close();
         bool quiet = await_quiet_hooks(job);
+        job->is_stopping = true;
         const char *problem = ls_world_stop(&job->world, patience_ms, &job->arena);
-        if (!problem && ls_threads_resizing())
-            problem = "a thread stays inside realloc";
+        job->is_stopping = false;
+        if (!problem && ls_records_are_behind())
+            problem = "a thread stays inside realloc, or in a handler that interrupted malloc";
         bool slipped_in = quiet && ls_threads_in_hooks(job->caller);
         if (attempt == ATTEMPTS || (!problem && !slipped_in))
             return problem;

@@ -8,11 +8,13 @@
 #include "runtime/settings.h"
 #include "scanner/base/system.h"
 #include "scanner/os/linux/symbols.h"
+#include "scanner/os/threads.h"
 
 int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 int __cxa_at_quick_exit(void (*handler)(void), void *module);
 
 static int quick_status;
+static __thread bool is_exiting __attribute__((tls_model("initial-exec")));
 
 static uintptr_t in_libc(const char *name)
 {
@@ -22,7 +24,10 @@ static uintptr_t in_libc(const char *name)
 /* Calling exit again runs what is left of it, flushes the streams and takes the new status. */
 static void at_exit(int status, void *unused)
 {
-    (void)unused;
+    /* Each handler runs once, so another thread that calls exit needs one of its own. */
+    if (ls_last_check_is_due() && ls_threads_are_several() && !is_exiting)
+        LS_NEXT(on_exit)(at_exit, unused);
+    is_exiting = true;
     int verdict = ls_last_check(status, (struct ls_caller){.function = in_libc("exit")}, false);
     if (verdict != status)
         exit(verdict);

@@ -4,11 +4,13 @@
 
 #include "scanner/base/common.h"
 
+enum { LS_KEEP_ALL_DESCRIPTORS = -2 };
+
 /* Runs `work` on a stack of leakscan's with signals blocked, and waits for it. Where the system
  * allows, it runs in a task that shares the process's memory but has its own descriptors, of which
  * only `kept_fd` (or none, for -1) stays open. Otherwise, or without `may_separate`, it runs on
  * the calling thread.
- * One call at a time. Returns NULL, or why `work` did not finish. */
+ * One call at a time, with signals held. Returns NULL, or why `work` did not finish. */
 const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may_separate);
 
 /* Whether the caller, inside `work`, is such a task. Only a task can trace, copy and use threads.
@@ -24,7 +26,8 @@ void ls_task_await_copy(int copy);
  * know and that takes no signals. Gives false if it cannot, or the last one is still running. */
 bool ls_task_in_background(void (*work)(void));
 
-/* Blocks the signals that a program can handle, and gives what restores them. */
+/* Blocks the signals that a program can handle, and gives what restores them. Those that failed
+ * writes raise in between are dropped. */
 uint64_t ls_signals_hold(void);
 void ls_signals_restore(uint64_t held);
 

@@ -8,6 +8,8 @@
 
 #include "scanner/base/linux/syscall.h"
 #include "scanner/os/linux/context.h"
+#include "scanner/os/linux/time_limits.h"
+#include "scanner/os/threads.h"
 
 enum {
     /* A header and 32 scalable registers of the greatest length. */
@@ -29,14 +31,20 @@ static void copy_general(struct ls_stopped_thread *thread, const general_registe
     thread->registers.value[LS_REGISTER_SP] = r->sp;
 }
 
-static bool restart_call(general_registers *r, const struct ls_blocked_call *seen)
+static bool restart_call(general_registers *r, const struct ls_blocked_call *seen,
+                         uintptr_t thread_pointer)
 {
     /* close() has done its work even when it fails. */
     if ((long)r->regs[0] != -EINTR || seen->number < 0 || seen->number == SYS_close ||
         (long)r->regs[SYSCALL_NUMBER] != seen->number || seen->number == SYS_restart_syscall ||
         r->pc != seen->pc || r->sp != seen->sp)
         return false;
-    r->regs[0] = seen->first_argument;
+    struct ls_interrupted_call call = {seen->number,
+                                       r->pc,
+                                       thread_pointer,
+                                       {seen->first_argument, r->regs[1], r->regs[2], r->regs[3]}};
+    ls_keep_time_limit(&call);
+    memcpy(r->regs, call.arguments, sizeof call.arguments);
     r->pc -= SYSCALL_LENGTH;
     return true;
 }
@@ -55,7 +63,7 @@ bool ls_context_from_ptrace(struct ls_stopped_thread *thread, const struct ls_bl
     if (!transfer(PTRACE_GETREGSET, thread->id, NT_PRSTATUS, &general) ||
         !transfer(PTRACE_GETREGSET, thread->id, NT_ARM_TLS, &pointer))
         return false;
-    if (!thread->pending_signal && restart_call(&r, seen))
+    if (!thread->pending_signal && restart_call(&r, seen, thread->thread_pointer))
         transfer(PTRACE_SETREGSET, thread->id, NT_PRSTATUS, &general);
     copy_general(thread, &r);
 
@@ -101,8 +109,8 @@ void ls_context_from_signal(struct ls_stopped_thread *thread, const ucontext_t *
 void ls_context_restart_call(ucontext_t *context, const struct ls_blocked_call *seen)
 {
     general_registers r = general_in(&context->uc_mcontext);
-    if (restart_call(&r, seen)) {
-        context->uc_mcontext.regs[0] = r.regs[0];
+    if (restart_call(&r, seen, ls_thread_pointer())) {
+        memcpy(context->uc_mcontext.regs, r.regs, sizeof r.regs);
         context->uc_mcontext.pc = r.pc;
     }
 }

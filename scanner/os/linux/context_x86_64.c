@@ -7,6 +7,8 @@
 
 #include "scanner/base/linux/syscall.h"
 #include "scanner/os/linux/context.h"
+#include "scanner/os/linux/time_limits.h"
+#include "scanner/os/threads.h"
 
 enum {
     /* The kernel's own error: start again, unless a handler of the program runs first. */
@@ -35,6 +37,11 @@ bool ls_context_from_ptrace(struct ls_stopped_thread *thread, const struct ls_bl
     thread->thread_pointer = r.fs_base;
     /* close() has done its work even when it fails. */
     if ((long)r.orig_rax >= 0 && r.orig_rax != SYS_close && (long)r.rax == -EINTR) {
+        struct ls_interrupted_call call = {
+            (long)r.orig_rax, r.rip, r.fs_base, {r.rdi, r.rsi, r.rdx, r.r10}};
+        ls_keep_time_limit(&call);
+        r.rdx = call.arguments[2];
+        r.r10 = call.arguments[3];
         r.rax = (unsigned long)-RESTART_UNLESS_HANDLED;
         ls_syscall(SYS_ptrace, PTRACE_SETREGS, thread->id, 0, &r);
     }
@@ -91,6 +98,11 @@ void ls_context_restart_call(ucontext_t *context, const struct ls_blocked_call *
         number = seen->number;
     if (number < 0 || number == SYS_close || number == SYS_restart_syscall)
         return;
+    struct ls_interrupted_call call = {
+        number, r[REG_RIP], ls_thread_pointer(), {r[REG_RDI], r[REG_RSI], r[REG_RDX], r[REG_R10]}};
+    ls_keep_time_limit(&call);
+    r[REG_RDX] = (greg_t)call.arguments[2];
+    r[REG_R10] = (greg_t)call.arguments[3];
     r[REG_RAX] = number;
     r[REG_RIP] -= SYSCALL_LENGTH;
 }

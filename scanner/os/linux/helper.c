@@ -28,6 +28,8 @@ static int launch_main(void *argument)
 {
     struct launch *launch = argument;
     ls_syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
+    /* So that the children of a wrapper script can be killed with it. */
+    ls_syscall(SYS_setpgid, 0, 0);
     long socket = ls_syscall(SYS_fcntl, launch->socket, F_DUPFD_CLOEXEC, FIRST_FREE_FD);
     ls_syscall(SYS_dup3, socket, 0, 0);
     ls_syscall(SYS_dup3, socket, 1, 0);
@@ -76,7 +78,7 @@ static int reap(int helper, int patience_ms)
     int status = 0;
     uint64_t deadline = ls_system_monotonic_ns() + (uint64_t)patience_ms * 1000000;
     while (ls_syscall(SYS_wait4, helper, &status, __WALL | WNOHANG, NULL) == 0) {
-        if (ls_system_monotonic_ns() >= deadline)
+        if (ls_system_monotonic_ns() >= deadline && ls_syscall(SYS_kill, -helper, SIGKILL))
             ls_syscall(SYS_kill, helper, SIGKILL);
         ls_system_sleep_us(EXIT_POLL_US);
     }
@@ -90,7 +92,7 @@ const char *ls_helper_run(const char *const argv[], const char *const environmen
     *output = (struct ls_bytes){0};
     /* A child of the program's own thread would send it SIGCHLD. */
     if (!ls_task_is_separate())
-        return "the system refused to start a process";
+        return "no process may be started";
     char *stack = ls_arena_alloc(arena, LAUNCH_STACK, 1);
     int sockets[2] = {-1, -1};
     long error = stack ? ls_syscall(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets)

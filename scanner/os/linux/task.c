@@ -2,6 +2,7 @@
 #include "scanner/os/task.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -38,7 +39,9 @@ struct job {
      CLONE_CHILD_CLEARTID)
 
 static bool is_separate;
-static __thread uint64_t mask_before_hold __attribute__((tls_model("initial-exec")));
+static __thread struct {
+    uint64_t mask, pending;
+} before_hold __attribute__((tls_model("initial-exec")));
 
 static uint64_t signal_bit(int signal)
 {
@@ -56,7 +59,7 @@ static void follow_parent(int parent)
     ls_syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
     /* The parent has no number in a process namespace that the program has just made. */
     long seen = ls_syscall(SYS_getppid);
-    if (seen && seen != parent)
+    if (seen > 0 && seen != parent)
         ls_syscall(SYS_exit_group, 1);
 }
 
@@ -102,7 +105,8 @@ static int task_main(void *argument)
 {
     struct job *job = argument;
     follow_parent(job->parent);
-    ls_close_all_but(job->kept_fd);
+    if (job->kept_fd != LS_KEEP_ALL_DESCRIPTORS)
+        ls_close_all_but(job->kept_fd);
     make_room_for_descriptors();
     reset_signals();
     while (!job->may_start)
@@ -136,16 +140,29 @@ static void allow_fatal_signals(uint64_t program_mask)
 
 static void run_on_this_thread(struct job *job, char *stack_top)
 {
-    uint64_t before = 0;
-    ls_syscall(SYS_rt_sigpending, &before, sizeof before);
     struct rlimit limit = make_room_for_descriptors();
     ls_call_on_stack(job->work, job->argument, stack_top);
     ls_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
-    /* The program must not get the signals that our own failed writes raised. */
-    uint64_t ours = (signal_bit(SIGPIPE) | signal_bit(SIGXFSZ)) & ~before;
-    while (ls_syscall(SYS_rt_sigtimedwait, &ours, NULL, &(struct timespec){0}, sizeof ours) > 0)
-        continue;
     job->finished = true;
+}
+
+/* The first child after unshare(CLONE_NEWPID) is that namespace's init, which would end with it. */
+static bool child_would_be_init(void)
+{
+    static const char path[] = "/proc/thread-self/ns/pid_for_children";
+    char target[1];
+    struct ls_file_status status;
+    return ls_syscall(SYS_readlinkat, AT_FDCWD, path, target, sizeof target) == -ENOENT &&
+           ls_system_path_status(path, &status) == 0;
+}
+
+static const char *cause_of_end(int status)
+{
+    if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_FAULT)
+        return "the checking task met memory that it could not read";
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS
+               ? "a system call filter killed the checking task; try subprocesses=0"
+               : "the checking task was killed";
 }
 
 const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may_separate)
@@ -157,10 +174,11 @@ const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool 
     uint64_t program_mask = 0;
     set_mask(SIG_SETMASK, ~0ULL, &program_mask);
 
+    may_separate = may_separate && !child_would_be_init();
     is_separate = true;
     int task =
         may_separate ? clone(task_main, stack + TASK_STACK, CLONE_VM | CLONE_UNTRACED, &job) : -1;
-    allow_fatal_signals(mask_before_hold);
+    allow_fatal_signals(before_hold.mask);
     int status = 0;
     if (task > 0) {
         /* For kernels that let only ancestors trace. The others refuse, which does no harm. */
@@ -174,11 +192,7 @@ const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool 
         run_on_this_thread(&job, stack + TASK_STACK);
     }
     set_mask(SIG_SETMASK, program_mask, NULL);
-    if (job.finished)
-        return NULL;
-    return WIFEXITED(status) && WEXITSTATUS(status) == STATUS_FAULT
-               ? "the checking task met memory that it could not read"
-               : "the checking task was killed";
+    return job.finished ? NULL : cause_of_end(status);
 }
 
 bool ls_task_is_separate(void)
@@ -265,16 +279,26 @@ bool ls_task_in_background(void (*work)(void))
     return started;
 }
 
+static uint64_t pending_signals(void)
+{
+    uint64_t pending = 0;
+    ls_syscall(SYS_rt_sigpending, &pending, sizeof pending);
+    return pending;
+}
+
 uint64_t ls_signals_hold(void)
 {
-    /* Not glibc's own two, one of which stops threads for another's check. */
-    uint64_t before = 0;
-    set_mask(SIG_BLOCK, ~(signal_bit(32) | signal_bit(33)), &before);
-    mask_before_hold = before;
-    return before;
+    /* Not the one that stops threads for another's check. */
+    set_mask(SIG_BLOCK, ~signal_bit(33), &before_hold.mask);
+    before_hold.pending = pending_signals();
+    return before_hold.mask;
 }
 
 void ls_signals_restore(uint64_t held)
 {
+    uint64_t ours = (signal_bit(SIGPIPE) | signal_bit(SIGXFSZ)) & ~before_hold.pending;
+    while ((pending_signals() & ours) &&
+           ls_syscall(SYS_rt_sigtimedwait, &ours, NULL, &(struct timespec){0}, sizeof ours) > 0)
+        continue;
     set_mask(SIG_SETMASK, held, NULL);
 }

@@ -31,7 +31,7 @@ struct stop {
     struct ls_arena *arena;
     struct ls_map index_by_id;
     LS_VECTOR(struct ls_blocked_call) calls; /* By the same index. */
-    size_t waiting;
+    size_t waiting, listed;
     const struct ls_parked_thread *last_seen;
     const char *problem;
 };
@@ -54,12 +54,11 @@ static enum how ask_to_stop(struct stop *stop, uint64_t id)
     long error = -EPERM;
     if (world->method != LS_STOP_SIGNALS && ls_task_is_separate()) {
         error = ls_syscall(SYS_ptrace, PTRACE_SEIZE, id, 0, 0);
-        if (!error) {
-            if (ls_context_forgets_call)
-                stop->calls.items[stop->calls.count - 1] = ls_blocked_call_of(world->process, id);
-            ls_syscall(SYS_ptrace, PTRACE_INTERRUPT, id, 0, 0);
+        if (!error && ls_context_forgets_call)
+            stop->calls.items[stop->calls.count - 1] = ls_blocked_call_of(world->process, id);
+        /* It is ours already if an earlier attempt gave up waiting for it. */
+        if (!ls_syscall(SYS_ptrace, PTRACE_INTERRUPT, id, 0, 0) || !error)
             return TRACING;
-        }
     }
     if (runs_no_user_code(world->process, id))
         return GONE;
@@ -71,19 +70,21 @@ static enum how ask_to_stop(struct stop *stop, uint64_t id)
     return error ? GONE : SIGNALLED;
 }
 
-/* Returns how many threads it met for the first time. */
-static size_t ask_new_threads(struct stop *stop, int folder)
+/* Returns whether the list differs from the last. One without news is not proof enough: the kernel
+ * skips a thread when another ends during the reading. */
+static bool ask_new_threads(struct stop *stop, int folder)
 {
     _Alignas(struct dirent64) char entries[8192];
     size_t before = stop->world->threads.count;
-    size_t listed = 0;
-    ls_syscall(SYS_lseek, folder, 0, SEEK_SET);
-    for (long size; (size = ls_syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+    size_t listed_before = stop->listed;
+    stop->listed = 0;
+    long size = ls_syscall(SYS_lseek, folder, 0, SEEK_SET);
+    while (size >= 0 && (size = ls_syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0) {
         for (long at = 0; at < size; at += ((struct dirent64 *)(entries + at))->d_reclen) {
             const char *name = ((struct dirent64 *)(entries + at))->d_name;
             uint64_t id = ls_proc_number(&name, 10);
             uint32_t index = (uint32_t)stop->world->threads.count;
-            listed += id != 0;
+            stop->listed += id != 0;
             if (!id || id == stop->world->caller || id == ls_service_thread() ||
                 ls_map_get(&stop->index_by_id, id) != LS_NONE ||
                 !LS_RESERVE(stop->arena, &stop->world->threads, 1) ||
@@ -91,7 +92,7 @@ static size_t ask_new_threads(struct stop *stop, int folder)
                 !ls_map_put(&stop->index_by_id, stop->arena, id, index))
                 continue;
             LS_PUSH(stop->arena, &stop->calls, (struct ls_blocked_call){.number = -1});
-            bool is_emulators = listed == 2 && !ls_task_is_separate() &&
+            bool is_emulators = stop->listed == 2 && !ls_task_is_separate() &&
                                 ls_emulator_owns_second_thread(stop->world->process, id);
             enum how how = is_emulators ? GONE : ask_to_stop(stop, id);
             LS_PUSH(stop->arena, &stop->world->threads,
@@ -99,7 +100,10 @@ static size_t ask_new_threads(struct stop *stop, int folder)
             stop->waiting += how != GONE;
         }
     }
-    return stop->world->threads.count - before;
+    if (size < 0)
+        stop->problem = ls_arena_format(stop->arena, "cannot list the threads: %s",
+                                        ls_system_error_text((int)size));
+    return stop->world->threads.count != before || stop->listed != listed_before;
 }
 
 static struct ls_stopped_thread *thread_by_id(const struct stop *stop, uint64_t id)
@@ -194,17 +198,43 @@ static void await_answers(struct stop *stop, int patience_ms)
 }
 
 /* A /proc of another process namespace lists threads under numbers that mean others here. */
-static bool proc_is_ours(void)
+struct listing {
+    int process;
+    bool is_foreign;
+};
+
+/* "PID (NAME) STATE PARENT ..." */
+static struct listing own_listing(int process)
 {
-    char link[32] = {0};
-    const char *at = link;
-    ls_syscall(SYS_readlinkat, AT_FDCWD, "/proc/self", link, sizeof link - 1);
-    return ls_proc_number(&at, 10) == (uint64_t)ls_system_pid();
+    char text[512];
+    ls_proc_read(text, sizeof text, "/proc/self/stat");
+    const char *at = text;
+    int self = (int)ls_proc_number(&at, 10);
+    if (!(at = strrchr(text, ')')))
+        return (struct listing){process, false};
+    ls_proc_skip(&at, 2);
+    int listed = ls_task_is_separate() ? (int)ls_proc_number(&at, 10) : self;
+    return (struct listing){listed, listed != process || self != ls_system_pid()};
+}
+
+static bool has_one_thread(int listed_process)
+{
+    enum { FIELDS_BEFORE_THREADS = 18 };
+    char text[512];
+    ls_proc_read(text, sizeof text, "/proc/%d/stat", listed_process);
+    const char *at = strrchr(text, ')');
+    if (at)
+        ls_proc_skip(&at, FIELDS_BEFORE_THREADS);
+    return at && ls_proc_number(&at, 10) == 1;
 }
 
 const char *ls_world_stop(struct ls_world *world, int patience_ms, struct ls_arena *arena)
 {
     world->threads.count = 0;
+    struct listing listing = own_listing(world->process);
+    if (listing.is_foreign)
+        return has_one_thread(listing.process) ? NULL
+                                               : "/proc belongs to another process namespace";
     char path[64];
     ls_format(path, sizeof path, "/proc/%d/task", world->process);
     int folder = ls_system_open(path, O_RDONLY | O_DIRECTORY, 0);
@@ -212,8 +242,6 @@ const char *ls_world_stop(struct ls_world *world, int patience_ms, struct ls_are
         return ls_arena_format(arena, "cannot list the threads in %s: %s", path,
                                ls_system_error_text(folder));
     struct stop stop = {.world = world, .arena = arena};
-    if (!proc_is_ours())
-        stop.problem = "/proc belongs to another process namespace";
     while (!stop.problem && !arena->failed && ask_new_threads(&stop, folder))
         await_answers(&stop, patience_ms);
     ls_system_close(folder);
