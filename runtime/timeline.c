@@ -76,7 +76,7 @@ static struct measurement measure(void)
     return result;
 }
 
-/* The zeroed data of the runtime's library. Inside the program it cannot be told apart. */
+/* The variables of the runtime's library. Inside the program they cannot be told apart. */
 static struct ls_range find_own_variables(void)
 {
     struct ls_loaded_module own;
@@ -86,8 +86,7 @@ static struct ls_range find_own_variables(void)
         return (struct ls_range){0};
     struct ls_section_walk walk = {.image = &image};
     for (struct ls_section section; ls_section_next(&walk, &section);)
-        if (section.zero_fill && !section.takes_no_space && section.address <= (uintptr_t)samples &&
-            (uintptr_t)samples < section.address + section.size)
+        if ((uintptr_t)samples - section.address < section.size && !section.takes_no_space)
             return (struct ls_range){section.address, section.address + section.size};
     return (struct ls_range){0};
 }

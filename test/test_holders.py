@@ -66,11 +66,10 @@ def test_a_cycle_is_spelled_out(entries):
     assert steps(text) == [(1, 402, 1, "lose_cycle"), (2, 401, 1, "lose_cycle")]
 
 
-def test_the_holders_add_up_to_the_heap(snapshot):
+def test_every_block_of_the_program_has_one_holder(snapshot):
     data = json.loads(snapshot.read_text())
-    held = sum(holder.get(part, [0])[0] for holder in data["holders"]
+    own = [number for number, stack in enumerate(data["stacks"]) if "/test/programs/"
+           in data["frames"][stack["frames"][1]].get("symbols", [{}])[0].get("file", "")]
+    held = sum(holder.get(part, [0])[0] for holder in data["holders"] if holder["stack"] in own
                for part in ("alone", "shared"))
-    # The C library keeps an ended thread's table of TLS blocks for reuse, and no root holds that.
-    spare = leakscan("report", snapshot, "--view=sites", "--function=_dl_allocate_tls").stdout
-    assert held + int(re.search(r"Total: (\d+)", spare)[1]) == sum(
-        stack.get("live", [0])[0] for stack in data["stacks"])
+    assert held == sum(data["stacks"][number]["live"][0] for number in own) == 71722

@@ -147,6 +147,14 @@ def test_it_answers_after(subject, order):
         assert program.end() == 0
 
 
+@pytest.mark.parametrize("order", ["keep", pytest.param("drop", marks=as_root)])
+def test_waiting_threads_go_on_waiting(subject, order):
+    with running(subject) as program:
+        program.tell(order, "wait", "leak")
+        assert [check(program.pid) for _ in range(3)] == [(23, 1)] * 3
+        assert program.end() == 0
+
+
 def test_the_program_sees_no_descriptor_and_the_thread_holds_none_of_its(subject):
     def files(folder):
         return {path.name: os.readlink(path) for path in (folder / "fd").iterdir()}

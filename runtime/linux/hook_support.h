@@ -66,7 +66,9 @@ LS_INLINE size_t ls_usable_size(unsigned hook, void *block, size_t otherwise)
     }
     if (hook == LS_HOOK_PVALLOC)
         otherwise = ls_align_up(otherwise, ls_page_size());
-    return ls_next.sized_hooks >> hook & 1 ? ls_next.usable_size(block) : otherwise;
+    /* tcmalloc says 0 until its constructors have run. */
+    size_t usable = ls_next.sized_hooks >> hook & 1 ? ls_next.usable_size(block) : 0;
+    return usable ? usable : otherwise;
 }
 
 LS_INLINE uintptr_t ls_hook_address(enum ls_hook hook)

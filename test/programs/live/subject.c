@@ -2,11 +2,13 @@
 #define _GNU_SOURCE
 #include <grp.h>
 #include <linux/capability.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -18,6 +20,7 @@
 enum { OTHER_USER = 4242, WIDE_HEAP = 200000 };
 
 static void *volatile sink;
+static char ways[3];
 void **kept;
 
 static SEPARATE void *lose(void *unused)
@@ -116,6 +119,26 @@ static void await_signal(void)
     REQUIRE(!sigwait(&set, &number) && number == SIGTERM);
 }
 
+/* None of these waits may be cut short. */
+static void *wait_for_ever(void *way)
+{
+    struct epoll_event event;
+    if (way == &ways[0])
+        sleep(1000);
+    else if (way == &ways[1])
+        poll(NULL, 0, -1);
+    else
+        epoll_wait(epoll_create1(0), &event, 1, 1000000);
+    abort();
+}
+
+static void start_waiting(void)
+{
+    pthread_t thread;
+    for (size_t i = 0; i < sizeof ways; i++)
+        REQUIRE(!pthread_create(&thread, NULL, wait_for_ever, &ways[i]));
+}
+
 static void end_thread(void)
 {
     pthread_exit(NULL);
@@ -146,6 +169,7 @@ static const struct {
     {"drop\n", drop},
     {"seteuid\n", drop_for_now},
     {"keepcaps\n", drop_keeping_capability},
+    {"wait\n", start_waiting},
     {"sigwait\n", await_signal},
     {"pthread_exit\n", end_thread},
     {"raw_exit\n", end_thread_raw},
