@@ -198,11 +198,21 @@ LS_INLINE void leave_records(struct ls_thread *thread)
         ls_catch_up(thread);
 }
 
+/* The C library's copy is a root, and would keep the next block at that address. */
+static LS_NOINLINE void forget_argument(struct ls_thread *thread)
+{
+    if (*ls_own_argument() == thread->argument)
+        *ls_own_argument() = 0;
+    thread->argument = 0;
+}
+
 void ls_leave_freeing(struct ls_call call, struct ls_hook_frame frame, void *block)
 {
     if (LS_UNLIKELY(
             ls_range_has(ls_runtime.unloading_code, ls_plain_code_address(frame.record[1]))))
         ls_modules_note_free(block);
+    if (LS_UNLIKELY((uintptr_t)block == call.thread->argument))
+        forget_argument(call.thread);
     if (LS_UNLIKELY(call.outer_phase == LS_IN_RECORDS)) {
         defer(call, frame, (struct ls_block){.address = (uintptr_t)block}, true);
         return;

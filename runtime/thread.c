@@ -96,6 +96,7 @@ struct ls_thread *ls_thread_claim(void)
     thread->resizing = thread->disabled = 0;
     thread->signal_stack = thread->last_allocation = thread->last_frame = 0;
     thread->stack = ls_own_stack();
+    thread->argument = ls_own_argument() ? *ls_own_argument() : 0;
     ls_set_current_thread(thread);
     return thread;
 }

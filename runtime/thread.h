@@ -18,6 +18,7 @@ struct ls_thread {
     /* The children of a block are in neither its old record nor its new one while this is set. */
     volatile uint32_t resizing;
     struct ls_deferred *_Atomic deferred, *_Atomic spare_deferred;
+    uintptr_t argument; /* What the thread was started with, until it frees that. */
     struct ls_memo memo;
     uintptr_t last_allocation, last_frame; /* With profile=1. */
     struct ls_table_writer writer;

@@ -26,6 +26,9 @@ void ls_wake_all(_Atomic uint32_t *word);
 /* The calling thread's stack as far as it is surely mapped; it may be empty. */
 struct ls_range ls_own_stack(void);
 
+/* Where the C library keeps the calling thread's argument, which it no longer needs; or NULL. */
+uintptr_t *ls_own_argument(void);
+
 struct ls_address_space {
     const ls_mappings *mappings;
     const ls_ranges *readable;
@@ -36,6 +39,10 @@ struct ls_thread_memory {
     struct ls_range tls;   /* With the C library's own record of the thread. */
     /* No frame of the thread's own lies above this, and the outermost lies just below. */
     uintptr_t first_frame;
+    /* While the function that starts at `routine` runs, `unset_result` may still hold the result of
+     * an earlier thread. Both may be 0. */
+    uintptr_t routine;
+    struct ls_range unset_result;
 };
 
 struct ls_thread_memory ls_thread_memory(uintptr_t thread_pointer, struct ls_address_space space);
@@ -49,7 +56,10 @@ struct ls_range ls_initial_vectors(struct ls_address_space space);
 
 /* What the C library keeps of threads that have ended or not yet begun. */
 struct ls_idle_threads {
-    ls_ranges dead;                 /* Their stacks and TLS. Unsorted. */
+    ls_ranges dead; /* Their stacks and TLS. Unsorted. */
+    /* The main thread's stack in a child that another thread forked. Its variables may be in use.
+     */
+    struct ls_range orphaned_stack;
     LS_VECTOR(uintptr_t) in_flight; /* Arguments and results. */
     LS_VECTOR(uintptr_t) leftovers; /* Blocks kept for reuse, whose contents are dead. */
 };

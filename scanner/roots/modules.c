@@ -12,6 +12,17 @@ static const char *mapped_path(const struct ls_survey *survey, uintptr_t address
     return before ? mappings->items[before - 1].name : "";
 }
 
+/* What the loader protected holds no heap pointer, unless the program has lifted the protection. */
+static bool was_made_writable(const struct ls_survey *survey, struct ls_range range)
+{
+    const ls_mappings *mappings = &survey->subject->mappings;
+    for (size_t at = LS_COUNT_UP_TO(mappings, range.end - 1);
+         at && mappings->items[at - 1].range.end > range.start; at--)
+        if (mappings->items[at - 1].writable)
+            return true;
+    return false;
+}
+
 static bool walks_to_the_end(const struct ls_image *image)
 {
     struct ls_section_walk walk = {.image = image};
@@ -48,7 +59,9 @@ static void add_sections(struct ls_survey *survey, struct ls_surveyed_module *mo
         struct ls_range range = {section.address, section.address + section.size};
         *(section.zero_fill ? &module->zeroed_size : &module->data_size) += section.size;
         ls_ranges_add(&survey->accounted, survey->arena, range);
-        if (section.scan && !is_allocator)
+        bool scan = section.scan || (section.read_only_after_load && !walk.minimal &&
+                                     was_made_writable(survey, range));
+        if (scan && !is_allocator)
             ls_survey_add(survey,
                           (struct ls_root_span){
                               range, LS_ROOT_GLOBAL, (uint32_t)survey->modules.count,

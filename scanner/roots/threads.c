@@ -55,6 +55,8 @@ static uintptr_t find_live_start(struct ls_survey *survey, struct ls_surveyed_th
         }
         result = ls_unwind_step(&unwinder);
         note_frame(survey, thread, frame, &unwinder, last_saved_at);
+        if (unwinder.function && unwinder.function == thread->memory.routine)
+            ls_ranges_add(&survey->never_roots, survey->arena, thread->memory.unset_result);
     }
     LS_SORT(&thread->frames, ls_compare_first_word, NULL);
     LS_SORT(&thread->saved_registers, ls_compare_first_word, NULL);
@@ -122,6 +124,8 @@ void ls_survey_threads(struct ls_survey *survey)
         ls_ranges_add(&running, survey->arena, thread->memory.tls);
     ls_ranges_sort(&running);
     ls_idle_threads_find(&survey->idle, &running, space, survey->arena);
+    ls_survey_add(survey, (struct ls_root_span){survey->idle.orphaned_stack, LS_ROOT_OTHER, 0,
+                                                "the main stack of the parent process"});
     LS_FOR_EACH (dead, &survey->idle.dead) {
         ls_ranges_add(&survey->never_roots, survey->arena, *dead);
         ls_ranges_add(&survey->stacks, survey->arena, *dead);

@@ -19,6 +19,7 @@ enum {
     LEGACY_NOTE_OFFSET = 464,
     EXTENDED_STATE_MAGIC = 0x46505853,
     SYSCALL_LENGTH = 2,
+    LONGEST_SETUP = 28,
 };
 
 const bool ls_context_forgets_call = false;
@@ -86,6 +87,24 @@ static long number_in_code(uintptr_t pc)
     return matches ? code[1] | code[2] << 8 : -1;
 }
 
+/* glibc loads other registers between the two in these calls. The kernel does not say which call a
+ * thread is in once the process has changed its user. */
+static long number_further_back(uintptr_t pc)
+{
+    static const int waits[] = {SYS_ppoll,  SYS_epoll_pwait, SYS_recvfrom,
+                                SYS_sendto, SYS_msgrcv,      SYS_futex};
+    const uint8_t *syscall = (const uint8_t *)pc - SYSCALL_LENGTH;
+    for (size_t back = 1; back <= LONGEST_SETUP && back + SYSCALL_LENGTH <= pc % 4096; back++) {
+        const uint8_t *code = syscall - back;
+        if (code[0] == 0x0f && code[1] == 0x05)
+            break;
+        for (size_t i = 0; code[0] == 0xb8 && back > sizeof(int) && i < LS_COUNT_OF(waits); i++)
+            if (!memcmp(code + 1, &waits[i], sizeof(int)))
+                return waits[i];
+    }
+    return -1;
+}
+
 void ls_context_restart_call(ucontext_t *context, const struct ls_blocked_call *seen)
 {
     greg_t *r = context->uc_mcontext.gregs;
@@ -96,6 +115,8 @@ void ls_context_restart_call(ucontext_t *context, const struct ls_blocked_call *
     if (number < 0 && seen->pc == (uintptr_t)r[REG_RIP] && seen->sp == (uintptr_t)r[REG_RSP] &&
         seen->first_argument == (uintptr_t)r[REG_RDI])
         number = seen->number;
+    if (number < 0)
+        number = number_further_back((uintptr_t)r[REG_RIP]);
     if (number < 0 || number == SYS_close || number == SYS_restart_syscall)
         return;
     struct ls_interrupted_call call = {

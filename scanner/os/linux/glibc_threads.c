@@ -124,6 +124,18 @@ struct ls_range ls_initial_vectors(struct ls_address_space space)
     return (struct ls_range){(uintptr_t)__libc_stack_end, main_stack(space).end};
 }
 
+uintptr_t *ls_own_argument(void)
+{
+    return glibc.descriptor_size
+               ? (uintptr_t *)(descriptor_of(ls_thread_pointer()) + glibc.argument)
+               : NULL;
+}
+
+static bool is_exiting(uintptr_t descriptor)
+{
+    return *(const unsigned *)(descriptor + glibc.state) & IS_EXITING;
+}
+
 static struct ls_thread_memory memory_of(uintptr_t descriptor, struct ls_address_space space)
 {
     struct ls_thread_memory memory = {.tls = tls_of(descriptor)};
@@ -135,6 +147,10 @@ static struct ls_thread_memory memory_of(uintptr_t descriptor, struct ls_address
     } else {
         memory.stack = stack_around(descriptor);
         memory.first_frame = memory.tls.start;
+        memory.routine = ((const uintptr_t *)(descriptor + glibc.argument))[-1];
+        if (!is_exiting(descriptor))
+            memory.unset_result = (struct ls_range){descriptor + glibc.result,
+                                                    descriptor + glibc.result + sizeof(void *)};
     }
     return memory;
 }
@@ -175,11 +191,14 @@ static void note_idle(const struct search *search, uintptr_t descriptor, bool jo
         return;
     struct ls_idle_threads *idle = search->idle;
     const ls_ranges *readable = search->space.readable;
-    ls_ranges_add(&idle->dead, search->arena, memory.stack);
+    bool has_run = is_exiting(descriptor);
+    if (!has_run && descriptor == descriptor_of(glibc.main_thread))
+        idle->orphaned_stack = memory.stack;
+    else
+        ls_ranges_add(&idle->dead, search->arena, memory.stack);
     ls_ranges_add(&idle->dead, search->arena, memory.tls);
 
     /* A thread that is being created is on no list at first. */
-    bool has_run = *(const unsigned *)(descriptor + glibc.state) & IS_EXITING;
     if (!has_run || joinable)
         LS_PUSH(search->arena, &idle->in_flight,
                 word_at(readable, descriptor + (has_run ? glibc.result : glibc.argument)));
@@ -219,6 +238,8 @@ void ls_idle_threads_find(struct ls_idle_threads *idle, const ls_ranges *running
     struct search search = {idle, running, space, arena};
     if (!glibc.descriptor_size)
         return;
+    /* Once it has been joined, the main thread is on no list. */
+    note_idle(&search, descriptor_of(glibc.main_thread), false);
     search_list(&search, glibc.used_stacks, true);
     search_list(&search, glibc.user_stacks, true);
     /* The list of stacks kept for reuse follows those two. */
