@@ -55,10 +55,23 @@ struct position {
     uintptr_t pc, sp, fp_saved_at;
 };
 
-LS_INLINE bool step(struct walk *walk, const struct ls_code_frame *frame, struct position *at)
+/* The same value as `truth`, but one that the processor need not wait for if the guess is right. */
+LS_INLINE uintptr_t guessed(intptr_t guess, intptr_t truth)
 {
-    uintptr_t cfa = at->sp + (uintptr_t)(intptr_t)frame->cfa_offset;
-    uintptr_t return_at = (uintptr_t)(intptr_t)frame->return_offset;
+    intptr_t early = guess;
+    __asm__("" : "+r"(early));
+    if (LS_UNLIKELY(guess != truth)) {
+        early = truth;
+        __asm__ volatile(""); /* Keeps this a branch. */
+    }
+    return (uintptr_t)early;
+}
+
+LS_INLINE bool step(struct walk *walk, struct ls_frame_guess guess, struct position *at)
+{
+    const struct ls_code_frame *frame = ls_code_frame(guess.id);
+    uintptr_t cfa = at->sp + guessed(guess.cfa_offset, frame->cfa_offset);
+    uintptr_t return_at = guessed(guess.return_offset, frame->return_offset);
     if (LS_UNLIKELY(frame->way_out != LS_FROM_SP)) {
         uintptr_t fp = 0;
         if (!read_slot(walk, at->fp_saved_at, &fp))
@@ -75,8 +88,9 @@ LS_INLINE bool step(struct walk *walk, const struct ls_code_frame *frame, struct
         }
         at->fp_saved_at = frame->way_out == LS_FROM_FP ? at->fp_saved_at : fp;
     }
-    if (frame->fp_offset)
-        at->fp_saved_at = cfa + (uintptr_t)(intptr_t)frame->fp_offset;
+    /* Without a branch, which would have to wait for the record. */
+    uintptr_t saves_fp = -(uintptr_t)(frame->fp_offset != 0);
+    at->fp_saved_at ^= (at->fp_saved_at ^ (cfa + (uintptr_t)(intptr_t)frame->fp_offset)) & saves_fp;
     at->sp = cfa;
     return read_slot(walk, cfa + return_at, &at->pc);
 }
@@ -87,10 +101,10 @@ static bool walk_by_simple_rules(struct walk *walk)
     struct position at = {ls_plain_code_address(walk->start.record[1]), walk->start.caller_sp,
                           (uintptr_t)walk->start.record};
     while (at.pc) {
-        uint32_t id = ls_frame_id(at.pc - 1);
-        if (!add_frame(walk, id))
+        struct ls_frame_guess guess = ls_frame_at(at.pc - 1);
+        if (!add_frame(walk, guess.id))
             break;
-        const struct ls_code_frame *frame = ls_code_frame(id);
+        const struct ls_code_frame *frame = ls_code_frame(guess.id);
         if (LS_UNLIKELY(!frame->module))
             walk->slots = NULL;
         if (frame->way_out == LS_NEEDS_ALL_REGISTERS)
@@ -98,7 +112,7 @@ static bool walk_by_simple_rules(struct walk *walk)
         walk->cut = frame->way_out != LS_OUTERMOST && walk->depth == walk->most;
         if (frame->way_out == LS_OUTERMOST || walk->cut)
             break;
-        if (!step(walk, frame, &at)) {
+        if (!step(walk, guess, &at)) {
             walk->slots = NULL;
             walk->cut = true;
             break;

@@ -7,7 +7,7 @@
 enum { KEY_SIZE = sizeof(uint64_t) + sizeof(uint32_t), BASE_REGISTER = 0x70, DEREFERENCE = 0x06 };
 
 struct ls_hash_trie ls_frames;
-_Atomic uint32_t ls_frame_cache[1 << LS_FRAME_CACHE_BITS];
+_Atomic struct ls_frame_guess ls_frame_cache[1 << LS_FRAME_CACHE_BITS];
 
 /* Whether the expression is "frame pointer plus offset", followed by a load if `loads`. */
 static bool is_from_fp(struct ls_cursor code, bool loads, int32_t *offset)
@@ -96,7 +96,9 @@ uint32_t ls_frame_id_slowly(uintptr_t address)
     /* Generated code goes without notice, and a module may be loaded in its place. */
     if (id && ls_code_frame(id)->module) {
         atomic_store_explicit(&ls_code_frame(id)->address, address, memory_order_relaxed);
-        atomic_store_explicit(ls_frame_cache_slot(address), id, memory_order_release);
+        struct ls_frame_guess guess = {id, (int16_t)ls_code_frame(id)->cfa_offset,
+                                       (int16_t)ls_code_frame(id)->return_offset};
+        atomic_store_explicit(ls_frame_cache_slot(address), guess, memory_order_release);
     }
     return id;
 }

@@ -31,29 +31,42 @@ struct ls_code_frame {
 
 enum { LS_FRAME_CACHE_BITS = 14 };
 
+/* The frame that an address probably is. Its offsets are repeated here, so that a walk can go on to
+ * the next frame while this one's record is still on its way from memory. */
+struct ls_frame_guess {
+    uint32_t id;
+    int16_t cfa_offset, return_offset;
+};
+
 extern struct ls_hash_trie ls_frames;
-extern _Atomic uint32_t ls_frame_cache[1 << LS_FRAME_CACHE_BITS];
+extern _Atomic struct ls_frame_guess ls_frame_cache[1 << LS_FRAME_CACHE_BITS];
 
 LS_INLINE struct ls_code_frame *ls_code_frame(uint32_t id)
 {
     return ls_pool_at(&ls_frames.items, id, sizeof(struct ls_code_frame));
 }
 
-LS_INLINE _Atomic uint32_t *ls_frame_cache_slot(uintptr_t address)
+LS_INLINE _Atomic struct ls_frame_guess *ls_frame_cache_slot(uintptr_t address)
 {
     return &ls_frame_cache[address * 0x9e3779b97f4a7c15U >> (64 - LS_FRAME_CACHE_BITS)];
 }
 
 uint32_t ls_frame_id_slowly(uintptr_t address);
 
-/* The frame at an address inside an instruction. Gives 0 when memory runs out. */
+/* The frame at an address inside an instruction. Its id is 0 when memory runs out. */
+LS_INLINE struct ls_frame_guess ls_frame_at(uintptr_t address)
+{
+    struct ls_frame_guess guess =
+        atomic_load_explicit(ls_frame_cache_slot(address), memory_order_acquire);
+    if (LS_LIKELY(guess.id && atomic_load_explicit(&ls_code_frame(guess.id)->address,
+                                                   memory_order_relaxed) == address))
+        return guess;
+    return (struct ls_frame_guess){.id = ls_frame_id_slowly(address)};
+}
+
 LS_INLINE uint32_t ls_frame_id(uintptr_t address)
 {
-    uint32_t id = atomic_load_explicit(ls_frame_cache_slot(address), memory_order_acquire);
-    if (LS_LIKELY(id && atomic_load_explicit(&ls_code_frame(id)->address, memory_order_relaxed) ==
-                            address))
-        return id;
-    return ls_frame_id_slowly(address);
+    return ls_frame_at(address).id;
 }
 
 uint32_t ls_hook_frame_id(enum ls_hook hook);

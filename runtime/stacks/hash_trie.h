@@ -8,7 +8,7 @@
 #include "scanner/base/hash.h"
 #include "scanner/base/pool.h"
 
-enum { LS_TRIE_ROOT_BITS = 12, LS_TRIE_CHILDREN = 4 };
+enum { LS_TRIE_ROOT_BITS = 13, LS_TRIE_CHILDREN = 4 };
 
 /* Each item begins with this, followed by its key. */
 struct ls_trie_links {
@@ -20,13 +20,37 @@ struct ls_hash_trie {
     _Atomic uint32_t roots[1 << LS_TRIE_ROOT_BITS];
 };
 
+/* Fetches the items that look-ups of these hashes will pass, level by level, so that their cache
+ * misses overlap. It uses the hashes up. */
+LS_INLINE void ls_trie_warm(struct ls_hash_trie *trie, uint64_t *hashes, _Atomic uint32_t **links,
+                            size_t count, size_t item_size)
+{
+    for (size_t i = 0; i < count; i++) {
+        links[i] = &trie->roots[hashes[i] % LS_COUNT_OF(trie->roots)];
+        hashes[i] >>= LS_TRIE_ROOT_BITS;
+        __builtin_prefetch(links[i]);
+    }
+    for (size_t open = count; open;) {
+        count = open;
+        open = 0;
+        for (size_t i = 0; i < count; i++) {
+            uint32_t index = atomic_load_explicit(links[i], memory_order_acquire);
+            if (!index)
+                continue;
+            struct ls_trie_links *item = ls_pool_at(&trie->items, index, item_size);
+            __builtin_prefetch(item);
+            links[open] = &item->children[hashes[i] % LS_TRIE_CHILDREN];
+            hashes[open++] = hashes[i] / LS_TRIE_CHILDREN;
+        }
+    }
+}
+
 /* The index of the item with the key of `wanted`, or 0. With `add`, a copy of `wanted` is added
  * if there is none, and 0 means that memory ran out. */
-LS_INLINE uint32_t ls_trie_find(struct ls_hash_trie *trie, const void *wanted, size_t key_size,
-                                size_t item_size, bool add)
+LS_INLINE uint32_t ls_trie_find_hashed(struct ls_hash_trie *trie, uint64_t hash, const void *wanted,
+                                       size_t key_size, size_t item_size, bool add)
 {
     const char *key = (const char *)wanted + sizeof(struct ls_trie_links);
-    uint64_t hash = ls_hash_bytes(key, key_size, 0);
     _Atomic uint32_t *link = &trie->roots[hash % LS_COUNT_OF(trie->roots)];
     uint32_t fresh = 0;
     for (hash >>= LS_TRIE_ROOT_BITS;; hash /= LS_TRIE_CHILDREN) {
@@ -45,6 +69,13 @@ LS_INLINE uint32_t ls_trie_find(struct ls_hash_trie *trie, const void *wanted, s
             return index;
         link = &item->children[hash % LS_TRIE_CHILDREN];
     }
+}
+
+LS_INLINE uint32_t ls_trie_find(struct ls_hash_trie *trie, const void *wanted, size_t key_size,
+                                size_t item_size, bool add)
+{
+    uint64_t hash = ls_hash_bytes((const struct ls_trie_links *)wanted + 1, key_size, 0);
+    return ls_trie_find_hashed(trie, hash, wanted, key_size, item_size, add);
 }
 
 #endif
