@@ -1,5 +1,4 @@
 /* A process to check while it runs. It obeys one word a line, and answers each with its id. */
-#define _GNU_SOURCE
 #include <grp.h>
 #include <linux/capability.h>
 #include <poll.h>
