@@ -29,17 +29,31 @@ def macho_seeds(folder: Path) -> list[Path]:
     return sorted(folder.glob("fat*"))
 
 
-def live_seeds(folder: Path) -> list[Path]:
-    (folder / "question").write_bytes(b"leakscan\x01\x02" + bytes(6))
-    return [folder / "question"]
+def cfi_seeds(folder: Path) -> list[Path]:
+    program, tables = folder / "program", folder / "tables"
+    subprocess.run(["clang", "-O2", "-shared", "-fPIC", f"-I{ROOT}", "-o", program,
+                    ROOT / "test/programs/unwinding/call_tree.c"], check=True)
+    subprocess.run(["llvm-objcopy", "-Obinary", "--only-section=.eh_frame_hdr",
+                    "--only-section=.eh_frame", program, tables], check=True)
+    return [tables]
+
+
+def written(contents: bytes) -> Callable[[Path], list[Path]]:
+    def write(folder: Path) -> list[Path]:
+        (folder / "seed").write_bytes(contents)
+        return [folder / "seed"]
+    return write
 
 
 SEEDS: dict[str, Callable[[Path], list[Path]]] = {
     "elf": elf_seeds,
-    "live": live_seeds,
+    "live": written(b"leakscan\x01\x02" + bytes(6)),
     "macho": macho_seeds,
     "snapshot": lambda _: [HERE / "seed.json"],
     "suppressions": lambda _: [HERE / "seed.supp"],
+    "cfi": cfi_seeds,
+    "expression": written(bytes([0x71, 8, 0x06, 0x33, 0x24, 0x22])),
+    "options": written(b"exitcode=7:save='a b',color=never use_tls=0 handle_segv=1"),
 }
 
 

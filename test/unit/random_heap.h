@@ -25,14 +25,23 @@ struct random_heap {
     bool tight; /* Blocks may touch. */
 };
 
+static inline void *map_zeroes(void *place, size_t size)
+{
+    void *start =
+        mmap(place, size, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (place ? MAP_FIXED : 0), -1, 0);
+    CHECK(start != MAP_FAILED);
+    return start;
+}
+
 static inline struct random_heap *start_heap(unsigned slot_shift, bool tight)
 {
     struct random_heap *made = aligned_alloc(LS_CACHE_LINE, sizeof *made);
     CHECK(made);
     *made = (struct random_heap){.table.slot_shift = slot_shift, .tight = tight};
-    made->mapping = mmap(NULL, HEAP_BYTES, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    CHECK(made->mapping != MAP_FAILED);
+    /* One serves every heap, since an emulator is slow to map so much. */
+    static void *mapping;
+    made->mapping = mapping = mapping ? mapping : map_zeroes(NULL, HEAP_BYTES);
     made->next = ls_align_up((uintptr_t)made->mapping + 1, LS_REGION_SIZE);
     return made;
 }
@@ -41,7 +50,7 @@ static inline void end_heap(struct random_heap *made)
 {
     CHECK(!made->arena.failed);
     ls_arena_release(&made->arena);
-    munmap(made->mapping, HEAP_BYTES);
+    map_zeroes(made->mapping, made->next - (uintptr_t)made->mapping);
     free(made);
 }
 
