@@ -17,4 +17,5 @@ set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES LEAKSCAN_ARM64_ROOT)
 set(arm64_libraries ${LEAKSCAN_ARM64_ROOT}/usr/lib/aarch64-linux-gnu)
 set(CMAKE_EXE_LINKER_FLAGS_INIT "-L${arm64_libraries} -Wl,-rpath-link,${arm64_libraries}")
 set(CMAKE_CROSSCOMPILING_EMULATOR
-    qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=${arm64_libraries})
+    qemu-aarch64 -cpu max,pauth-impdef=on -L /usr/aarch64-linux-gnu
+    -E LD_LIBRARY_PATH=${arm64_libraries})

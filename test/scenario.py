@@ -44,6 +44,7 @@ class Variant:
     launcher: tuple = ()
     lacks: tuple = ()  # Words of the "needs" line.
     hooked: bool = True  # False where another allocator comes before leakscan.
+    command: tuple = ()  # Names the frames from a snapshot, where the runtime cannot start it.
 
 
 def scenarios(cpu=platform.machine()):
@@ -84,7 +85,7 @@ def assert_gave_up(outcome, status):
     assert "leakscan" in outcome.stderr and CLEAN not in outcome.stderr
 
 
-def judge(source, variant, outcome):
+def judge(source, variant, outcome, snapshot=None):
     if outcome.status == CANNOT_RUN_HERE:
         pytest.skip("this machine refuses what the scenario needs")
     expected = tuple(map(int, re.findall(r"\d+", " ".join(words(source, "expect")))))
@@ -97,12 +98,20 @@ def judge(source, variant, outcome):
     assert leaked(outcome.stderr) == expected, outcome.stderr
     assert outcome.status == (stated[0] if stated else 23 if any(expected) else 0), outcome.stderr
     assert outcome.status != 0 or CLEAN in outcome.stderr
+    report = outcome.stderr
+    if snapshot:
+        report = "\n".join(run([*variant.command, "report", path]).stdout
+                           for path in snapshot.parent.glob(f"{snapshot.name}*"))
     for frames in directives(source, "frames"):
         assert any(all(name in rest for name in frames)
-                   for rest in map(iter, stacks(outcome.stderr))), outcome.stderr
+                   for rest in map(iter, stacks(report))), report
 
 
 def check(source, variant, folder, repeat=1):
     argv = [*variant.launcher, *compile_scenario(source, variant, Path(folder))]
+    env = {"LEAKSCAN_REPORT": 1} | variant.env
+    snapshot = Path(folder) / "saved.json" if variant.command and words(source, "frames") else None
+    if snapshot:
+        env["LEAKSCAN_OPTIONS"] = f"{env.get('LEAKSCAN_OPTIONS', '')} save={snapshot}"
     for _ in range(repeat):
-        judge(source, variant, run(argv, {"LEAKSCAN_REPORT": 1} | variant.env, folder))
+        judge(source, variant, run(argv, env, folder), snapshot)

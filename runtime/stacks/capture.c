@@ -144,6 +144,7 @@ static void walk_by_libunwind(struct ls_thread *thread, struct walk *walk)
     size_t at = 0;
     while (at < count && addresses[at] != ls_plain_code_address(walk->start.record[1]) - 1)
         at++;
+    walk->cut = at == count;
     while (at < count && add_frame(walk, ls_frame_id(addresses[at])))
         at++;
     walk->slots = NULL;

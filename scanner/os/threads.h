@@ -37,8 +37,10 @@ struct ls_address_space {
 struct ls_thread_memory {
     struct ls_range stack; /* Live or dead; empty if it is unknown. */
     struct ls_range tls;   /* With the C library's own record of the thread. */
-    /* No frame of the thread's own lies above this, and the outermost lies just below. */
+    /* No frame of the thread's own lies above this, and the outermost lies just below, or
+     * after a gap that the C library leaves. */
     uintptr_t first_frame;
+    size_t gap;
     /* While the function that starts at `routine` runs, `unset_result` may still hold the result of
      * an earlier thread. Both may be 0. */
     uintptr_t routine;

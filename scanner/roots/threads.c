@@ -51,7 +51,7 @@ static uintptr_t find_live_start(struct ls_survey *survey, struct ls_surveyed_th
                                       ls_unwinder_address(&unwinder)};
         if (ls_range_has(stack, sp - 1)) {
             lowest = ls_min(lowest, ls_max(frame.start, stack.start));
-            reached_top |= sp + NEAR_THE_TOP >= thread->memory.first_frame;
+            reached_top |= sp + NEAR_THE_TOP + thread->memory.gap >= thread->memory.first_frame;
         }
         result = ls_unwind_step(&unwinder);
         note_frame(survey, thread, frame, &unwinder, last_saved_at);

@@ -134,10 +134,11 @@ enum ls_unwind_result ls_unwind_step(struct ls_unwinder *unwinder)
     unwinder->function = found == LS_FRAME_UNKNOWN ? 0 : row.function;
     if (found == LS_FRAME_OUTERMOST)
         return LS_UNWIND_END;
-    if (found == LS_FRAME_UNKNOWN && follow_link_register(unwinder, &row))
-        return LS_UNWIND_STEPPED;
-    if (found == LS_FRAME_UNKNOWN || (unwinder->sp_is_too_low && !recover_sp(unwinder, &row)))
-        return follow_frame_pointer(unwinder);
+    if (found == LS_FRAME_UNKNOWN)
+        return follow_link_register(unwinder, &row) ? LS_UNWIND_STEPPED
+                                                    : follow_frame_pointer(unwinder);
+    if (unwinder->sp_is_too_low && !recover_sp(unwinder, &row))
+        return LS_UNWIND_LOST;
     /* The call that this frame made has overwritten a link register that it did not save. */
     if (!unwinder->interrupted && row.return_register == LS_REGISTER_RETURN &&
         row.rules.registers[LS_REGISTER_RETURN].kind == LS_CFI_SAME)

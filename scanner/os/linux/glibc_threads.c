@@ -151,6 +151,8 @@ static struct ls_thread_memory memory_of(uintptr_t descriptor, struct ls_address
         if (!is_exiting(descriptor))
             memory.unset_result = (struct ls_range){descriptor + glibc.result,
                                                     descriptor + glibc.result + sizeof(void *)};
+        /* Where the descriptor lies below the TLS, glibc skips its size once more. */
+        memory.gap = memory.tls.start == descriptor ? glibc.descriptor_size : 0;
     }
     return memory;
 }

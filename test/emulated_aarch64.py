@@ -1,0 +1,80 @@
+"""The scenarios on AArch64, under qemu-user. `./dev cross aarch64` builds for it and runs this."""
+import os
+import random
+
+import pytest
+
+from harness import BUILD, COMMAND, LIB, PROGRAMS, RUNTIME
+from scenario import Variant, applies, check, scenarios
+from unwinding import (EVERY_KIND, assert_has_the_noted_sites, assert_same_as_libunwind,
+                       build_call_tree, walk_call_tree)
+
+LIBRARIES = BUILD / "root/usr/lib/aarch64-linux-gnu"
+PROTECTED_RUNTIME = BUILD / "protected" / RUNTIME.relative_to(BUILD)
+MATRIX = os.environ.get("LEAKSCAN_MATRIX", "1")
+REPEAT = int(os.environ.get("LEAKSCAN_REPEAT", "1"))
+SAMPLE_SIZE = 6
+GCC = ("aarch64-linux-gnu-gcc", "aarch64-linux-gnu-g++")
+PROTECTED = ("-mbranch-protection=standard",)
+WHOLE_PAGES = (PROGRAMS / "whole_pages_aarch64.c",)
+OLD_CPU = ("-cpu", "cortex-a72")
+# Pointer authentication, by an algorithm that is quick to emulate, and scalable vectors.
+NEW_CPU = ("-cpu", "max,pauth-impdef=on")
+
+# docs/platforms.md gives the reasons.
+CANNOT_RUN = {"process_daemon_pipe", "process_ptrace_denied"}
+
+
+def qemu(*options):
+    return ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu",
+            "-E", f"LD_LIBRARY_PATH={LIBRARIES}", *options)
+
+
+def emulated(*options, lacks=(), **settings):
+    return Variant(compilers=GCC, cpu="aarch64", launcher=qemu(*options),
+                   command=(*qemu(*OLD_CPU), COMMAND),
+                   lacks=("ptrace", "ptrace-for-waits", *lacks), **settings)
+
+
+EVERYDAY = {
+    "linked": emulated(*OLD_CPU),
+    "protected": emulated(*NEW_CPU, "-E", f"LD_PRELOAD={PROTECTED_RUNTIME}", link=(),
+                          flags=PROTECTED),
+}
+OTHERS = {
+    "16k-pages": emulated(*OLD_CPU, "-p", "16384", flags=WHOLE_PAGES),
+    "64k-pages": emulated(*NEW_CPU, "-p", "65536", flags=(*PROTECTED, *WHOLE_PAGES)),
+    "no-frame-pointer": emulated(*NEW_CPU, flags=(*PROTECTED, "-fomit-frame-pointer")),
+    "static": emulated(*OLD_CPU, link=(LIB / "libleakscan.a",), lacks=("shared-runtime",)),
+    "libunwind": emulated(*OLD_CPU, env={"LEAKSCAN_OPTIONS": "unwinder=libunwind"}),
+}
+
+
+def cases():
+    for name, variant in (EVERYDAY | OTHERS).items():
+        sources = [source for source in scenarios("aarch64")
+                   if applies(source, variant) and source.stem not in CANNOT_RUN]
+        if name in OTHERS and MATRIX != "all":
+            sources = random.Random(f"{MATRIX} {name}").sample(sources, SAMPLE_SIZE)
+        for source in sources:
+            yield pytest.param(source, variant, id=f"{name}-{source.stem}")
+
+
+@pytest.mark.parametrize("source, variant", cases())
+def test_scenario(source, variant, tmp_path):
+    check(source, variant, tmp_path, REPEAT)
+
+
+@pytest.mark.parametrize("name", ["linked", "protected", "no-frame-pointer", "64k-pages"])
+def test_random_call_trees_have_the_sites_that_they_note(name, tmp_path):
+    variant = (EVERYDAY | OTHERS)[name]
+    program = build_call_tree(tmp_path, variant)
+    # Here only its frame record leads out of a function that called code without tables.
+    kinds = EVERY_KIND.replace("n", "") if name == "no-frame-pointer" else EVERY_KIND
+    blocks = walk_call_tree(program, variant, 1, kinds, malloc_context_size=100)
+    assert_has_the_noted_sites(program, blocks, 100)
+
+
+def test_random_call_trees_agree_with_libunwind(tmp_path):
+    variant = EVERYDAY["linked"]
+    assert_same_as_libunwind(build_call_tree(tmp_path, variant), variant, 2, 30)
