@@ -11,6 +11,7 @@
 #include "runtime/platform.h"
 #include "runtime/thread.h"
 #include "scanner/base/system.h"
+#include "scanner/unwind/trampoline.h"
 
 #define TEXT(name) #name
 #define NAME_OF(macro) TEXT(macro)
@@ -45,6 +46,28 @@ uintptr_t ls_libunwind_code(void)
     return (uintptr_t)library.step;
 }
 
+static size_t list_callers(unw_cursor_t *cursor, uintptr_t *addresses, size_t most)
+{
+    size_t count = 0;
+    bool was_trampoline = false;
+    for (unw_word_t pc, sp, last_sp = 0;
+         count < most && library.step(cursor) > 0 && library.get(cursor, UNW_REG_IP, &pc) == 0 &&
+         pc && library.get(cursor, UNW_REG_SP, &sp) == 0;
+         last_sp = sp) {
+        pc = ls_plain_code_address(pc);
+        /* On AArch64, libunwind repeats a coroutine's outermost frame. */
+        if (count && sp == last_sp && addresses[count - 1] == pc - 1)
+            break;
+        /* It flags a trampoline without tables itself, but otherwise the frame after it. */
+        struct ls_cfi_row unused;
+        bool flagged = library.is_signal_frame(cursor) > 0;
+        bool is_trampoline = flagged && ls_trampoline_rules(pc - 1, &unused);
+        addresses[count++] = was_trampoline || (flagged && !is_trampoline) ? pc : pc - 1;
+        was_trampoline = is_trampoline;
+    }
+    return count;
+}
+
 /* Step by step, because the cache of the quicker unw_backtrace cannot be flushed after dlclose. */
 size_t ls_libunwind_walk(uintptr_t *addresses, size_t most)
 {
@@ -57,13 +80,8 @@ size_t ls_libunwind_walk(uintptr_t *addresses, size_t most)
         unw_context_t unwind;
     } context;
     unw_cursor_t cursor;
-    size_t count = 0;
-    if (getcontext(&context.libc) == 0 && library.begin(&cursor, &context.unwind) == 0) {
-        for (unw_word_t pc; count < most && library.step(&cursor) > 0 &&
-                            library.get(&cursor, UNW_REG_IP, &pc) == 0 && pc;)
-            addresses[count++] =
-                ls_plain_code_address(pc) - (library.is_signal_frame(&cursor) <= 0);
-    }
+    bool ready = getcontext(&context.libc) == 0 && library.begin(&cursor, &context.unwind) == 0;
+    size_t count = ready ? list_callers(&cursor, addresses, most) : 0;
     errno = saved;
     return count;
 }
