@@ -21,7 +21,7 @@ struct ls_deferred {
 struct ls_call ls_enter_slowly(const void *return_address)
 {
     struct ls_thread *thread = ls_start() ? ls_thread_claim() : NULL;
-    if (!thread || (thread->in_libunwind && ls_is_in_signal_handler() == LS_NO))
+    if (!thread || (thread->in_library && ls_is_in_signal_handler() == LS_NO))
         return (struct ls_call){0};
     /* The allocator may call its own entry points, for the block that is being recorded anyway. */
     if (thread->phase == LS_IN_ALLOCATOR && ls_platform_in_allocator((uintptr_t)return_address))

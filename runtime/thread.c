@@ -28,7 +28,7 @@ void ls_thread_recover(struct ls_thread *thread)
         ls_memo_forget(&thread->memo);
         ls_profile_release(thread);
     }
-    thread->in_libunwind = false;
+    thread->in_library = false;
     thread->phase = LS_OUTSIDE;
 }
 

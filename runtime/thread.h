@@ -26,7 +26,7 @@ struct ls_thread {
     _Atomic uint64_t id; /* 0 if the record is vacant. */
     struct ls_thread *next;
     unsigned disabled;
-    bool in_libunwind;
+    bool in_library; /* It is calling one for leakscan, so what that allocates is not recorded. */
     uintptr_t signal_stack;
     struct ls_range stack;
     uintptr_t *scratch; /* Room for the frames and slots of one walk. */

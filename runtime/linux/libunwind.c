@@ -92,7 +92,7 @@ LS_HOOK_EXPORT int pipe2(int ends[2], int flags)
 {
     int result = LS_NEXT(pipe2)(ends, flags);
     const struct ls_thread *thread = ls_current_thread();
-    for (size_t i = 0; !result && thread && thread->in_libunwind && i < 2; i++) {
+    for (size_t i = 0; !result && thread && thread->in_library && i < 2; i++) {
         int moved = ls_system_spare_descriptor(ends[i]);
         if (moved >= 0) {
             ls_system_close(ends[i]);

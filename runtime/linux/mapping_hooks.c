@@ -41,7 +41,7 @@ static void *hook_mmap(void *address, size_t size, int protection, int flags, in
     /* libunwind's caches hold old registers, so they are no roots either. */
     const struct ls_thread *thread = ls_current_thread();
     note_pages(start, size,
-               is_for_allocator(__builtin_return_address(0)) || (thread && thread->in_libunwind));
+               is_for_allocator(__builtin_return_address(0)) || (thread && thread->in_library));
     return start;
 }
 

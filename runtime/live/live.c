@@ -68,10 +68,10 @@ void ls_live_start(void)
     if (!call.thread)
         return;
     /* What the C library allocates for the thread is no part of the program's heap. */
-    call.thread->in_libunwind = true;
+    call.thread->in_library = true;
     start_thread();
     /* The allocator has been used by now, so in a child its own handler will have run first. */
     pthread_atfork(NULL, NULL, in_child);
-    call.thread->in_libunwind = false;
+    call.thread->in_library = false;
     ls_leave(call);
 }

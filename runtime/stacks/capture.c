@@ -138,9 +138,9 @@ static LS_NOINLINE void walk_by_any_rule(struct walk *walk)
 static void walk_by_libunwind(struct ls_thread *thread, struct walk *walk)
 {
     uintptr_t *addresses = walk->slots;
-    thread->in_libunwind = true;
+    thread->in_library = true;
     size_t count = ls_libunwind_walk(addresses, walk->most + OWN_FRAMES);
-    thread->in_libunwind = false;
+    thread->in_library = false;
     size_t at = 0;
     while (at < count && addresses[at] != ls_plain_code_address(walk->start.record[1]) - 1)
         at++;

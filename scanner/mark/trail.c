@@ -3,14 +3,12 @@
 /* Stands in when memory runs out, so that marking can run to its end. */
 enum { SPARE_LABEL = 1 };
 
-static uint32_t label_for(struct ls_trail *trail, uint32_t root, uint32_t stack, uint32_t parent,
-                          bool *is_new)
+static uint32_t label_for(struct ls_trail *trail, uint32_t root, uint32_t stack, uint32_t parent)
 {
     uint64_t key = (uint64_t)root << 32 | stack;
     ls_lock(&trail->lock);
     uint32_t index = ls_map_get(&trail->link_by_key, key);
-    *is_new = index == LS_NONE;
-    if (*is_new) {
+    if (index == LS_NONE) {
         index = ls_pool_add(&trail->links, sizeof(struct ls_link), &trail->arena);
         if (index != LS_NONE) {
             *ls_trail_link(trail, index + 1) = (struct ls_link){root, stack, parent, false};
@@ -30,15 +28,10 @@ bool ls_trail_open(struct ls_trail *trail, struct ls_heap *heap, struct ls_arena
 
 uint32_t ls_trail_start(struct ls_trail *trail, uint32_t root)
 {
-    bool is_new;
-    return label_for(trail, root, LS_NONE, LS_NONE, &is_new);
+    return label_for(trail, root, LS_NONE, LS_NONE);
 }
 
 uint32_t ls_trail_follow(struct ls_trail *trail, uint32_t from, uint32_t stack)
 {
-    bool is_new;
-    uint32_t to = label_for(trail, ls_trail_link(trail, from)->root, stack, from - 1, &is_new);
-    if (to == from)
-        ls_trail_link(trail, to)->linked = true;
-    return to;
+    return label_for(trail, ls_trail_link(trail, from)->root, stack, from - 1);
 }

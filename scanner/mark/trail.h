@@ -26,9 +26,9 @@ struct ls_trail {
 
 /* One thread's memory of recent links. Zeroed, it is ready. */
 struct ls_link_cache {
-    struct {
-        uint32_t from, stack, to;
-    } entries[1024];
+    struct ls_cached_link {
+        uint32_t root, stack, label;
+    } entries[4096];
 };
 
 /* `trail` is zeroed. Gives false when memory runs out; later, its arena remembers that. */
@@ -54,11 +54,15 @@ LS_INLINE uint32_t ls_trail_reach(struct ls_trail *trail, struct ls_link_cache *
     uint32_t shared = from & LS_LABEL_SHARED;
     if (LS_LIKELY(!*label)) {
         from ^= shared;
-        __typeof__(cache->entries[0]) *entry =
-            &cache->entries[(from * 31 + stack) % LS_COUNT_OF(cache->entries)];
-        if (LS_UNLIKELY(entry->from != from || entry->stack != stack))
-            *entry = (__typeof__(*entry)){from, stack, ls_trail_follow(trail, from, stack)};
-        return *label = entry->to | shared;
+        struct ls_link *parent = ls_trail_link(trail, from);
+        struct ls_cached_link *entry =
+            &cache->entries[(parent->root * 0x9e3779b1U + stack) % LS_COUNT_OF(cache->entries)];
+        if (LS_UNLIKELY(!entry->label || entry->root != parent->root || entry->stack != stack))
+            *entry =
+                (struct ls_cached_link){parent->root, stack, ls_trail_follow(trail, from, stack)};
+        if (entry->label == from && !atomic_load_explicit(&parent->linked, memory_order_relaxed))
+            parent->linked = true;
+        return *label = entry->label | shared;
     }
     if ((*label & LS_LABEL_SHARED) ||
         (!shared && ls_trail_link(trail, *label)->root == ls_trail_link(trail, from)->root))
