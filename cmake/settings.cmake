@@ -1,5 +1,6 @@
 # What every target of the project is built with.
 option(LEAKSCAN_BUILD_TESTS "Build the unit tests" OFF)
+option(LEAKSCAN_SANITIZE "Build under ASan and UBSan; of use for the command and unit tests" OFF)
 option(LEAKSCAN_FUZZ "Build the fuzz targets, and all else under sanitizers; needs clang" OFF)
 option(LEAKSCAN_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(LEAKSCAN_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
@@ -38,7 +39,10 @@ if(LEAKSCAN_FUZZ)
     if(NOT CMAKE_C_COMPILER_ID MATCHES Clang)
         message(FATAL_ERROR "LEAKSCAN_FUZZ needs libFuzzer: set CMAKE_C_COMPILER to clang")
     endif()
-    add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+if(LEAKSCAN_FUZZ OR LEAKSCAN_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -10,8 +10,6 @@ STOPS = ["ptrace", "signals"]
 WAYS = [f"stop={stop}:mark_in_copy={copy}" for stop in STOPS for copy in (1, 0)]
 LIMIT = 3600 if SOAK else 300
 
-pytestmark = pytest.mark.xdist_group("storm")
-
 
 @pytest.fixture(scope="module", name="storm")
 def built_storm(tmp_path_factory):

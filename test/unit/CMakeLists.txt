@@ -1,9 +1,12 @@
+add_custom_target(unit_tests)
+
 # A unit test is one program, NAME_test.c, that links the libraries named after NAME.
 function(leakscan_unit_test name)
     add_executable(${name}_test ${name}_test.c)
     target_link_libraries(${name}_test PRIVATE ${ARGN})
     set_target_properties(${name}_test PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_dependencies(unit_tests ${name}_test)
     add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 

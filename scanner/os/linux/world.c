@@ -36,16 +36,20 @@ struct stop {
     const char *problem;
 };
 
-static bool runs_no_user_code(int process, uint64_t id)
+enum activity { NO_USER_CODE, RUNNABLE, BLOCKED };
+
+static enum activity activity_of(int process, uint64_t id)
 {
     char text[512];
     long length = ls_proc_read(text, sizeof text, "/proc/%d/task/%lu/stat", process, id);
     const char *at = strrchr(text, ')');
     if (!at)
-        return length == -ENOENT || length == -ESRCH;
+        return length == -ENOENT || length == -ESRCH ? NO_USER_CODE : BLOCKED;
     char state = at[2];
     ls_proc_skip(&at, 7);
-    return state == 'Z' || state == 'X' || (ls_proc_number(&at, 10) & KERNEL_WORKER);
+    if (state == 'Z' || state == 'X' || (ls_proc_number(&at, 10) & KERNEL_WORKER))
+        return NO_USER_CODE;
+    return state == 'R' ? RUNNABLE : BLOCKED;
 }
 
 static enum how ask_to_stop(struct stop *stop, uint64_t id)
@@ -60,7 +64,7 @@ static enum how ask_to_stop(struct stop *stop, uint64_t id)
         if (!ls_syscall(SYS_ptrace, PTRACE_INTERRUPT, id, 0, 0) || !error)
             return TRACING;
     }
-    if (runs_no_user_code(world->process, id))
+    if (activity_of(world->process, id) == NO_USER_CODE)
         return GONE;
     if (world->method != LS_STOP_PTRACE)
         error = ls_signal_stop_ask(world->process, id);
@@ -157,15 +161,18 @@ static void collect_parked(struct stop *stop)
         stop->last_seen = latest;
 }
 
-/* Stops waiting for threads that have ended. Returns one that is still awaited, or NULL. */
+/* Stops waiting for threads that have ended. Returns one that may never stop, or NULL. A traced
+ * thread that only lacks a processor is sure to. */
 static const struct ls_stopped_thread *roll_call(struct stop *stop)
 {
     LS_FOR_EACH (thread, &stop->world->threads) {
         if (thread->how != TRACING && thread->how != SIGNALLED)
             continue;
-        if (!runs_no_user_code(stop->world->process, thread->id))
-            return thread;
-        settle(stop, thread, GONE);
+        enum activity activity = activity_of(stop->world->process, thread->id);
+        if (activity == NO_USER_CODE)
+            settle(stop, thread, GONE);
+        else
+            return activity == RUNNABLE && thread->how == TRACING ? NULL : thread;
     }
     return NULL;
 }

@@ -1,0 +1,190 @@
+"""Large unmodified programs behave as they do alone. The long form also asks Valgrind."""
+import os
+import re
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+
+import pytest
+
+from harness import BASE_ENV, COMMAND, Outcome, leaked, run
+from trials import SOAK, processes_in, wait_until
+
+PYTHON = """
+import concurrent.futures, ctypes, decimal, json, os, sqlite3, subprocess
+with concurrent.futures.ThreadPoolExecutor(4) as pool:
+    print(sum(pool.map(lambda n: len(json.dumps(list(range(n)))), range(300))))
+print(sqlite3.connect(":memory:").execute("select 6 * 7").fetchall(), flush=True)
+print(subprocess.run(["echo", "child"], capture_output=True).stdout)
+"""
+PERL = """
+use threads;
+my @sums = map { threads->create(sub { my %h = map { $_ => 1 } 1 .. 5000; scalar keys %h }) } 1, 2;
+print $_->join, "\\n" for @sums;
+"""
+NODE = """
+const { Worker } = require("worker_threads");
+require("zlib").gzip("x".repeat(100000), (_, packed) => {
+    const worker = new Worker("require('worker_threads').parentPort.postMessage(7)", {eval: true});
+    worker.on("message", (number) => console.log(packed.length > 0, number));
+});
+"""
+JAVA = """
+public class Sum {
+    public static void main(String[] words) {
+        System.out.println(java.util.stream.IntStream.range(0, 100000).parallel()
+            .mapToObj(Integer::toString).mapToInt(String::length).sum());
+    }
+}
+"""
+RUST = """
+fn main() {
+    let workers: Vec<_> = (1..5).map(|n| std::thread::spawn(move || {
+        (0..n * 1000).map(|i| (i, i.to_string())).collect::<std::collections::HashMap<_, _>>()
+    })).collect();
+    println!("{}", workers.into_iter().map(|w| w.join().unwrap().len()).sum::<usize>());
+    std::mem::forget(std::hint::black_box(vec![1u8; 77]));
+}
+"""
+NGINX = """
+daemon off; pid nginx.pid; worker_processes 2; error_log stderr;
+events {}
+http {
+    access_log off;
+    client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t;
+    scgi_temp_path t;
+    server { listen 127.0.0.1:%d; return 200 "served"; }
+}
+"""
+FILES = {
+    "work.py": PYTHON, "work.pl": PERL, "work.js": NODE, "Sum.java": JAVA, "work.rs": RUST,
+    "one.c": '#include <stdio.h>\nint two(void);\nint main(void) { printf("%d\\n", two()); }\n',
+    "two.c": "int two(void) { return 2; }\n",
+    "Makefile": "run: both\n\t./both\nboth: one.o two.o\n\tcc -o $@ $^\n"}
+COMMIT = "git init -q && git add . && git -c user.name=n -c user.email=n@example.com commit -qm m"
+# The command, and what prepares for it.
+PROGRAMS = {
+    "python": ("python3 -B work.py", ""),
+    "perl": ("perl work.pl", ""),
+    "git": ("git grep --threads=4 -n two", COMMIT),
+    "gcc": ("gcc -O2 -S -o - one.c", ""),
+    "gdb": ("gdb -nx -batch -ex 'break two' -ex run -ex bt -ex kill ./both",
+            "cc -g one.c two.c -o both"),
+    "node": ("node work.js", ""),
+    "java": ("java -XX:-UsePerfData Sum", "javac Sum.java"),
+    "rust": ("./work", "rustc -g -O work.rs"),
+    "glib": ("gio info -a standard::size one.c", ""),
+    "make": ("make -s -B -j2", "")}
+
+
+def need(command):
+    if command and not command.startswith("./") and not shutil.which(command.split()[0]):
+        pytest.skip(f"{command.split()[0]} is not installed")
+
+
+def leakscan_total(report):
+    found = leaked(report)
+    return found[0] + found[2], found[1] + found[3]
+
+
+def valgrind_total(folder, kinds):
+    report = "".join(log.read_text() for log in folder.glob("valgrind.*")).replace(",", "")
+    rows = re.findall(rf"(?:{kinds}) lost: (\d+) bytes in (\d+) blocks", report)
+    return tuple(sum(int(row[column]) for row in rows) for column in (0, 1))
+
+
+def compare(name, folder, work):
+    """`work` runs the program behind a launcher, and gives its outcome."""
+    alone = work([])
+    checked = work([COMMAND, "run", "--"])
+    wait_until(lambda: not processes_in(folder))
+    found = leakscan_total(checked.stderr)
+    assert alone.status == 0 and alone.stdout and checked.stdout == alone.stdout, checked.stderr
+    assert checked.status == (23 if any(found) else 0), checked.stderr
+    assert "SUMMARY: leakscan" in checked.stderr and "incomplete" not in checked.stderr
+    if SOAK:
+        (folder / "leakscan.log").write_text(checked.stderr)
+        # Its clean-up of the C library clears `environ`, which makes leaks of what that held.
+        work(["valgrind", "--leak-check=full", "--trace-children=yes", "--undef-value-errors=no",
+              "--run-libc-freeres=no", f"--log-file={folder}/valgrind.%p"])
+        lost = valgrind_total(folder, "definitely|indirectly")
+        print(f"{name}: leakscan {found}, Valgrind {lost}, "
+              f"possibly {valgrind_total(folder, 'possibly')}")
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_program(name, tmp_path):
+    def work(launcher):
+        outcome = run([*launcher, *shlex.split(command)], {"HOME": tmp_path}, tmp_path, 900)
+        return outcome._replace(stdout=re.sub(r"process \d+", "process", outcome.stdout))
+
+    command, preparation = PROGRAMS[name]
+    need(command)
+    need(preparation)
+    for file, text in FILES.items():
+        (tmp_path / file).write_text(text)
+    subprocess.run(preparation, shell=True, cwd=tmp_path, check=True)
+    compare(name, tmp_path, work)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def ask(port, request):
+    with socket.create_connection(("127.0.0.1", port), timeout=120) as connection:
+        connection.sendall(request)
+        return connection.makefile("rb").read().decode()
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def serve(argv, folder, port, talk):
+    """Starts a server, lets `talk` use it, and asks it to end."""
+    with open(folder / "errors", "w+", encoding="utf-8") as errors:
+        server = subprocess.Popen(argv, cwd=folder, env=BASE_ENV, stdout=subprocess.DEVNULL,
+                                  stderr=errors, start_new_session=True)
+        try:
+            wait_until(lambda: server.poll() is not None or is_listening(port))
+            assert server.poll() is None, (folder / "errors").read_text()
+            answers = talk()
+            server.terminate()
+            return Outcome(server.wait(300), answers, (folder / "errors").read_text())
+        finally:
+            if server.poll() is None:
+                os.killpg(server.pid, signal.SIGKILL)
+
+
+def test_nginx(tmp_path):
+    def work(launcher):
+        port = free_port()
+        (tmp_path / "nginx.conf").write_text(NGINX % port)
+        return serve([*launcher, nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"],
+                     tmp_path, port,
+                     lambda: "".join(ask(port, b"GET / HTTP/1.0\r\n\r\n")[-6:] for _ in range(200)))
+
+    nginx = shutil.which("nginx") or "/usr/sbin/nginx"
+    need(nginx)
+    compare("nginx", tmp_path, work)
+
+
+def test_redis(tmp_path):
+    def talk(port):
+        answers = ask(port, b"FLUSHALL\r\n" + b"RPUSH list item\r\n" * 1000 +
+                      b'EVAL "return 6 * 7" 0\r\nBGSAVE\r\nQUIT\r\n')
+        wait_until(lambda: "bgsave_in_progress:0" in ask(port, b"INFO\r\nQUIT\r\n"))
+        return answers
+
+    def work(launcher):
+        port = free_port()
+        return serve([*launcher, "redis-server", "--bind", "127.0.0.1", "--port", str(port)],
+                     tmp_path, port, lambda: talk(port))
+
+    need("redis-server")
+    compare("redis", tmp_path, work)
