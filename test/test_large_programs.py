@@ -77,6 +77,8 @@ PROGRAMS = {
     "rust": ("./work", "rustc -g -O work.rs"),
     "glib": ("gio info -a standard::size one.c", ""),
     "make": ("make -s -B -j2", "")}
+# docs/robustness.md says why Valgrind's totals differ for these.
+EXPLAINED = {"gdb", "make", "nginx"}
 
 
 def need(command):
@@ -112,6 +114,7 @@ def compare(name, folder, work):
         lost = valgrind_total(folder, "definitely|indirectly")
         print(f"{name}: leakscan {found}, Valgrind {lost}, "
               f"possibly {valgrind_total(folder, 'possibly')}")
+        assert found == lost or name in EXPLAINED
 
 
 @pytest.mark.parametrize("name", PROGRAMS)

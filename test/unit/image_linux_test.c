@@ -37,7 +37,8 @@ static void check_program(const struct ls_image *image)
 
 static void check_libc(const struct ls_image *image)
 {
-    CHECK_EQUAL(address_of(image, "qsort"), dlsym(RTLD_NEXT, "qsort"));
+    /* A function that no sanitizer replaces. */
+    CHECK_EQUAL(address_of(image, "insque"), dlsym(RTLD_NEXT, "insque"));
     CHECK(scans(image, stdout));
     CHECK(ls_image_layout(image).tls_size > 0);
 }

@@ -172,7 +172,7 @@ void map_memory(Random &random)
 }
 
 // Handler and thread use two sizes that glibc has ready in the thread's cache, as is safe alone.
-void allocate_in_handler(int)
+void allocate_in_handler(int /*unused*/)
 {
     free(block(HANDLER_SIZE));
     signals_taken++;
