@@ -18,8 +18,24 @@ const char *ls_suppressions_parse(struct ls_suppressions *set, struct ls_bytes t
 void ls_suppressions_list(const struct ls_suppressions *set, struct ls_report *report,
                           struct ls_arena *arena);
 
-/* The index of the first rule that excuses the stack's direct or indirect leaks, or LS_NONE. */
-uint32_t ls_suppressions_match(const struct ls_suppressions *set, const struct ls_report *report,
-                               const struct ls_stack *stack, bool direct);
+/* Applies a set to the stacks of one report, whose frames must not change meanwhile. Stacks share
+ * most of their frames, so it finds once for each frame which rules are worth trying. */
+struct ls_suppressor {
+    const struct ls_suppressions *set;
+    const struct ls_report *report;
+    struct ls_arena *arena;
+    const struct ls_frame_pattern **keys; /* For each Valgrind rule, a line that must match. */
+    struct ls_frame_rules *of_frame;
+    LS_VECTOR(uint32_t) candidates;
+    uint32_t *last_trial, trials;
+};
+
+struct ls_suppressor ls_suppressor_of(const struct ls_suppressions *set,
+                                      const struct ls_report *report, struct ls_arena *arena);
+
+/* The index of the first rule that excuses the stack's direct or indirect leaks, or LS_NONE.
+ * The answer is worthless once the arena has failed. */
+uint32_t ls_suppressor_match(struct ls_suppressor *suppressor, const struct ls_stack *stack,
+                             bool direct);
 
 #endif

@@ -46,12 +46,13 @@ static bool matches_glob(const char *glob, const char *text)
 }
 
 /* Valgrind's own allocation functions call each other, so one hook can be two of its frames. */
+static const char *const calls[][2] = {
+    {"realloc", "malloc"},         {"reallocarray", "realloc"}, {"posix_memalign", "memalign"},
+    {"aligned_alloc", "memalign"}, {"valloc", "memalign"},      {"pvalloc", "memalign"},
+};
+
 static const char *inner_allocator(const char *hook)
 {
-    static const char *const calls[][2] = {
-        {"realloc", "malloc"},         {"reallocarray", "realloc"}, {"posix_memalign", "memalign"},
-        {"aligned_alloc", "memalign"}, {"valloc", "memalign"},      {"pvalloc", "memalign"},
-    };
     for (size_t i = 0; i < LS_COUNT_OF(calls); i++)
         if (!strcmp(hook, calls[i][0]))
             return calls[i][1];
@@ -150,26 +151,48 @@ static void advance_over_inner_allocators(struct progress *progress, const char 
     }
 }
 
-static bool advance_over_hook(struct progress *progress, struct place place)
+static struct place innermost_place(const struct ls_report *report, const struct ls_frame *frame)
 {
+    static const struct ls_symbol unnamed = {"", "", "", 0};
     /* Valgrind has no reallocarray of its own, and sees the realloc that it jumps to. */
     static const struct ls_symbol reallocarray = {"reallocarray", "realloc", "", 0};
-    advance_over_inner_allocators(progress, place.symbol->function);
-    if (!strcmp(place.symbol->function, reallocarray.function))
+    struct place place = {
+        .symbol = frame->symbol_count ? frame->symbols : &unnamed,
+        .module = frame->module == LS_NONE ? UNKNOWN : report->modules.items[frame->module].path,
+        .is_hook = frame->is_hook};
+    if (place.is_hook && !strcmp(place.symbol->function, reallocarray.function))
         place.symbol = &reallocarray;
-    return advance(progress, &place, false);
+    return place;
+}
+
+bool ls_valgrind_line_needs_frame(const struct ls_frame_pattern *line)
+{
+    for (size_t i = 0; line->by == LS_BY_FUNCTION && i < LS_COUNT_OF(calls); i++)
+        if (!strcmp(line->glob, calls[i][1]))
+            return false;
+    return line->by != LS_ANY_FRAMES;
+}
+
+bool ls_valgrind_line_matches(const struct ls_frame_pattern *line, const struct ls_report *report,
+                              const struct ls_frame *frame)
+{
+    struct place place = innermost_place(report, frame);
+    for (uint32_t left = frame->is_hook ? 1 : frame->symbol_count;; left--, place.symbol++) {
+        place.inlined = left > 1;
+        bool matches = matches_place(line, &place);
+        if (matches || !place.inlined)
+            return matches;
+    }
 }
 
 static bool advance_over_frame(struct progress *progress, const struct ls_report *report,
                                const struct ls_frame *frame)
 {
-    static const struct ls_symbol unnamed = {"", "", "", 0};
-    struct place place = {
-        .symbol = frame->symbol_count ? frame->symbols : &unnamed,
-        .module = frame->module == LS_NONE ? UNKNOWN : report->modules.items[frame->module].path,
-        .is_hook = frame->is_hook};
-    if (frame->is_hook)
-        return advance_over_hook(progress, place);
+    struct place place = innermost_place(report, frame);
+    if (frame->is_hook) {
+        advance_over_inner_allocators(progress, place.symbol->function);
+        return advance(progress, &place, false);
+    }
     /* A rule may have been written with inlined frames or without. */
     for (uint32_t left = frame->symbol_count; left > 1; left--, place.symbol++) {
         place.inlined = true;

@@ -30,4 +30,9 @@ const char *ls_valgrind_rule_parse(struct ls_valgrind_rule *rule, struct ls_line
 bool ls_valgrind_rule_matches(const struct ls_valgrind_rule *rule, const struct ls_report *report,
                               const struct ls_stack *stack);
 
+/* Whether a rule with this line can match only stacks that have a frame which the line matches. */
+bool ls_valgrind_line_needs_frame(const struct ls_frame_pattern *line);
+bool ls_valgrind_line_matches(const struct ls_frame_pattern *line, const struct ls_report *report,
+                              const struct ls_frame *frame);
+
 #endif

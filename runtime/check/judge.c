@@ -46,6 +46,7 @@ static bool suppress(struct ls_job *job, const struct ls_suppressions *set)
 {
     enum { UNASKED, NO_RULE, FIRST_RULE };
     uint32_t(*answers)[2] = ls_arena_alloc(&job->arena, job->report.stacks.count, sizeof *answers);
+    struct ls_suppressor suppressor = ls_suppressor_of(set, &job->report, &job->arena);
     bool any = false;
     for (size_t i = 0; !job->arena.failed && i < job->leaks.count; i++) {
         struct ls_leak *leak = &job->leaks.items[i];
@@ -53,8 +54,8 @@ static bool suppress(struct ls_job *job, const struct ls_suppressions *set)
         bool direct = leak->owner == i;
         uint32_t *answer = &answers[stack][direct];
         if (*answer == UNASKED)
-            *answer = FIRST_RULE + ls_suppressions_match(set, &job->report,
-                                                         &job->report.stacks.items[stack], direct);
+            *answer = FIRST_RULE +
+                      ls_suppressor_match(&suppressor, &job->report.stacks.items[stack], direct);
         if (*answer != NO_RULE) {
             ls_amount_add(&job->report.suppressions.items[*answer - FIRST_RULE].matched,
                           (struct ls_amount){(int64_t)leak->size, 1});

@@ -26,8 +26,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             LS_PUSH(&arena, &report.frames, frames[i]);
         struct ls_stack stack = {.frames = frame_numbers, .depth = LS_COUNT_OF(frame_numbers)};
         ls_suppressions_list(&set, &report, &arena);
+        struct ls_suppressor suppressor = ls_suppressor_of(&set, &report, &arena);
         for (int direct = 0; direct <= 1; direct++) {
-            uint32_t rule = ls_suppressions_match(&set, &report, &stack, direct);
+            uint32_t rule = ls_suppressor_match(&suppressor, &stack, direct);
             CHECK(rule == LS_NONE || rule < report.suppressions.count);
         }
     }

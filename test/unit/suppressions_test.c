@@ -15,7 +15,13 @@ static uint32_t first_match(const void *data, size_t size, const char *spelling,
     const char *error = parse(&set, data, size);
     CHECK_TEXT(error ? error : "", "");
     struct ls_report report = empty_report("");
-    return ls_suppressions_match(&set, &report, add_leak(&report, spelling, 1, 1), direct);
+    const struct ls_stack *stack = add_leak(&report, spelling, 1, 1);
+    struct ls_suppressor suppressor = ls_suppressor_of(&set, &report, &arena);
+    uint32_t rule = ls_suppressor_match(&suppressor, stack, direct);
+    /* What it remembers of the frames must not change a later answer. */
+    ls_suppressor_match(&suppressor, stack, !direct);
+    CHECK_EQUAL(ls_suppressor_match(&suppressor, stack, direct), rule);
+    return rule;
 }
 
 static bool excuses(const char *text, const char *spelling)
