@@ -10,6 +10,8 @@ install(TARGETS leakscan LIBRARY)
 install(FILES ${LEAKSCAN_LINK_FILES} TYPE LIB)
 install(FILES include/leakscan.h TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
+# The command has libiberty's demanglers in it, so their notice goes wherever it goes.
+install(FILES ${templates}/NOTICE TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC PATTERN man EXCLUDE)
 install(FILES ${templates}/completion.bash RENAME leakscan
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

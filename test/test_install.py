@@ -121,6 +121,7 @@ def test_debian_package(delivered, tmp_path):
     depends = must("dpkg-deb", "--field", delivered / "leakscan.deb", "Depends")
     assert {"libc6", "libdw1", "libunwind8"} <= set(re.findall(r"[\w.+-]+", depends))
     must("dpkg-deb", "--extract", delivered / "leakscan.deb", tmp_path)
+    assert "libiberty" in (tmp_path / "usr/share/doc/leakscan/NOTICE").read_text()
     lib = tmp_path / "usr/lib"
     assert_finds_leak(build(CONSUMER / "copies.c", tmp_path, "-O0",
                             link=[f"-L{lib}", f"-Wl,-rpath,{lib}", "-lleakscan"]))
