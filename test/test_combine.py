@@ -55,6 +55,12 @@ def test_one_build_is_compared_line_by_line(tmp_path):
     assert outcome.status == 0 and "Direct leak of -5 byte(s) in -1 object(s)" in outcome.stdout
 
 
+def test_copies_of_one_call_are_compared_as_one(tmp_path):
+    # The two spellings of line 1 get different offsets.
+    old, new = build_of("aa", {"main:1 f:10": 5}), build_of("aa", {"main:01 f:10": 8})
+    assert [leak["bytes"] for leak in difference(tmp_path, old, new)["leaks"]] == [3]
+
+
 @pytest.mark.parametrize("stacks, expected", [
     ({"main:6 f:11": 5, "main:6 f:12": 7}, {}),
     ({"main:1 f:11": 7, "main:1 f:12": 9}, {"main:1 f:11": 2, "main:1 f:12": 2}),

@@ -36,14 +36,28 @@ uint64_t ls_frame_key(const struct ls_report *report, const struct ls_frame *fra
     return key;
 }
 
-uint64_t *ls_stack_keys(const struct ls_report *report, struct ls_arena *arena)
+static uint64_t line_key(const struct ls_report *report, const struct ls_frame *frame)
+{
+    if (frame->is_hook || frame->module == LS_NONE || !frame->symbol_count || !frame->symbols->line)
+        return ls_frame_key(report, frame);
+    uint64_t key = ls_module_key(&report->modules.items[frame->module]);
+    for (const struct ls_symbol *at = frame->symbols; at < frame->symbols + frame->symbol_count;
+         at++)
+        key = ls_key_number(ls_key_text(ls_key_text(key, at->function), at->file), at->line);
+    return key;
+}
+
+typedef uint64_t frame_key_fn(const struct ls_report *report, const struct ls_frame *frame);
+
+static uint64_t *stack_keys(const struct ls_report *report, frame_key_fn *frame_key,
+                            struct ls_arena *arena)
 {
     uint64_t *frame_keys = LS_NEW(arena, uint64_t, report->frames.count);
     uint64_t *keys = LS_NEW(arena, uint64_t, report->stacks.count);
     if (!frame_keys || !keys)
         return NULL;
     for (size_t at = 0; at < report->frames.count; at++)
-        frame_keys[at] = ls_frame_key(report, &report->frames.items[at]);
+        frame_keys[at] = frame_key(report, &report->frames.items[at]);
     for (size_t at = 0; at < report->stacks.count; at++) {
         const struct ls_stack *stack = &report->stacks.items[at];
         keys[at] = stack->cut;
@@ -51,4 +65,14 @@ uint64_t *ls_stack_keys(const struct ls_report *report, struct ls_arena *arena)
             keys[at] = ls_key_number(keys[at], frame_keys[stack->frames[depth]]);
     }
     return keys;
+}
+
+uint64_t *ls_stack_keys(const struct ls_report *report, struct ls_arena *arena)
+{
+    return stack_keys(report, ls_frame_key, arena);
+}
+
+uint64_t *ls_stack_line_keys(const struct ls_report *report, struct ls_arena *arena)
+{
+    return stack_keys(report, line_key, arena);
 }

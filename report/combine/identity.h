@@ -14,5 +14,7 @@ uint64_t ls_frame_key(const struct ls_report *report, const struct ls_frame *fra
 
 /* A key for each stack, or NULL when memory runs out. */
 uint64_t *ls_stack_keys(const struct ls_report *report, struct ls_arena *arena);
+/* The same, but by source lines where there are any, so stacks that read alike have one key. */
+uint64_t *ls_stack_line_keys(const struct ls_report *report, struct ls_arena *arena);
 
 #endif

@@ -41,7 +41,7 @@ static void write_path(struct ls_output *out, const char *path, const struct ls_
     const char *prefix = style->strip_prefix ? strstr(path, style->strip_prefix) : NULL;
     if (prefix)
         path = prefix + strlen(style->strip_prefix);
-    ls_write_harmless(out, prefix && !strncmp(path, "./", 2) ? path + 2 : path);
+    ls_write_harmless(out, !strncmp(path, "./", 2) ? path + 2 : path);
 }
 
 static void write_module_offset(struct ls_output *out, const struct ls_report *report,
