@@ -201,7 +201,8 @@ const char *ls_write_callgrind(const struct ls_request *request)
     profile.top = (uint32_t)places->places.count;
     LS_MUST_PUSH(arena, &places->places,
                  (struct ls_code_place){(uint32_t)places->functions.count, 0, "(all)"});
-    LS_MUST_PUSH(arena, &places->functions, (struct ls_function){"(all)", "", "", "", LS_NONE});
+    LS_MUST_PUSH(arena, &places->functions,
+                 (struct ls_function){"(all)", "", "", "", LS_NONE, LS_SYSTEM_CODE});
     profile.last_entered = LS_MUST_NEW(arena, const struct ls_stack *, places->functions.count);
     choose_events(&profile);
     LS_FOR_EACH (stack, &request->report->stacks)

@@ -10,7 +10,7 @@ static bool is_below(const char *path, const char *folder)
     return !strncmp(path, folder, strlen(folder));
 }
 
-static bool belongs_to_system(const char *path)
+bool ls_belongs_to_system(const char *path)
 {
     static const char *const folders[] = {"/usr/include/",
                                           "/usr/local/include/",
@@ -62,15 +62,15 @@ static struct ls_source classify(const struct ls_report *report, const struct ls
     const char *module = frame->module == LS_NONE ? "" : report->modules.items[frame->module].path;
     const char *file = position < frame->symbol_count ? frame->symbols[position].file : "";
     if (!*file)
-        return (struct ls_source){*module && !belongs_to_system(module) ? LS_CODE_WITHOUT_SOURCE
-                                                                        : LS_CODE_SYSTEM,
+        return (struct ls_source){*module && !ls_belongs_to_system(module) ? LS_CODE_WITHOUT_SOURCE
+                                                                           : LS_CODE_SYSTEM,
                                   *module == '/' ? tidy(module, arena) : "", true};
     file = tidy(file, arena);
     if (*file == '/')
-        return (struct ls_source){belongs_to_system(file) ? LS_CODE_SYSTEM : LS_CODE_OUTSIDE_ROOT,
-                                  file, false};
+        return (struct ls_source){
+            ls_belongs_to_system(file) ? LS_CODE_SYSTEM : LS_CODE_OUTSIDE_ROOT, file, false};
     /* Distributions build with relative paths too, and theirs are not below the user's root. */
-    if (belongs_to_system(module))
+    if (ls_belongs_to_system(module))
         return (struct ls_source){LS_CODE_SYSTEM, module, true};
     /* A compiler that ran in a build folder climbs out of it to reach the sources. */
     while (is_below(file, "../"))

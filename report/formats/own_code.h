@@ -30,4 +30,7 @@ struct ls_sources {
 struct ls_sources ls_sources_of(const struct ls_report *report, const char *wanted_root,
                                 struct ls_arena *arena);
 
+/* Whether a source file or module lies where the system and its compilers keep theirs. */
+bool ls_belongs_to_system(const char *path);
+
 #endif

@@ -14,16 +14,31 @@ struct view {
     struct ls_scale scale;
 };
 
+static const struct ls_function *function_at(const struct view *view, uint32_t place)
+{
+    return &view->places.functions.items[view->places.places.items[place].function];
+}
+
+/* A site must reach the program's own code. The insides of C++ containers say nothing, and of
+ * another library only the function that allocated is kept. */
 static void write_site(const struct view *view, uint32_t stack, size_t most_places)
 {
     struct ls_steps steps =
         ls_stack_places(&view->places, &view->request->report->stacks.items[stack]);
-    for (size_t i = 0; i < ls_min(steps.count, most_places); i++) {
-        const struct ls_code_place *place = &view->places.places.items[steps.items[i]];
-        ls_print(view->request->out, "%s%s", i ? " < " : "", place->label);
+    size_t at = 0, own = 0;
+    while (own < steps.count && function_at(view, steps.items[own])->owner != LS_PROGRAM_CODE)
+        own++;
+    own = own < steps.count ? own : 0;
+    while (at < own && function_at(view, steps.items[at])->owner == LS_CXX_LIBRARY_CODE)
+        at++;
+    for (const char *joint = ""; most_places && at < steps.count; most_places--) {
+        ls_print(view->request->out, "%s%s", joint,
+                 view->places.places.items[steps.items[at]].label);
         /* Its callers are the same for every stack. */
-        if (!strcmp(view->places.functions.items[place->function].name, "main"))
+        if (!strcmp(function_at(view, steps.items[at])->name, "main"))
             break;
+        joint = ++at < own ? " < ... < " : " < ";
+        at = ls_max(at, own);
     }
 }
 

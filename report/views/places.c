@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "report/formats/own_code.h"
 #include "report/formats/stack_text.h"
 #include "report/function_names.h"
 #include "scanner/base/hash.h"
@@ -66,9 +67,20 @@ static uint32_t add_function(struct builder *builder, const struct ls_symbol *sy
     const char *origin = file;
     if (!*file && module != LS_NONE)
         origin = ls_printable(arena, table->report->modules.items[module].path);
-    LS_MUST_PUSH(arena, &table->functions,
-                 (struct ls_function){ls_printable(arena, symbol->function),
-                                      ls_printable(arena, symbol->linkage), file, origin, module});
+    struct ls_function function = {ls_printable(arena, symbol->function),
+                                   ls_printable(arena, symbol->linkage),
+                                   file,
+                                   origin,
+                                   module,
+                                   LS_PROGRAM_CODE};
+    const char *module_path = module == LS_NONE ? "" : table->report->modules.items[module].path;
+    if (strstr(file, "/include/c++/") || strstr(module_path, "/libstdc++") ||
+        strstr(module_path, "/libc++"))
+        function.owner = LS_CXX_LIBRARY_CODE;
+    else if (!*origin || !strcmp(function.name, "_start") ||
+             ls_belongs_to_system(*file == '/' ? file : module_path))
+        function.owner = LS_SYSTEM_CODE;
+    LS_MUST_PUSH(arena, &table->functions, function);
     return index;
 }
 

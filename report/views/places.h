@@ -11,6 +11,7 @@ struct ls_function {
     const char *linkage, *file;
     const char *origin; /* The file, or else the module, or else "". */
     uint32_t module;    /* The first that it was seen in, or LS_NONE. */
+    enum { LS_PROGRAM_CODE, LS_SYSTEM_CODE, LS_CXX_LIBRARY_CODE } owner;
 };
 
 struct ls_code_place {

@@ -154,8 +154,11 @@ static size_t find_direct(struct ls_leaks *leaks, const struct ranking *ranking,
         uint32_t own = search.component[leak];
         if (!own)
             continue;
+        /* A short std::string or an empty list points to itself, which nobody calls a cycle. */
         FOR_EACH_TARGET (target, leaks, leak)
-            traits[search.component[target]] |= search.component[target] == own ? CYCLIC : ENTERED;
+            if (target != leak)
+                traits[search.component[target]] |=
+                    search.component[target] == own ? CYCLIC : ENTERED;
         uint32_t rival = best[own] - 1;
         if (rival == LS_NONE || compare_claims(&leak, &rival, ranking) < 0)
             best[own] = leak + 1;
@@ -218,7 +221,7 @@ void ls_leaks_classify(struct ls_leaks *leaks, const uint64_t *stack_ranks, stru
 uint32_t ls_leaks_cycle_end(const struct ls_leaks *leaks, size_t from)
 {
     uint32_t direct = leaks->order.items[from];
-    for (size_t at = from; at < leaks->order.count; at++) {
+    for (size_t at = from + 1; at < leaks->order.count; at++) {
         FOR_EACH_TARGET (target, leaks, leaks->order.items[at])
             if (target == direct)
                 return leaks->order.items[at];

@@ -93,11 +93,17 @@ static void check_leak(const struct graph *graph, size_t position)
     bool direct = found->owner == leak;
     CHECK_EQUAL(steps_from_owner(graph, leak),
                 direct ? 0 : distance[graph->block_of[found->owner]][block]);
-    CHECK_EQUAL(found->stands_for_cycle, direct && distance[block][block] < FAR);
+    size_t way_round = FAR;
+    for (size_t i = 0; i < graph->leaks.count; i++) {
+        size_t other = graph->block_of[i];
+        if (other != block)
+            way_round = ls_min(way_round, (size_t)distance[block][other] + distance[other][block]);
+    }
+    CHECK_EQUAL(found->stands_for_cycle, direct && way_round < FAR);
     if (found->stands_for_cycle) {
         uint32_t end = ls_leaks_cycle_end(&graph->leaks, position);
         CHECK_EQUAL(distance[graph->block_of[end]][block], 1);
-        CHECK_EQUAL(steps_from_owner(graph, end) + 1, distance[block][block]);
+        CHECK_EQUAL(steps_from_owner(graph, end) + 1, way_round);
         cycles_seen++;
     }
 }

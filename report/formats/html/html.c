@@ -85,6 +85,7 @@ static void write_places(struct page *page)
         ls_json_text(json, "name", function->name);
         ls_json_text(json, "origin", function->origin);
         ls_json_flag(json, "hasSource", *function->file);
+        ls_json_flag(json, "inCxxLibrary", function->owner == LS_CXX_LIBRARY_CODE);
         ls_json_end_object(json);
     }
     ls_json_end_array(json);

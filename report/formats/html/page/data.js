@@ -36,7 +36,7 @@
  * @property {Step[]} steps
  */
 /** @typedef {{title: string, bar: string, headings: string[], cells: string[]}} RegionTable */
-/** @typedef {{name: string, origin: string, hasSource: boolean}} Callable */
+/** @typedef {{name: string, origin: string, hasSource: boolean, inCxxLibrary: boolean}} Callable */
 /** @typedef {{place: number, first: number, lines: string[]}} Excerpt */
 /**
  * @typedef {object} Data
@@ -107,10 +107,14 @@ export const lineAt = (place) => data.places[2 * place + 1];
 /** @param {number} stack */
 export const nodeOf = (stack) => data.stacks[stack][0];
 /**
- * The place that called the allocator.
+ * The place that called the allocator, or that called the C++ library which did.
  * @param {number} stack
  */
-export const siteOf = (stack) => tree.place[nodeOf(stack)];
+export function siteOf(stack) {
+  let node = nodeOf(stack);
+  while (tree.parent[node] && functionAt(tree.place[node]).inCxxLibrary) node = tree.parent[node];
+  return tree.place[node];
+}
 
 /**
  * "FILE:LINE", or else the module.

@@ -1,5 +1,5 @@
 // Places and stacks as elements.
-import { data, functionAt, lineAt, placesOf, whereIs } from "./data.js";
+import { data, functionAt, lineAt, placesOf, siteOf, whereIs } from "./data.js";
 import { make } from "./dom.js";
 import { amountText, largest, meter, signed } from "./figures.js";
 
@@ -26,7 +26,9 @@ export function placeLabel(place) {
  * @param {number} stack
  */
 export function callersLabel(stack) {
-  const names = placesOf(stack).slice(0, 5).map((place) => functionAt(place).name);
+  const places = placesOf(stack);
+  const site = places.indexOf(siteOf(stack));
+  const names = places.slice(site, site + 5).map((place) => functionAt(place).name);
   const callers = names.slice(1, names.indexOf("main") + 1 || names.length);
   return make("span", "place callers", callers.map((name) => `‹ ${name}`).join(" "));
 }
