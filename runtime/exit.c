@@ -5,6 +5,7 @@
 #include "runtime/check/check.h"
 #include "runtime/exit.h"
 #include "runtime/record.h"
+#include "runtime/run_news.h"
 #include "runtime/settings.h"
 #include "scanner/base/system.h"
 #include "scanner/os/threads.h"
@@ -17,15 +18,6 @@ static _Atomic uint32_t judged_process;
 static struct ls_check_outcome last_outcome;
 static int last_verdict;
 
-static void tell_run(const char *verdict, int status)
-{
-    if (!ls_settings.verdict_path)
-        return;
-    char line[64];
-    size_t length = ls_format(line, sizeof line, "%d %s %d\n", ls_system_pid(), verdict, status);
-    ls_check_append(ls_settings.verdict_path, line, length);
-}
-
 static int status_after(struct ls_check_outcome outcome)
 {
     int leak_status = (int)ls_settings.options.exitcode;
@@ -36,7 +28,7 @@ static int status_after(struct ls_check_outcome outcome)
     const char *verdict = outcome.leaked_blocks ? LS_VERDICT_LEAKS : LS_VERDICT_CLEAN;
     if (failed || outcome.skipped)
         verdict = failed ? LS_VERDICT_INCOMPLETE : LS_VERDICT_OFF;
-    tell_run(verdict, status);
+    ls_tell_run_verdict(verdict, status);
     return status;
 }
 

@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "report/run_protocol.h"
 #include "runtime/check/check.h"
 #include "runtime/live/live.h"
 #include "runtime/platform.h"
 #include "runtime/profile.h"
 #include "runtime/roots.h"
+#include "runtime/run_news.h"
 #include "runtime/settings.h"
 #include "runtime/standard_error.h"
 #include "runtime/thread.h"
@@ -62,6 +64,7 @@ static enum ls_mode start(void)
     ls_locks_adopt();
     ls_standard_error_note();
     ls_settings_load(arguments, environment, ls_program_options());
+    ls_tell_run_event(ls_settings.pid, LS_EVENT_STARTED, ls_settings.program);
 
     const struct ls_options *options = &ls_settings.options;
     ls_memory_fail_request(options->fail_memory_request);

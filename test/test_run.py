@@ -2,6 +2,7 @@
 import json
 import os
 import pty
+import re
 import select
 import shutil
 import signal
@@ -50,7 +51,36 @@ def test_options_of_the_environment_decide_the_status(subject, env, status):
 def test_a_leaking_descendant_keeps_its_status_but_fails_the_run(subject):
     outcome = leakscan("run", subject, "spawn", subject, "spawn", subject, "leak")
     assert (outcome.status, outcome.stdout) == (23, "child 0\nchild 0\n")
-    assert "1 descendant process(es) leaked" in outcome.stderr
+    assert re.search(r"1 descendant process\(es\) leaked: subject \(\d+\)\n$", outcome.stderr)
+
+
+@pytest.fixture(scope="module", name="static")
+def built_static(tmp_path_factory):
+    return build("run/subject.c", tmp_path_factory.mktemp("static"), "-static", link=[], name="st")
+
+
+@pytest.mark.parametrize("starter", ["sh", "bash", "make"])
+@pytest.mark.parametrize("command, news", [
+    ("{static} leak", r"being static.*: st \("), ("env -i {subject}", r"LD_PRELOAD: subject \("),
+    ("{subject} raise 9", r"a signal.*: subject \("), ("{subject} raw-exit 0", "raw exit: subject"),
+    ("{subject}", None), ("env /no/such/program", None)])
+def test_a_descendant_without_a_check_is_named(subject, static, tmp_path, starter, command, news):
+    command = command.format(subject=subject, static=static)
+    (tmp_path / "Makefile").write_text(f"all:\n\t-{command}\n")
+    words = [] if starter == "make" else ["-c", f"{command}; (true); true"]
+    outcome = leakscan("run", starter, *words, cwd=tmp_path, env={"LSAN_OPTIONS": "exitcode=0"})
+    lines = re.findall(r"\d+ descendant process\(es\) (?!leaked).*", outcome.stderr)
+    assert outcome.status == 0 and len(lines) == bool(news), outcome.stderr
+    assert not news or re.match(f"1 .*went unchecked.*{news}", lines[0])
+
+
+def test_a_descendant_that_outlives_the_program_is_named(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    outcome = leakscan("run", "sh", "-c", "sh -c 'echo >pipe; kill -STOP $$' & read x <pipe; "
+                       "echo $!", cwd=tmp_path)
+    os.kill(int(outcome.stdout), signal.SIGKILL)
+    assert outcome.status == 0
+    assert re.search(rf"outlived the program.*sh \({int(outcome.stdout)}\)", outcome.stderr)
 
 
 def test_runs_nest(subject):
@@ -177,8 +207,7 @@ def test_a_script_without_an_interpreter_line_goes_to_the_shell(tmp_path):
     assert outcome[:2] == (7, "word\n")
 
 
-def test_a_static_program_runs_but_is_not_called_clean(tmp_path):
-    static = build("run/subject.c", tmp_path, "-static", link=[])
+def test_a_static_program_runs_but_is_not_called_clean(static, tmp_path):
     outcome = leakscan("run", static, "leak", "echo", "ran")
     assert outcome[:2] == (24, "[ran]") and "it is statically linked" in outcome.stderr
     assert leakscan("run", static, "exit", 3).status == 3

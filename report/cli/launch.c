@@ -130,7 +130,7 @@ static int launch_in(const char *scratch, const char *runtime, const struct ls_l
     }
 
     int error = ls_child_run(&outcome->child, start_program, plan);
-    outcome->verdicts = ls_verdicts_collect(verdicts, outcome->child.pid);
+    outcome->verdicts = ls_verdicts_collect(verdicts, outcome->child.pid, arena);
     if (error == ENOENT)
         return cannot_start(launch, error, "its interpreter or loader is missing");
     if (error)

@@ -102,11 +102,8 @@ static int conclude(const char *name, const struct ls_launch_outcome *outcome)
     bool unchecked = outcome->unchecked && !checks_are_off();
     if (unchecked)
         ls_say("no check was made of %s: %s", name, outcome->unchecked);
-    if (verdicts->leaking_descendants)
-        ls_say("%zu descendant process(es) leaked", verdicts->leaking_descendants);
-    if (verdicts->incomplete_descendants)
-        ls_say("%zu descendant process(es) could not be checked in full",
-               verdicts->incomplete_descendants);
+    if (!checks_are_off())
+        ls_verdicts_say(verdicts);
 
     if (outcome->child.signal)
         ls_end_by_signal(outcome->child.signal);

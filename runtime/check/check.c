@@ -212,11 +212,11 @@ static void append(void *argument)
     }
 }
 
-void ls_check_append(const char *path, const char *text, size_t length)
+void ls_check_append(const char *path, const char *text, size_t length, bool insist)
 {
     struct addition addition = {path, text, length, -1};
     append(&addition);
-    if (addition.fd == -EMFILE) {
+    if (insist && addition.fd == -EMFILE) {
         uint64_t signals = take_turn();
         ls_task_run(append, &addition, -1, ls_settings.options.subprocesses);
         end_turn(signals);

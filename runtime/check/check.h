@@ -35,8 +35,8 @@ struct ls_check_outcome {
 /* Checks take turns. It keeps errno, and may be called from a signal handler. */
 struct ls_check_outcome ls_check(const struct ls_check_request *request);
 
-/* Appends to an existing file, even when the program has used up its descriptors. */
-void ls_check_append(const char *path, const char *text, size_t length);
+/* Appends to an existing file; with `insist`, even when the program has used up its descriptors. */
+void ls_check_append(const char *path, const char *text, size_t length, bool insist);
 
 void ls_check_after_fork(void);
 
