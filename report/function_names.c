@@ -90,3 +90,10 @@ bool ls_is_system_library(const char *file_name)
             return true;
     return false;
 }
+
+bool ls_is_cxx_library(const char *path)
+{
+    const char *name = ls_file_name(path);
+    return strstr(path, "/include/c++/") || !strncmp(name, "libstdc++.", 10) ||
+           !strncmp(name, "libc++.", 7) || !strncmp(name, "libc++abi.", 10);
+}

@@ -22,4 +22,8 @@ const char *ls_file_name(const char *path);
  * where debug files are installed. */
 bool ls_is_system_library(const char *file_name);
 
+/* Whether a source file or module is the C++ library's. Its templates are compiled into the
+ * program, and stand between every container's blocks and the line that the user wrote. */
+bool ls_is_cxx_library(const char *path);
+
 #endif

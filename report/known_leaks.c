@@ -211,7 +211,7 @@ static const char *describe_stack(const struct ls_report *report, const struct l
     struct ls_step_walk walk = {.report = report, .stack = stack};
     for (struct ls_step step; ls_step_next(&walk, &step);) {
         const struct ls_symbol *symbol = step.symbol;
-        if (!symbol || step.frame->is_hook)
+        if (!symbol || step.frame->is_hook || ls_is_cxx_library(symbol->file))
             continue;
         if (*text)
             return ls_arena_format(arena, "%s, called from %s", text, symbol->function);

@@ -19,8 +19,8 @@ static bool is_same_letter(const char *glob, const char *at, const char *text, c
 {
     return *at == '?' || *at == *letter ||
            (at > glob && letter > text && at[-1] == letter[-1] && strchr("CD", at[-1]) &&
-            *at >= '1' && *at <= '4' && *letter >= '1' && *letter <= '4' && at[1] == 'E' &&
-            ls_name_is_mangled(text));
+            *at >= '1' && *at <= '4' && *letter >= '1' && *letter <= '4' && at[1] &&
+            strchr("EIB", at[1]) && ls_name_is_mangled(text));
 }
 
 static bool matches_glob(const char *glob, const char *text)

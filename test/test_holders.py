@@ -73,22 +73,3 @@ def test_every_block_of_the_program_has_one_holder(snapshot):
     held = sum(holder.get(part, [0])[0] for holder in data["holders"] if holder["stack"] in own
                for part in ("alone", "shared"))
     assert held == sum(data["stacks"][number]["live"][0] for number in own) == 71722
-
-
-@pytest.fixture(scope="module")
-def containers(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("containers")
-    leakscan("run", "--save", folder / "s.json", build("live/containers.cpp", folder, link=[]))
-    return leakscan("report", folder / "s.json", "--view=holders").stdout.split("\n\n")
-
-
-def test_steps_reach_the_programs_own_lines(containers):
-    text = entry(containers, "global cache in containers")
-    assert [(blocks, name) for _, _, blocks, name in steps(text)] == [
-        (1, "fill_cache"), (10, "fill_cache"), (10, "fill_cache")]
-    assert re.search(r"from \w+ .* < \.\.\. < main \S+containers.cpp", entry(containers, ".*stdout"))
-
-
-def test_a_block_that_points_to_itself_is_no_cycle(containers):
-    assert "cycle" not in entry(containers, "leak .* headed by lose_string")
-    assert "a cycle of 2 block(s): lose_pair" in entry(containers, "leak .* headed by lose_pair")

@@ -8,6 +8,7 @@
 #include "report/formats/stack_text.h"
 #include "report/function_names.h"
 #include "report/leak_records.h"
+#include "report/valgrind_rules.h"
 #include "scanner/base/hash.h"
 #include "scanner/base/map.h"
 
@@ -51,23 +52,24 @@ static bool write_call(struct ls_output *out, const struct ls_report *report,
     return false;
 }
 
-/* Gives whether any caller is named by its function. */
+/* Gives whether any caller is named by its function. A container's insides do not count, or an
+ * entry could end within them, and excuse every container of that type. */
 static bool write_frames(struct ls_output *out, const struct ls_report *report,
                          const struct ls_stack *stack)
 {
     bool named = false;
-    unsigned count = 0;
+    unsigned calls = 0, lines = 0;
     for (uint32_t depth = 0; depth < stack->depth; depth++) {
         const struct ls_frame *frame = &report->frames.items[stack->frames[depth]];
         for (uint32_t at = 0; at < ls_max(frame->symbol_count, 1); at++) {
             bool by_function = write_call(out, report, frame, at);
-            named |= by_function && !frame->is_hook;
-            if (by_function &&
-                (++count == MOST_FRAMES || !strcmp(frame->symbols[at].function, "main")))
+            bool counts = !frame->symbol_count || !ls_is_cxx_library(frame->symbols[at].file);
+            named |= by_function && counts && !frame->is_hook;
+            calls += counts && (by_function || at + 1 >= frame->symbol_count);
+            if (calls == MOST_FRAMES || ++lines == LS_MOST_FRAME_PATTERNS - 1 ||
+                (by_function && !strcmp(frame->symbols[at].function, "main")))
                 return named;
         }
-        if (depth == MOST_FRAMES)
-            break;
     }
     return named;
 }

@@ -42,16 +42,6 @@ static void update(struct ls_growth *growth, const struct ls_request *request)
         growth->first_milliseconds = report->milliseconds;
 }
 
-static const char *label_of(const struct ls_places *places, uint32_t stack)
-{
-    struct ls_steps steps = ls_stack_places(places, &places->report->stacks.items[stack]);
-    const char *label = "";
-    for (size_t i = 0; i < ls_min(steps.count, PLACES_SHOWN); i++)
-        label = ls_arena_format(places->arena, "%s%s%s", label, i ? " < " : "",
-                                places->places.items[steps.items[i]].label);
-    return label;
-}
-
 /* Growth is weighed by its steadiness, so that a stack that keeps growing passes a single jump. */
 static size_t rank(const struct ls_growth *growth, struct ls_ranked *ranked)
 {
@@ -89,7 +79,7 @@ static void write_rows(const struct ls_growth *growth, const struct ls_request *
                         ls_arena_format(request->arena, "%u/%u", trend->rises, growth->checks - 1));
         ls_columns_number(&table, trend->now.bytes);
         ls_columns_number(&table, trend->leaked_bytes);
-        ls_columns_text(&table, label_of(&places, trend->stack));
+        ls_columns_text(&table, ls_stack_label(&places, trend->stack, PLACES_SHOWN));
     }
     ls_columns_write(&table);
     if (!count)

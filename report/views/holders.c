@@ -1,6 +1,5 @@
 /* The holders view: live memory by the root that keeps it, and leaks by the block that was lost. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "report/views/holdings.h"
 #include "report/views/views.h"
@@ -14,32 +13,9 @@ struct view {
     struct ls_scale scale;
 };
 
-static const struct ls_function *function_at(const struct view *view, uint32_t place)
-{
-    return &view->places.functions.items[view->places.places.items[place].function];
-}
-
-/* A site must reach the program's own code. The insides of C++ containers say nothing, and of
- * another library only the function that allocated is kept. */
 static void write_site(const struct view *view, uint32_t stack, size_t most_places)
 {
-    struct ls_steps steps =
-        ls_stack_places(&view->places, &view->request->report->stacks.items[stack]);
-    size_t at = 0, own = 0;
-    while (own < steps.count && function_at(view, steps.items[own])->owner != LS_PROGRAM_CODE)
-        own++;
-    own = own < steps.count ? own : 0;
-    while (at < own && function_at(view, steps.items[at])->owner == LS_CXX_LIBRARY_CODE)
-        at++;
-    for (const char *joint = ""; most_places && at < steps.count; most_places--) {
-        ls_print(view->request->out, "%s%s", joint,
-                 view->places.places.items[steps.items[at]].label);
-        /* Its callers are the same for every stack. */
-        if (!strcmp(function_at(view, steps.items[at])->name, "main"))
-            break;
-        joint = ++at < own ? " < ... < " : " < ";
-        at = ls_max(at, own);
-    }
+    ls_write_text(view->request->out, ls_stack_label(&view->places, stack, most_places));
 }
 
 static void write_step(const struct view *view, const struct ls_chain_step *step)

@@ -74,8 +74,7 @@ static uint32_t add_function(struct builder *builder, const struct ls_symbol *sy
                                    module,
                                    LS_PROGRAM_CODE};
     const char *module_path = module == LS_NONE ? "" : table->report->modules.items[module].path;
-    if (strstr(file, "/include/c++/") || strstr(module_path, "/libstdc++") ||
-        strstr(module_path, "/libc++"))
+    if (ls_is_cxx_library(file) || ls_is_cxx_library(module_path))
         function.owner = LS_CXX_LIBRARY_CODE;
     else if (!*origin || !strcmp(function.name, "_start") ||
              ls_belongs_to_system(*file == '/' ? file : module_path))
@@ -180,4 +179,31 @@ struct ls_steps ls_stack_places(const struct ls_places *places, const struct ls_
     if (stack->cut || !steps.count)
         steps.items[steps.count++] = stack->cut ? LS_PLACE_CUT : LS_PLACE_UNKNOWN;
     return steps;
+}
+
+static const struct ls_function *function_at(const struct ls_places *places, uint32_t place)
+{
+    return &places->functions.items[places->places.items[place].function];
+}
+
+const char *ls_stack_label(const struct ls_places *places, uint32_t stack, size_t most_places)
+{
+    struct ls_steps steps = ls_stack_places(places, &places->report->stacks.items[stack]);
+    size_t at = 0, own = 0;
+    while (own < steps.count && function_at(places, steps.items[own])->owner != LS_PROGRAM_CODE)
+        own++;
+    own = own < steps.count ? own : 0;
+    while (at < own && function_at(places, steps.items[at])->owner == LS_CXX_LIBRARY_CODE)
+        at++;
+    const char *label = "";
+    for (const char *joint = ""; most_places && at < steps.count; most_places--) {
+        label = ls_arena_format(places->arena, "%s%s%s", label, joint,
+                                places->places.items[steps.items[at]].label);
+        /* Its callers are the same for every stack. */
+        if (!strcmp(function_at(places, steps.items[at])->name, "main"))
+            break;
+        joint = ++at < own ? " < ... < " : " < ";
+        at = ls_max(at, own);
+    }
+    return label;
 }
