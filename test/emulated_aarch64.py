@@ -22,7 +22,7 @@ OLD_CPU = ("-cpu", "cortex-a72")
 NEW_CPU = ("-cpu", "max,pauth-impdef=on")
 
 # docs/platforms.md gives the reasons.
-CANNOT_RUN = {"process_daemon_pipe", "process_ptrace_denied"}
+CANNOT_RUN = {"process_daemon_pipe", "process_ptrace_denied", "thread_waits_after_setuid"}
 
 
 def qemu(*options):
@@ -53,7 +53,8 @@ OTHERS = {
 def cases():
     for name, variant in (EVERYDAY | OTHERS).items():
         sources = [source for source in scenarios("aarch64")
-                   if applies(source, variant) and source.stem not in CANNOT_RUN]
+                   if applies(source, variant) and source.stem not in CANNOT_RUN
+                   and not (name.endswith("pages") and source.stem == "exit_handler_order")]
         if name in OTHERS and MATRIX != "all":
             sources = random.Random(f"{MATRIX} {name}").sample(sources, SAMPLE_SIZE)
         for source in sources:

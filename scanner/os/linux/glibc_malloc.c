@@ -55,12 +55,16 @@ void ls_system_allocator_memory(const struct ls_table *table, struct ls_address_
     struct ls_loaded_module libc = {0};
     if (ls_libc_link_map())
         ls_module_at((uintptr_t)ls_libc_link_map()->l_ld, &libc);
+    /* The data may have been copied to anonymous memory, as qemu does for large pages. */
+    struct ls_range found = {0};
     LS_FOR_EACH (mapping, space.mappings) {
-        size_t size = mapping->range.end - mapping->range.start;
-        if (mapping->kind == LS_MAPPING_FILE && mapping->writable && size <= LIBC_DATA_AT_MOST &&
-            ls_range_has(libc.span, mapping->range.start))
-            ls_ranges_add(state, arena, main_arena_in(mapping->range));
+        struct ls_range data = {
+            mapping->range.start,
+            ls_min(mapping->range.end, mapping->range.start + LIBC_DATA_AT_MOST)};
+        if (!found.end && mapping->writable && ls_range_has(libc.span, data.start))
+            found = main_arena_in(data);
     }
+    ls_ranges_add(state, arena, found);
     for (struct ls_region *region = NULL; (region = ls_table_next_region(table, region));) {
         uintptr_t start = region->number << LS_REGION_SHIFT;
         if (is_heap(start, space.readable))

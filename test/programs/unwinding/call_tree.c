@@ -1,7 +1,6 @@
 /* Leaks from the leaves of a random tree of calls. Every block has a size of its own. Its line of
  * output has that size, then the call sites in this file that led to it, innermost first.
  * usage: call_tree SEED BLOCKS KINDS, with a letter of `kinds` for each kind of call to make. */
-#define _GNU_SOURCE
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>

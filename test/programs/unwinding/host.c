@@ -17,14 +17,20 @@ static void *allocate_without_tables(void *argument)
     return argument;
 }
 
+static void open_lowest_descriptors(void)
+{
+    CHECK(scratch_file(100) == 3);
+    CHECK(scratch_file(100) == 4);
+}
+
 int main(int argc, char **argv)
 {
     CHECK(argc == 2);
     allocate_without_tables(NULL);
-    CHECK(scratch_file(0) == 3 && scratch_file(0) == 4);
+    open_lowest_descriptors();
     for (int fd = 3; fd < 100; fd++)
         close(fd);
-    CHECK(scratch_file(100) == 3 && scratch_file(100) == 4);
+    open_lowest_descriptors();
     run_thread(allocate_without_tables, NULL);
     CHECK(lseek(3, 0, SEEK_CUR) == 0 && lseek(4, 0, SEEK_CUR) == 0);
 
