@@ -69,8 +69,7 @@ static bool follow_link_register(struct ls_unwinder *unwinder, struct ls_cfi_row
     uintptr_t *value = unwinder->registers.value;
     uintptr_t link = ls_plain_code_address(value[LS_REGISTER_RETURN]);
     uintptr_t recorded = 0;
-    if (!LS_HAS_LINK_REGISTER || !unwinder->interrupted ||
-        look_in_tables(link - 1, scratch) != LS_FRAME_DESCRIBED ||
+    if (!unwinder->interrupted || look_in_tables(link - 1, scratch) != LS_FRAME_DESCRIBED ||
         !is_return_address(&unwinder->reader, link) ||
         (ls_read_word(&unwinder->reader, value[LS_REGISTER_FP] + sizeof link, &recorded) &&
          ls_plain_code_address(recorded) == link))
@@ -135,8 +134,9 @@ enum ls_unwind_result ls_unwind_step(struct ls_unwinder *unwinder)
     if (found == LS_FRAME_OUTERMOST)
         return LS_UNWIND_END;
     if (found == LS_FRAME_UNKNOWN)
-        return follow_link_register(unwinder, &row) ? LS_UNWIND_STEPPED
-                                                    : follow_frame_pointer(unwinder);
+        return LS_HAS_LINK_REGISTER && follow_link_register(unwinder, &row)
+                   ? LS_UNWIND_STEPPED
+                   : follow_frame_pointer(unwinder);
     if (unwinder->sp_is_too_low && !recover_sp(unwinder, &row))
         return LS_UNWIND_LOST;
     /* The call that this frame made has overwritten a link register that it did not save. */

@@ -27,7 +27,8 @@ static void compare(const struct ls_page_set *set, bool model[WINDOWS][PAGES])
 static void agrees_with_flags(uint64_t seed)
 {
     seed_random(seed);
-    struct ls_page_set set = {0};
+    struct ls_page_set set;
+    memset(&set, 0, sizeof set);
     bool model[WINDOWS][PAGES] = {0};
     for (size_t step = 0; step < 100; step++) {
         size_t window = random_below(WINDOWS);
