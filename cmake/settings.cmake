@@ -50,3 +50,9 @@ if(LEAKSCAN_CPU STREQUAL x86_64)
     # The block table counts bits on every call. Every x86-64 processor since 2008 can.
     add_compile_options(-mpopcnt)
 endif()
+
+if(LEAKSCAN_OS STREQUAL darwin)
+    # libSystem's variants that are no cancellation points, and frame records in every function.
+    add_compile_definitions(__DARWIN_NON_CANCELABLE=1)
+    add_compile_options(-fno-omit-frame-pointer)
+endif()

@@ -64,6 +64,7 @@ void ls_look_up_functions(const struct ls_image *image, struct ls_lookups lookup
     for (struct ls_image_symbol symbol; ls_symbol_next(&walk, &symbol);) {
         if (symbol.kind != LS_SYMBOL_FUNCTION || !*symbol.name)
             continue;
+        symbol.address -= image->slide;
         size_t at = symbol.address ? LS_COUNT_UP_TO(&lookups, symbol.address - 1) : 0;
         if (!sized && at < lookups.count)
             offer(&lookups.items[at], symbol.name, symbol.address);
@@ -86,7 +87,8 @@ void ls_spell_build_id(const uint8_t *id, size_t size, char text[LS_BUILD_ID_TEX
 bool ls_map_module_file(struct ls_image *image, const char *path, const char *build_id)
 {
     struct ls_bytes file;
-    if (ls_file_map(path, &file) == 0 && !ls_image_open_file(image, file)) {
+    uint32_t slices = ls_file_map(path, &file) == 0 ? ls_image_slice_count(file) : 0;
+    for (uint32_t slice = 0; slice < slices && !ls_image_open_slice(image, file, slice); slice++) {
         char found[LS_BUILD_ID_TEXT_SIZE];
         ls_spell_build_id(image->build_id, image->build_id_size, found);
         if (!build_id || !strcmp(found, build_id))

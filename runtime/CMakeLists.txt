@@ -3,6 +3,7 @@ include(GNUInstallDirs)
 add_library(leakscan_runtime OBJECT
     api.c clearing.c exit.c options.c page_set.c profile.c record.c roots.c runtime.c settings.c
     run_news.c standard_error.c thread.c timeline.c
+    adoption.c program.c
     check/check.c check/command.c check/conclude.c check/inspect.c check/inventory.c check/judge.c
     check/leak_holders.c check/pause.c check/translator.c
     live/callers.c live/live.c live/series.c

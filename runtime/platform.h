@@ -35,6 +35,9 @@ const char *ls_program_options(void);
 const char *ls_program_suppressions(void);
 bool ls_program_turned_checks_off(void);
 
+/* See ls_unwind_to_caller(), which needs unwind tables in the form that ELF has. */
+void ls_platform_unwind_to_caller(struct ls_registers *registers, uintptr_t function, uintptr_t sp);
+
 /* Resident bytes: of the whole process, and of its anonymous pages. */
 struct ls_resident {
     int64_t total, anonymous;

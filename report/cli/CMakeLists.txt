@@ -42,3 +42,7 @@ set_source_files_properties(paths.c PROPERTIES
 add_executable(leakscan_command main.c)
 target_link_libraries(leakscan_command PRIVATE leakscan_cli)
 set_target_properties(leakscan_command PROPERTIES OUTPUT_NAME leakscan)
+
+if(LEAKSCAN_OS STREQUAL darwin)
+    target_sources(leakscan_cli PRIVATE darwin/obstacle.c)
+endif()

@@ -9,7 +9,6 @@
 #include "runtime/platform.h"
 #include "runtime/record.h"
 #include "runtime/settings.h"
-#include "runtime/stacks/own_stack.h"
 #include "runtime/standard_error.h"
 #include "runtime/timeline.h"
 #include "scanner/base/memory.h"
@@ -166,7 +165,7 @@ check_in_turn(const struct ls_check_request *request, const char *problem, const
     struct ls_registers *registers = &job->subject.caller.registers;
     ls_capture_registers(registers);
     uintptr_t deepest = registers->value[LS_REGISTER_SP];
-    ls_unwind_to_caller(registers, request->caller.function, request->caller.sp);
+    ls_platform_unwind_to_caller(registers, request->caller.function, request->caller.sp);
     /* Only a coroutine's stack needs this: of any other, the whole dead part is known. */
     if (registers->value[LS_REGISTER_SP] - deepest < 1UL << 20)
         job->subject.caller_frames = (struct ls_range){deepest, registers->value[LS_REGISTER_SP]};

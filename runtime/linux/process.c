@@ -8,17 +8,13 @@
 #include "runtime/platform.h"
 #include "runtime/roots.h"
 #include "runtime/runtime.h"
+#include "runtime/stacks/own_stack.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
 #include "scanner/os/linux/proc.h"
 #include "scanner/os/linux/symbols.h"
 
-#define IMPORTED __attribute__((weak, visibility("default")))
-
 extern void *__libc_stack_end;
-IMPORTED const char *__lsan_default_options(void);
-IMPORTED const char *__lsan_default_suppressions(void);
-IMPORTED int __lsan_is_turned_off(void);
 
 __attribute__((constructor)) static void construct(void)
 {
@@ -84,19 +80,9 @@ void ls_platform_export(const char *assignment)
     environ = longer;
 }
 
-const char *ls_program_options(void)
+void ls_platform_unwind_to_caller(struct ls_registers *registers, uintptr_t function, uintptr_t sp)
 {
-    return __lsan_default_options ? __lsan_default_options() : NULL;
-}
-
-const char *ls_program_suppressions(void)
-{
-    return __lsan_default_suppressions ? __lsan_default_suppressions() : NULL;
-}
-
-bool ls_program_turned_checks_off(void)
-{
-    return __lsan_is_turned_off && __lsan_is_turned_off();
+    ls_unwind_to_caller(registers, function, sp);
 }
 
 /* "SIZE RESIDENT SHARED ...", in pages. */

@@ -76,6 +76,10 @@ LS_INLINE bool step(struct walk *walk, struct ls_frame_guess guess, struct posit
         uintptr_t fp = 0;
         if (!read_slot(walk, at->fp_saved_at, &fp))
             return false;
+        if (!fp && frame->way_out == LS_FROM_FP) {
+            at->pc = 0; /* The end of a chain of frame records. */
+            return true;
+        }
         cfa = fp + (uintptr_t)(intptr_t)frame->cfa_offset;
         if (frame->way_out == LS_NO_TABLES) {
             struct ls_stack_reader reader = {ls_guard_allows, &walk->guard};
@@ -137,7 +141,7 @@ static LS_NOINLINE void walk_by_any_rule(struct walk *walk)
 
 static void walk_by_libunwind(struct ls_thread *thread, struct walk *walk)
 {
-    uintptr_t *addresses = walk->slots;
+    uintptr_t *addresses = thread->scratch;
     thread->in_library = true;
     size_t count = ls_libunwind_walk(addresses, walk->most + OWN_FRAMES);
     thread->in_library = false;
@@ -178,7 +182,7 @@ uint32_t ls_capture_by_walking(struct ls_thread *thread, struct ls_hook_frame fr
     size_t most = ls_runtime.max_frames;
     struct walk walk = {.start = frame,
                         .most = most,
-                        .slots = thread->scratch,
+                        .slots = (uint64_t *)thread->scratch,
                         .frames =
                             (uint32_t *)(thread->scratch + (most + OWN_FRAMES) * SLOTS_PER_FRAME)};
     uint32_t stack = run(thread, &walk, hook);

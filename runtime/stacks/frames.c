@@ -56,6 +56,14 @@ static void find_way_out(struct ls_code_frame *frame, uintptr_t address)
         frame->way_out = LS_RECORD_TOPS_FRAME ? LS_NO_TABLES : LS_NEEDS_ALL_REGISTERS;
 }
 
+static void leave_by_record(struct ls_code_frame *frame)
+{
+    frame->way_out = LS_FROM_FP;
+    frame->cfa_offset = 2 * sizeof(uintptr_t);
+    frame->fp_offset = -frame->cfa_offset;
+    frame->return_offset = frame->fp_offset / 2;
+}
+
 /* Two threads may both have found the frame new. The first to swap its link lists it. */
 static void list_in_module(uint32_t id)
 {
@@ -74,7 +82,7 @@ static uint32_t intern(uintptr_t address, uint8_t hook_plus_one)
 {
     struct ls_code_frame wanted = {
         .offset = address, .hook_plus_one = hook_plus_one, .next_in_module = LS_NONE};
-    struct ls_loaded_module loaded;
+    struct ls_loaded_module loaded = {0};
     if (ls_module_at(address, &loaded)) {
         wanted.offset -= loaded.slide;
         if (!(wanted.module = ls_module_id(&loaded)))
@@ -83,7 +91,10 @@ static uint32_t intern(uintptr_t address, uint8_t hook_plus_one)
     uint32_t id = ls_trie_find(&ls_frames, &wanted, KEY_SIZE, sizeof wanted, false);
     if (id)
         return id;
-    find_way_out(&wanted, address);
+    if (loaded.keeps_frame_records)
+        leave_by_record(&wanted);
+    else
+        find_way_out(&wanted, address);
     id = ls_trie_find(&ls_frames, &wanted, KEY_SIZE, sizeof wanted, true);
     if (id && wanted.module)
         list_in_module(id);

@@ -34,6 +34,9 @@ const void *ls_system_map_file(int fd, size_t size);
 
 enum ls_file_kind { LS_FILE_REGULAR, LS_FILE_DIRECTORY, LS_FILE_LINK, LS_FILE_PIPE, LS_FILE_OTHER };
 
+/* From st_mode. */
+enum ls_file_kind ls_file_kind_of(unsigned mode);
+
 struct ls_file_status {
     enum ls_file_kind kind; /* Sockets count as pipes. */
     uint64_t device, inode, size, links;

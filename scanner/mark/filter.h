@@ -12,6 +12,11 @@ typedef uint64_t ls_filter_fn(const uintptr_t *words, size_t count, struct ls_ra
 
 ls_filter_fn ls_filter_portable;
 
+/* The bits of a pointer that are its address where the rest may hold flags, counts or a signature,
+ * and the filter that looks at those alone. */
+#define LS_ADDRESS_BITS ((1ULL << 47) - 1)
+ls_filter_fn ls_filter_tagged;
+
 /* The fastest filter that this processor can run. */
 ls_filter_fn *ls_best_filter(void);
 

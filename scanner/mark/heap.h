@@ -32,7 +32,8 @@ struct ls_heap {
     size_t block_count;
     struct ls_range bounds; /* Holds every word that can keep a block. */
     ls_filter_fn *filter;
-    bool unaligned; /* Pointers are looked for at every byte. */
+    uintptr_t tag_bits; /* Cleared in every word that is found. */
+    bool unaligned;     /* Pointers are looked for at every byte. */
     /* An empty array's pointer may equal the address of the next block. */
     bool tight_arrays;
     LS_VECTOR(struct ls_heap_region) regions; /* In address order. */
@@ -54,6 +55,13 @@ struct ls_place {
 /* Gives false when memory runs out. */
 bool ls_heap_open(struct ls_heap *heap, const struct ls_table *table,
                   const struct ls_memory_view *memory, struct ls_arena *arena);
+
+/* Lets a word keep a block whatever its bits above the address are. */
+LS_INLINE void ls_heap_allow_tags(struct ls_heap *heap)
+{
+    heap->filter = ls_filter_tagged;
+    heap->tag_bits = ~LS_ADDRESS_BITS;
+}
 
 /* Numbers the live blocks, or only the unmarked ones, in address order. Returns how many there
  * are; the arena remembers a failure. */
@@ -137,7 +145,7 @@ LS_INLINE void ls_heap_scan_words(const struct ls_heap *heap, const uintptr_t *w
         uint64_t hits = heap->filter(words + at, ls_min(count - at, LS_FILTER_WORDS), heap->bounds);
         for (; hits; hits &= hits - 1) {
             const uintptr_t *hit = &words[at + (size_t)__builtin_ctzll(hits)];
-            visit(context, *hit, (uintptr_t)hit);
+            visit(context, *hit & ~heap->tag_bits, (uintptr_t)hit);
         }
     }
 }

@@ -79,6 +79,7 @@ static void scan_written(void *context, struct ls_range range)
     if (scan->heap->unaligned) {
         for (uintptr_t word; range.start + sizeof word <= range.end; range.start++) {
             memcpy(&word, (const void *)range.start, sizeof word);
+            word &= ~scan->heap->tag_bits;
             if (ls_range_has(scan->heap->bounds, word))
                 scan->visit(scan->context, word, range.start);
         }

@@ -12,6 +12,8 @@ struct ls_loaded_module {
     uintptr_t slide;
     struct ls_range span;
     uintptr_t unwind_header;
+    /* Its calling convention demands frame pointers, so its tables are not read. */
+    bool keeps_frame_records;
 };
 
 bool ls_module_at(uintptr_t address, struct ls_loaded_module *module);

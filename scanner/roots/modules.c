@@ -80,6 +80,9 @@ void ls_survey_modules(struct ls_survey *survey)
         module.span = layout.span;
         module.tls_size = layout.tls_size;
         module.path = mapped_path(survey, layout.span.start);
+        /* The libraries in a shared cache have no files of their own. */
+        if (*module.path != '/' && *loaded.path == '/')
+            module.path = loaded.path;
         prefer_file(&module);
         add_sections(survey, &module);
         LS_PUSH(survey->arena, &survey->modules, module);

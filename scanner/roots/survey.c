@@ -156,6 +156,8 @@ bool ls_survey_open(struct ls_survey *survey, const struct ls_subject *subject,
         return false;
     survey->heap.unaligned = subject->unaligned;
     survey->heap.tight_arrays = subject->tight_arrays;
+    if (subject->tagged_pointers)
+        ls_heap_allow_tags(&survey->heap);
 
     find_heaps(survey);
     add_all(&survey->accounted, arena, &survey->own);

@@ -27,7 +27,7 @@ struct ls_subject {
     ls_words signal_stacks;
 
     unsigned root_kinds; /* A bit for each ls_root_kind to scan. */
-    bool minimal_sections, unaligned, tight_arrays;
+    bool minimal_sections, unaligned, tight_arrays, tagged_pointers;
 };
 
 struct ls_root_span {

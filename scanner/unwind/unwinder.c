@@ -8,7 +8,7 @@ enum { LARGEST_FRAME_WITHOUT_TABLES = 1 << 20 };
 static enum ls_frame_lookup look_in_tables(uintptr_t address, struct ls_cfi_row *row)
 {
     struct ls_loaded_module module;
-    if (!ls_module_at(address, &module))
+    if (!ls_module_at(address, &module) || module.keeps_frame_records)
         return LS_FRAME_UNKNOWN;
     /* An executable with gaps is found by the segment, and its tables lie in another. */
     struct ls_unwind_tables tables = {module.unwind_header, module.span};

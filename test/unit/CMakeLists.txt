@@ -31,3 +31,9 @@ endforeach()
 foreach(name cfi expression filter leaks marker table)
     leakscan_unit_test(${name} leakscan_scanner)
 endforeach()
+
+# What the macOS layer decides is in files that compile anywhere.
+leakscan_unit_test(darwin leakscan_report leakscan_scanner)
+target_sources(darwin_test PRIVATE
+    ../../report/cli/darwin/obstacle.c ../../report/symbols/darwin/atos.c
+    ../../scanner/os/darwin/image_list.c ../../scanner/os/darwin/regions.c)

@@ -116,22 +116,11 @@ const void *ls_system_map_file(int fd, size_t size)
     return ls_syscall_failed(result) ? NULL : (const void *)result;
 }
 
-static enum ls_file_kind kind_of(mode_t mode)
-{
-    if (S_ISREG(mode))
-        return LS_FILE_REGULAR;
-    if (S_ISDIR(mode))
-        return LS_FILE_DIRECTORY;
-    if (S_ISLNK(mode))
-        return LS_FILE_LINK;
-    return S_ISFIFO(mode) || S_ISSOCK(mode) ? LS_FILE_PIPE : LS_FILE_OTHER;
-}
-
 static int status_at(int fd, const char *path, int flags, struct ls_file_status *status)
 {
     struct stat raw = {0};
     int result = (int)ls_syscall(SYS_newfstatat, fd, path, &raw, flags);
-    *status = (struct ls_file_status){.kind = kind_of(raw.st_mode),
+    *status = (struct ls_file_status){.kind = ls_file_kind_of(raw.st_mode),
                                       .device = raw.st_dev,
                                       .inode = raw.st_ino,
                                       .size = (uint64_t)raw.st_size,

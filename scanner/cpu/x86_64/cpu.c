@@ -27,12 +27,20 @@ bool ls_follows_call(uintptr_t address)
     return false;
 }
 
+/* Local, for the directives that hide a global symbol are not the same in Mach-O. */
+__attribute__((visibility("hidden"))) void ls_switch_stack(void (*)(void *), void *,
+                                                           void *) __asm__("ls_switch_stack");
+
 __asm__(".text\n"
-        ".globl ls_call_on_stack\n.hidden ls_call_on_stack\n.type ls_call_on_stack, @function\n"
-        "ls_call_on_stack:\n"
+        "ls_switch_stack:\n"
         ".cfi_startproc\n"
         "push %rbp\n.cfi_def_cfa_offset 16\n.cfi_offset %rbp, -16\n"
         "mov %rsp, %rbp\n.cfi_def_cfa_register %rbp\n"
         "mov %rdx, %rsp\nmov %rdi, %rax\nmov %rsi, %rdi\ncall *%rax\n"
         "leave\n.cfi_def_cfa %rsp, 8\nret\n"
-        ".cfi_endproc\n.size ls_call_on_stack, .-ls_call_on_stack\n");
+        ".cfi_endproc\n");
+
+void ls_call_on_stack(void (*function)(void *), void *argument, void *top)
+{
+    ls_switch_stack(function, argument, top);
+}

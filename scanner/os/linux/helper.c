@@ -110,9 +110,5 @@ const char *ls_helper_run(const char *const argv[], const char *const environmen
         problem = converse(sockets[0], input, patience_ms, arena, output);
     ls_system_close(sockets[0]);
     int status = helper < 0 ? 0 : reap(helper, problem ? 0 : patience_ms);
-    if (problem || !status)
-        return problem;
-    return WIFSIGNALED(status)
-               ? ls_arena_format(arena, "it was ended by signal %d", WTERMSIG(status))
-               : ls_arena_format(arena, "it ended with status %d", WEXITSTATUS(status));
+    return problem ? problem : ls_helper_failure(status, arena);
 }

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <string.h>
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -12,6 +11,7 @@
 #include "scanner/base/system.h"
 #include "scanner/os/linux/listener_name.h"
 #include "scanner/os/linux/proc.h"
+#include "scanner/os/parcel.h"
 
 enum { BACKLOG = 128, USUAL_OVERFLOW_USER = 65534 };
 
@@ -77,17 +77,7 @@ bool ls_connection_is_abandoned(int connection)
 
 int ls_connection_send(int connection, struct ls_bytes message, int attached)
 {
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof attached)] = {0};
-    struct iovec piece = {(void *)message.data, message.size};
-    struct msghdr header = {.msg_iov = &piece, .msg_iovlen = 1};
-    if (attached >= 0) {
-        header.msg_control = control;
-        header.msg_controllen = sizeof control;
-        struct cmsghdr *rights = CMSG_FIRSTHDR(&header);
-        rights->cmsg_level = SOL_SOCKET;
-        rights->cmsg_type = SCM_RIGHTS;
-        rights->cmsg_len = CMSG_LEN(sizeof attached);
-        memcpy(CMSG_DATA(rights), &attached, sizeof attached);
-    }
-    return (int)ls_syscall(SYS_sendmsg, connection, &header, MSG_DONTWAIT | MSG_NOSIGNAL);
+    struct ls_parcel parcel;
+    return (int)ls_syscall(SYS_sendmsg, connection, ls_parcel_pack(&parcel, message, attached),
+                           MSG_DONTWAIT | MSG_NOSIGNAL);
 }
