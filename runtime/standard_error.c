@@ -57,7 +57,7 @@ void ls_standard_error_is_going(bool replaced, uintptr_t exit_function)
     if (for_good)
         return;
     lease = LEASED;
-    if (!ls_task_in_background(end_lease_later))
+    if (!ls_settings.options.subprocesses || !ls_task_in_background(end_lease_later))
         give_up_spare();
 }
 

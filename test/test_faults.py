@@ -94,6 +94,10 @@ def test_in_a_process_namespace_that_has_no_proc_of_its_own(trial, actions):
     assert_right(trial(actions))
 
 
+def test_threads_cannot_be_found_in_another_namespaces_proc(trial):
+    assert_explained(trial("namespace fork thread leak"), "another process namespace")
+
+
 @pytest.mark.parametrize("options", WAYS)
 @pytest.mark.parametrize("obstacle", ["drop", "drop=0"])
 def test_after_dropping_privileges(trial, obstacle, options):
@@ -124,6 +128,12 @@ def test_a_filter_fails_a_call_that_is_needed(trial, call):
 def test_settings_for_filters_that_kill(trial, options):
     filters = " ".join(f"kill-on={system_call(call)}" for call in CALLS_AVOIDED[options].split())
     assert_right(trial(f"thread leak {filters} check", options))
+
+
+def test_no_thread_is_started_for_a_closed_pipe_without_subprocesses(patient):
+    result = subprocess.run([patient, "leak", f"kill-on={system_call('clone')}", "close-errors"],
+                            env=checking("subprocesses=0"), capture_output=True, check=False)
+    assert (result.returncode, result.stdout) == (23, b"ok\n")
 
 
 @pytest.mark.skipif(KERNEL < (5, 16), reason="a core dump ends all that share the memory")
@@ -161,7 +171,7 @@ def test_a_snapshot_goes_to_a_descriptor_of_the_program(trial, path, options):
 def test_a_closed_pipe_for_the_report(patient, obstacle, status, options):
     reader, writer = os.pipe()
     os.close(reader)
-    env = {key: str(value) for key, value in checking(options).items()}
+    env = checking(options)
     result = subprocess.run([patient, "thread", "leak", *obstacle.split(), "check"], env=env,
                             stdout=subprocess.PIPE, stderr=writer, timeout=60, check=False)
     os.close(writer)

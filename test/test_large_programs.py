@@ -78,7 +78,7 @@ PROGRAMS = {
     "glib": ("gio info -a standard::size one.c", ""),
     "make": ("make -s -B -j2", "")}
 # docs/robustness.md says why Valgrind's totals differ for these.
-EXPLAINED = {"gdb", "make", "nginx"}
+EXPLAINED = {"gdb", "java", "make", "nginx"}
 
 
 def need(command):

@@ -22,7 +22,7 @@ def build_trial(name, folder, *flags, **settings):
 
 
 def checking(options=""):
-    return {"LEAKSCAN_REPORT": 1, "LEAKSCAN_OPTIONS": options}
+    return {"LEAKSCAN_REPORT": "1", "LEAKSCAN_OPTIONS": options}
 
 
 def wait_until(condition):

@@ -101,6 +101,12 @@ static void use_up_descriptors(const char *most)
         continue;
 }
 
+static void close_errors(const char *unused)
+{
+    (void)unused;
+    close(STDERR_FILENO);
+}
+
 static void limit_file_size(const char *bytes)
 {
     limit(RLIMIT_FSIZE, (rlim_t)atol(bytes));
@@ -222,6 +228,7 @@ static const struct {
                {"kill-on", kill_on_call},
                {"addresses", limit_addresses},
                {"descriptors", use_up_descriptors},
+               {"close-errors", close_errors},
                {"file-size", limit_file_size},
                {"drop", drop_privileges},
                {"chroot", change_root},
