@@ -23,6 +23,7 @@ NEW_CPU = ("-cpu", "max,pauth-impdef=on")
 
 # docs/platforms.md gives the reasons.
 CANNOT_RUN = {"process_daemon_pipe", "process_ptrace_denied", "thread_waits_after_setuid"}
+NEED_SMALL_PAGES = {"exit_handler_order", "module_unloaded"}
 
 
 def qemu(*options):
@@ -54,7 +55,7 @@ def cases():
     for name, variant in (EVERYDAY | OTHERS).items():
         sources = [source for source in scenarios("aarch64")
                    if applies(source, variant) and source.stem not in CANNOT_RUN
-                   and not (name.endswith("pages") and source.stem == "exit_handler_order")]
+                   and not (name.endswith("pages") and source.stem in NEED_SMALL_PAGES)]
         if name in OTHERS and MATRIX != "all":
             sources = random.Random(f"{MATRIX} {name}").sample(sources, SAMPLE_SIZE)
         for source in sources:

@@ -14,8 +14,8 @@ enum { HEAP_STACKS = 5 };
 #define HEAP_BYTES (1UL << 30)
 
 struct random_heap {
-    struct ls_arena arena;
     struct ls_table table;
+    struct ls_arena arena;
     struct ls_table_writer writer;
     struct ls_memory_view memory;
     struct ls_heap heap;
