@@ -51,7 +51,7 @@ static void make_image(union tiny_image *image)
 static void images_come_and_go(void)
 {
     static union tiny_image images[2];
-    struct ls_image_list list = {0};
+    static struct ls_image_list list;
     struct ls_loaded_module found;
     make_image(&images[0]);
     make_image(&images[1]);
