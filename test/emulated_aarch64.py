@@ -1,19 +1,13 @@
 """The scenarios on AArch64, under qemu-user. `./dev cross aarch64` builds for it and runs this."""
-import os
-import random
-
 import pytest
 
 from harness import BUILD, COMMAND, LIB, PROGRAMS, RUNTIME
-from scenario import Variant, applies, check, scenarios
+from scenario import REPEAT, Variant, cases, check, scenarios
 from unwinding import (EVERY_KIND, assert_has_the_noted_sites, assert_same_as_libunwind,
                        build_call_tree, walk_call_tree)
 
 LIBRARIES = BUILD / "root/usr/lib/aarch64-linux-gnu"
 PROTECTED_RUNTIME = BUILD / "protected" / RUNTIME.relative_to(BUILD)
-MATRIX = os.environ.get("LEAKSCAN_MATRIX", "1")
-REPEAT = int(os.environ.get("LEAKSCAN_REPEAT", "1"))
-SAMPLE_SIZE = 6
 GCC = ("aarch64-linux-gnu-gcc", "aarch64-linux-gnu-g++")
 PROTECTED = ("-mbranch-protection=standard",)
 WHOLE_PAGES = (PROGRAMS / "whole_pages_aarch64.c",)
@@ -49,20 +43,12 @@ OTHERS = {
     "static": emulated(*OLD_CPU, link=(LIB / "libleakscan.a",), lacks=("shared-runtime",)),
     "libunwind": emulated(*OLD_CPU, env={"LEAKSCAN_OPTIONS": "unwinder=libunwind"}),
 }
+SOURCES = [source for source in scenarios("aarch64") if source.stem not in CANNOT_RUN]
+CASES = [case for case in cases(SOURCES, EVERYDAY, OTHERS)
+         if not any(case.id.endswith(f"pages-{name}") for name in NEED_SMALL_PAGES)]
 
 
-def cases():
-    for name, variant in (EVERYDAY | OTHERS).items():
-        sources = [source for source in scenarios("aarch64")
-                   if applies(source, variant) and source.stem not in CANNOT_RUN
-                   and not (name.endswith("pages") and source.stem in NEED_SMALL_PAGES)]
-        if name in OTHERS and MATRIX != "all":
-            sources = random.Random(f"{MATRIX} {name}").sample(sources, SAMPLE_SIZE)
-        for source in sources:
-            yield pytest.param(source, variant, id=f"{name}-{source.stem}")
-
-
-@pytest.mark.parametrize("source, variant", cases())
+@pytest.mark.parametrize("source, variant", CASES)
 def test_scenario(source, variant, tmp_path):
     check(source, variant, tmp_path, REPEAT)
 

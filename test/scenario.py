@@ -18,7 +18,9 @@ A scenario prints "ok" and states the rest in comment lines at its top:
 
 NAME.*plugin.c are built as modules and given to it as arguments; NAME.library.c is linked in.
 """
+import os
 import platform
+import random
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +29,9 @@ import pytest
 
 from harness import CLEAN, LINK, ROOT, build, leaked, run, stacks
 
+MATRIX = os.environ.get("LEAKSCAN_MATRIX", "1")
+REPEAT = int(os.environ.get("LEAKSCAN_REPEAT", "1"))
+SAMPLE_SIZE = 6
 FOLDER = ROOT / "test" / "scenarios"
 # For other test programs that use the scenarios' routines.
 INCLUDES = [f"-I{FOLDER}", f"-I{FOLDER / platform.machine()}"]
@@ -62,6 +67,16 @@ def words(source, key):
 
 def applies(source, variant):
     return not (set(words(source, "needs")) - {"ptrace"}) & set(variant.lacks)
+
+
+def cases(sources, everyday, others):
+    """Every source in the everyday variants, and a sample in each of the others."""
+    for name, variant in (everyday | others).items():
+        chosen = [source for source in sources if applies(source, variant)]
+        if name in others and MATRIX != "all":
+            chosen = random.Random(f"{MATRIX} {name}").sample(chosen, SAMPLE_SIZE)
+        for source in chosen:
+            yield pytest.param(source, variant, id=f"{name}-{source.stem}")
 
 
 def compile_scenario(source, variant, folder):

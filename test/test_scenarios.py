@@ -3,17 +3,11 @@
 LEAKSCAN_MATRIX=all runs the whole matrix; a number seeds another sample of it.
 LEAKSCAN_REPEAT runs each program that many times, since some are races.
 """
-import os
-import random
-
 import pytest
 
 from harness import COMMAND, LIB, LINK, RUNTIME
-from scenario import Variant, applies, check, scenarios
+from scenario import REPEAT, Variant, cases, check, scenarios
 
-MATRIX = os.environ.get("LEAKSCAN_MATRIX", "1")
-REPEAT = int(os.environ.get("LEAKSCAN_REPEAT", "1"))
-SAMPLE_SIZE = 6
 ALLOCATORS = {"jemalloc": "libjemalloc.so.2", "tcmalloc": "libtcmalloc_minimal.so.4",
               "mimalloc": "libmimalloc.so.2"}
 NO_PTRACE = ("ptrace", "ptrace-for-waits")
@@ -55,15 +49,6 @@ for allocator in ALLOCATORS.items():
     OTHERS |= allocator_variants(*allocator)
 
 
-def cases():
-    for name, variant in (EVERYDAY | OTHERS).items():
-        sources = [source for source in scenarios() if applies(source, variant)]
-        if name in OTHERS and MATRIX != "all":
-            sources = random.Random(f"{MATRIX} {name}").sample(sources, SAMPLE_SIZE)
-        for source in sources:
-            yield pytest.param(source, variant, id=f"{name}-{source.stem}")
-
-
-@pytest.mark.parametrize("source, variant", cases())
+@pytest.mark.parametrize("source, variant", cases(scenarios(), EVERYDAY, OTHERS))
 def test_scenario(source, variant, tmp_path):
     check(source, variant, tmp_path, REPEAT)

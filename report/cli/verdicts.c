@@ -93,7 +93,8 @@ static void count_line(struct collector *collector, struct line line)
     line.name = ls_arena_text(collector->arena, line.name, strlen(line.name));
     uint32_t known = ls_map_get(&collector->process_by_id, (uint64_t)line.pid);
     struct process process = {.pid = line.pid};
-    if (known != LS_NONE)
+    bool is_known = known < collector->processes.count;
+    if (is_known)
         process = collector->processes.items[known];
 
     if (!strcmp(line.word, LS_EVENT_STARTED)) {
@@ -103,13 +104,13 @@ static void count_line(struct collector *collector, struct line line)
     } else if (!strcmp(line.word, LS_EVENT_EXEC_FAILED)) {
         process.awaited = NULL;
     } else if (!strcmp(line.word, LS_EVENT_SPAWNED)) {
-        process.awaited = known == LS_NONE ? line.name : process.awaited;
+        process.awaited = is_known ? process.awaited : line.name;
     } else {
         process = (struct process){.pid = line.pid};
         count_verdict(collector, line);
     }
 
-    if (known != LS_NONE)
+    if (is_known)
         collector->processes.items[known] = process;
     else if (LS_PUSH(collector->arena, &collector->processes, process))
         ls_map_put(&collector->process_by_id, collector->arena, (uint64_t)line.pid,

@@ -17,7 +17,7 @@ static void join_copies(struct ls_keyed_report later, struct ls_keyed_report ear
         for (size_t at = 0; by_lines && at < side->report->stacks.count; at++) {
             uint64_t *key = &side->stack_keys[at];
             uint32_t index = ls_map_get(&index_by_key, *key);
-            if (index == LS_NONE) {
+            if (index >= joined.count) {
                 index = (uint32_t)joined.count;
                 if (!LS_PUSH(arena, &joined, by_lines[at]))
                     return;

@@ -13,8 +13,5 @@ static void *spin(void *arg)
 
 int main(void)
 {
-    start(spin, NULL);
-    await_ready(1);
-    lose_marker();
-    return finish();
+    return lose_marker_beside(spin);
 }

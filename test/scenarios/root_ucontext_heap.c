@@ -1,19 +1,7 @@
 // Two suspended coroutines hold a block each on stacks from malloc. One coroutine is forgotten,
 // and its block is lost with its stack.
 // expect: direct=131072/1 indirect=200/1
-#include "scenario.h"
-#include <ucontext.h>
-
-static ucontext_t scheduler, task;
-
-static void body(void)
-{
-    void *volatile held;
-    put(&held, 200);
-    scrub();
-    swapcontext(&task, &scheduler);
-    USE(held);
-}
+#include "coroutine.h"
 
 static NOINLINE void launch(void)
 {

@@ -1,18 +1,6 @@
 // A suspended coroutine holds a block on a mapped stack that has a guard page.
 // expect: direct=77/1 indirect=0/0
-#include "scenario.h"
-#include <ucontext.h>
-
-static ucontext_t scheduler, task;
-
-static void body(void)
-{
-    void *volatile held;
-    put(&held, 200);
-    scrub();
-    swapcontext(&task, &scheduler);
-    USE(held);
-}
+#include "coroutine.h"
 
 int main(void)
 {

@@ -146,6 +146,15 @@ static NOINLINE pthread_t start(void *(*body)(void *), void *arg)
     return thread;
 }
 
+/* A whole scenario: loses the marker once a thread that runs `body` is ready. */
+static NOINLINE int lose_marker_beside(void *(*body)(void *))
+{
+    start(body, NULL);
+    await_ready(1);
+    lose_marker();
+    return finish();
+}
+
 /* A thread body that keeps a 200-byte block on its stack and parks. */
 static NOINLINE void *hold_and_park(void *arg)
 {
