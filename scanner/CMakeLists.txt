@@ -9,7 +9,7 @@ endif()
 
 add_library(leakscan_scanner STATIC
     mark/filter.c mark/filter_${LEAKSCAN_CPU}.c mark/heap.c mark/leaks.c mark/marker.c
-    mark/pointers.c mark/trail.c
+    mark/pointers.c mark/queue.c mark/trail.c
     roots/areas.c roots/modules.c roots/origins.c roots/scan.c roots/survey.c roots/threads.c
     table/row.c table/table.c
     unwind/cfi.c unwind/expression.c unwind/unwinder.c ${trampoline})

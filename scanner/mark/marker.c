@@ -4,30 +4,15 @@
  * a list, they go through a small ring instead. */
 #include "scanner/mark/marker.h"
 
-#include <string.h>
+#include "scanner/mark/queue.h"
 
 enum {
-    /* Not a power of two, or the ends of all batches would compete for the same cache sets. */
-    BATCH_ITEMS = 246,
     RING_ITEMS = 1024,
     RING_ENTRY_LIMIT = RING_ITEMS / 8,
-    WORTH_SORTING = 512,
     WORTH_THREADS = 16384,
-    SORT_BINS = 512,
-    SORT_ITEMS = 32768,
     GROUP = 16,
     RECENT_WORDS = 256,
     MAX_THREADS = 16,
-};
-
-struct item {
-    uint32_t offset, label;
-};
-
-struct batch {
-    struct batch *next;
-    size_t count;
-    struct item items[BATCH_ITEMS];
 };
 
 struct pending {
@@ -35,25 +20,14 @@ struct pending {
     uint32_t label;
 };
 
-/* The words that one thread has filed for one round. */
-struct queue {
-    struct tail {
-        struct batch *batch; /* The newest, whose count does not yet allow for `room`. */
-        size_t room;
-    } * by_region;
-    uint64_t *busy_regions;
-    size_t count;
-};
-
 struct worker {
     struct ls_marker *marker;
     const struct ls_heap *heap;
-    struct ls_arena arena;
-    struct queue filling, draining;
-    struct batch *spare;
+    struct ls_batches batches;
+    struct ls_queue filling, draining;
     uint32_t label; /* Of the block being scanned. */
     bool use_ring;
-    struct item *sorted;
+    struct ls_queued *sorted;
     struct ls_link_cache *links;
     /* Popular blocks, such as an interpreter's type objects, would otherwise flood the queues. */
     struct pending recent[RECENT_WORDS];
@@ -71,35 +45,11 @@ struct ls_marker {
     struct pending ring[RING_ITEMS];
 };
 
-static LS_NOINLINE bool add_batch(struct worker *worker, uint32_t region)
-{
-    struct batch *batch = worker->spare;
-    if (batch)
-        worker->spare = batch->next;
-    else if (!(batch = LS_NEW(&worker->arena, struct batch, 1)))
-        return false;
-    batch->next = worker->filling.by_region[region].batch;
-    batch->count = BATCH_ITEMS;
-    worker->filling.by_region[region] = (struct tail){batch, BATCH_ITEMS};
-    worker->filling.busy_regions[region / 64] |= 1ULL << region % 64;
-    return true;
-}
-
-LS_INLINE void file_under(struct worker *worker, uint32_t region, uintptr_t word, uint32_t label)
-{
-    struct tail *tail = &worker->filling.by_region[region];
-    if (LS_UNLIKELY(!tail->room) && !add_batch(worker, region))
-        return;
-    struct item *item = &tail->batch->items[BATCH_ITEMS - tail->room--];
-    *item = (struct item){(uint32_t)(word % LS_REGION_SIZE), label};
-    __builtin_prefetch((const void *)((uintptr_t)item + LS_CACHE_LINE), 1);
-    worker->filling.count++;
-}
-
 static void file_block(struct worker *worker, struct ls_place place, uint32_t label)
 {
-    file_under(worker, (uint32_t)(place.region - worker->heap->regions.items),
-               ls_heap_block(worker->heap, place).address, label);
+    ls_queue_file(&worker->filling, &worker->batches,
+                  (uint32_t)(place.region - worker->heap->regions.items),
+                  ls_heap_block(worker->heap, place).address, label);
 }
 
 /* For a word outside every region, which a block may still reach into. */
@@ -115,7 +65,7 @@ LS_INLINE void file(struct worker *worker, uintptr_t word, uint32_t label)
 {
     uint32_t region = ls_heap_region_of(worker->heap, word);
     if (LS_LIKELY(region != LS_NONE))
-        file_under(worker, region, word, label);
+        ls_queue_file(&worker->filling, &worker->batches, region, word, label);
     else
         file_stray(worker, word, label);
 }
@@ -193,7 +143,7 @@ LS_INLINE void visit(struct worker *worker, struct ls_heap_region *region, uintp
 }
 
 static void fetch_records(const struct ls_heap *heap, const struct ls_heap_region *region,
-                          const struct item *items, size_t count)
+                          const struct ls_queued *items, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         size_t slot = items[i].offset >> heap->slot_shift;
@@ -217,7 +167,7 @@ struct group {
 };
 
 static void claim_group(struct worker *worker, struct ls_heap_region *region,
-                        const struct item *items, size_t count, struct group *group)
+                        const struct ls_queued *items, size_t count, struct group *group)
 {
     const struct ls_heap *heap = worker->heap;
     bool is_plain = !heap->tight_arrays && !heap->unaligned && !region->has_holes;
@@ -250,7 +200,7 @@ static void scan_group(struct worker *worker, const struct group *group)
 
 /* Three groups are under way at once, each one step further from memory. */
 static void visit_items(struct worker *worker, struct ls_heap_region *region,
-                        const struct item *items, size_t count)
+                        const struct ls_queued *items, size_t count)
 {
     struct group groups[2];
     groups[1].count = 0;
@@ -266,72 +216,20 @@ static void visit_items(struct worker *worker, struct ls_heap_region *region,
     scan_group(worker, &groups[turn ^ 1]);
 }
 
-/* Empties up to SORT_ITEMS of a list of batches into `worker->sorted`, by page if they are many. */
-static size_t sort_batches(struct worker *worker, struct batch **list)
-{
-    size_t total = 0;
-    struct batch *end = *list;
-    for (; end && total + end->count <= SORT_ITEMS; end = end->next)
-        total += end->count;
-
-    const uint32_t bin_size = LS_REGION_SIZE / SORT_BINS;
-    uint32_t starts[SORT_BINS + 1];
-    if (total >= WORTH_SORTING) {
-        memset(starts, 0, sizeof starts);
-        for (const struct batch *batch = *list; batch != end; batch = batch->next)
-            for (size_t i = 0; i < batch->count; i++)
-                starts[batch->items[i].offset / bin_size + 1]++;
-        for (size_t bin = 1; bin < SORT_BINS; bin++)
-            starts[bin] += starts[bin - 1];
-    }
-    for (size_t copied = 0; *list != end;) {
-        struct batch *batch = *list;
-        for (size_t i = 0; i < batch->count; i++) {
-            struct item item = batch->items[i];
-            worker->sorted[total >= WORTH_SORTING ? starts[item.offset / bin_size]++ : copied++] =
-                item;
-        }
-        *list = batch->next;
-        batch->next = worker->spare;
-        worker->spare = batch;
-    }
-    return total;
-}
-
-/* Takes what every thread filed under a region for this round. */
-static struct batch *take_batches(struct ls_marker *marker, uint32_t region)
-{
-    struct batch *list = NULL;
-    struct batch **end = &list;
-    for (unsigned i = 0; i < marker->worker_count; i++) {
-        struct tail *tail = &marker->workers[i]->draining.by_region[region];
-        if (!tail->batch)
-            continue;
-        while (*end)
-            end = &(*end)->next;
-        tail->batch->count -= tail->room;
-        *end = tail->batch;
-        *tail = (struct tail){0};
-    }
-    return list;
-}
-
 static void work_on_round(void *context, unsigned number)
 {
     struct ls_marker *marker = context;
     struct worker *worker = marker->workers[number];
     for (size_t at; (at = marker->round_next++) < marker->round_size;) {
         uint32_t region = marker->round_regions[at];
-        for (struct batch *list = take_batches(marker, region); list;) {
-            size_t count = sort_batches(worker, &list);
+        struct ls_batch *list = NULL;
+        for (unsigned i = 0; i < marker->worker_count; i++)
+            ls_queue_take(&marker->workers[i]->draining, region, &list);
+        while (list) {
+            size_t count = ls_batches_sort(&worker->batches, &list, worker->sorted);
             visit_items(worker, &marker->heap->regions.items[region], worker->sorted, count);
         }
     }
-}
-
-static size_t bitmap_words(const struct ls_marker *marker)
-{
-    return marker->heap->regions.count / 64 + 1;
 }
 
 /* Turns what was filed into the next round, and returns its number of words. */
@@ -340,7 +238,7 @@ static size_t begin_round(struct ls_marker *marker)
     size_t total = 0;
     for (unsigned i = 0; i < marker->worker_count; i++) {
         struct worker *worker = marker->workers[i];
-        struct queue filled = worker->filling;
+        struct ls_queue filled = worker->filling;
         worker->filling = worker->draining;
         worker->filling.count = 0;
         worker->draining = filled;
@@ -348,7 +246,7 @@ static size_t begin_round(struct ls_marker *marker)
     }
     marker->round_size = 0;
     marker->round_next = 0;
-    for (size_t word = 0; total && word < bitmap_words(marker); word++) {
+    for (size_t word = 0; total && word <= marker->heap->regions.count / 64; word++) {
         uint64_t busy = 0;
         for (unsigned i = 0; i < marker->worker_count; i++) {
             busy |= marker->workers[i]->draining.busy_regions[word];
@@ -385,18 +283,15 @@ static bool add_worker(struct ls_marker *marker)
         return false;
     worker->marker = marker;
     worker->heap = marker->heap;
-    struct queue *queues[] = {&worker->filling, &worker->draining};
-    for (size_t i = 0; i < LS_COUNT_OF(queues); i++) {
-        queues[i]->by_region = LS_NEW(&arena, struct tail, marker->heap->regions.count);
-        queues[i]->busy_regions = LS_NEW(&arena, uint64_t, bitmap_words(marker));
-    }
+    ls_queue_open(&worker->filling, marker->heap->regions.count, &arena);
+    ls_queue_open(&worker->draining, marker->heap->regions.count, &arena);
     worker->links = LS_NEW(&arena, struct ls_link_cache, marker->settings.trail ? 1 : 0);
-    worker->sorted = LS_NEW(&arena, struct item, SORT_ITEMS);
+    worker->sorted = LS_NEW(&arena, struct ls_queued, LS_SORTED_ITEMS);
     if (arena.failed) {
         ls_arena_release(&arena);
         return false;
     }
-    worker->arena = arena;
+    worker->batches.arena = arena;
     marker->workers[marker->worker_count++] = worker;
     return true;
 }
@@ -451,7 +346,7 @@ bool ls_marker_close(struct ls_marker *marker)
 {
     bool complete = !marker->settings.trail || !marker->settings.trail->arena.failed;
     for (unsigned i = 0; i < marker->worker_count; i++) {
-        struct ls_arena arena = marker->workers[i]->arena;
+        struct ls_arena arena = marker->workers[i]->batches.arena;
         complete &= !arena.failed;
         ls_arena_release(&arena);
     }
