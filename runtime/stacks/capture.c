@@ -37,7 +37,7 @@ LS_INLINE bool add_frame(struct walk *walk, uint32_t id)
 
 LS_INLINE bool read_slot(struct walk *walk, uintptr_t address, uintptr_t *value)
 {
-    if (address % sizeof *value ||
+    if (!address || address % sizeof *value ||
         (!ls_range_has(walk->guard.own_stack, address) &&
          !ls_guard_allows(&walk->guard, (struct ls_range){address, address + 1})))
         return false;

@@ -12,8 +12,8 @@ bool ls_follows_call(uintptr_t address)
 }
 
 /* A local label, because ELF and Mach-O spell a hidden global one differently. */
-__attribute__((visibility("hidden"))) void
-ls_switch_stack(void (*function)(void *), void *argument, void *top) __asm__("ls_switch_stack");
+__attribute__((visibility("hidden"))) void ls_switch_stack(void (*function)(void *), void *argument,
+                                                           void *top) __asm__("ls_switch_stack");
 
 __asm__(".text\n.p2align 2\n"
         "ls_switch_stack:\n"
