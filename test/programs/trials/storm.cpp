@@ -31,7 +31,7 @@ char *volatile margins[2];
 thread_local void *volatile held_by_thread;
 
 // The margins keep the leaks away from any address that another block ever has.
-void *plant(void *)
+void *plant(void * /*unused*/)
 {
     enum { MARGIN = 120000 };
     margins[0] = static_cast<char *>(block(MARGIN)) + MARGIN / 2;
@@ -149,7 +149,7 @@ void start_processes(Random &random)
     CHECK(waitpid(-1, &status, 0) == child && status == 0);
 }
 
-void load_plugin(Random &)
+void load_plugin(Random & /*unused*/)
 {
     void *plugin = load(plugin_path, RTLD_NOW);
     call_in(plugin, "work");
@@ -178,7 +178,7 @@ void allocate_in_handler(int /*unused*/)
     signals_taken++;
 }
 
-void take_signals(Random &)
+void take_signals(Random & /*unused*/)
 {
     free(block(24));
 }
@@ -223,7 +223,7 @@ void *work(void *argument)
     return nullptr;
 }
 
-void *check(void *)
+void *check(void * /*unused*/)
 {
     while (checks_left-- > 0) {
         long found = leakscan_check_now();
