@@ -120,7 +120,7 @@ def test_the_program_inherits_no_descriptor_of_the_command():
 def test_ignored_signals_stay_ignored_and_others_do_not_become_so(subject, number):
     words = [COMMAND, "run", subject, "ignores", int(number), "exit", 3]
     assert run(["env", f"--ignore-signal={number}", *words])[:2] == (3, "1\n")
-    assert run(words)[:2] == (3, "0\n")
+    assert run(["env", f"--default-signal={number}", *words])[:2] == (3, "0\n")
 
 
 def test_the_runtime_goes_before_other_preloads(subject):

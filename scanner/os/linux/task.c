@@ -3,8 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/nsfs.h>
 #include <sched.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -24,7 +26,11 @@ enum {
     SPARE_DESCRIPTORS = 8,
     STATUS_FAULT = 70,
     MOST_DESCRIPTORS_TO_CLOSE = 65536,
+    NAMESPACE_NAME = 32,
 };
+
+/* NS_GET_PID_FROM_PIDNS, which older headers lack. */
+#define TRANSLATE_PID_FROM_NAMESPACE _IOR(NSIO, 6, int)
 
 struct job {
     void (*work)(void *);
@@ -146,14 +152,29 @@ static void run_on_this_thread(struct job *job, char *stack_top)
     job->finished = true;
 }
 
+static bool lacks_init(const char *namespace_path)
+{
+    int namespace = ls_system_open(namespace_path, O_RDONLY, 0);
+    if (namespace < 0)
+        return true;
+    long init = ls_syscall(SYS_ioctl, namespace, TRANSLATE_PID_FROM_NAMESPACE, 1);
+    ls_system_close(namespace);
+    return init == -ESRCH;
+}
+
 /* The first child after unshare(CLONE_NEWPID) is that namespace's init, which would end with it. */
 static bool child_would_be_init(void)
 {
     static const char path[] = "/proc/thread-self/ns/pid_for_children";
-    char target[1];
+    char own[NAMESPACE_NAME] = {0};
+    char for_child[NAMESPACE_NAME] = {0};
     struct ls_file_status status;
-    return ls_syscall(SYS_readlinkat, AT_FDCWD, path, target, sizeof target) == -ENOENT &&
-           ls_system_path_status(path, &status) == 0;
+    long length = ls_syscall(SYS_readlinkat, AT_FDCWD, path, for_child, sizeof for_child);
+    /* Older kernels give a namespace no name before it has an init. */
+    if (length < 0)
+        return length == -ENOENT && ls_system_path_status(path, &status) == 0;
+    ls_syscall(SYS_readlinkat, AT_FDCWD, "/proc/thread-self/ns/pid", own, sizeof own);
+    return memcmp(own, for_child, sizeof own) != 0 && lacks_init(path);
 }
 
 static const char *cause_of_end(int status)
