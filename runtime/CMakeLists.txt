@@ -7,8 +7,8 @@ add_library(leakscan_runtime OBJECT
     check/check.c check/command.c check/conclude.c check/inspect.c check/inventory.c check/judge.c
     check/leak_holders.c check/pause.c check/translator.c
     live/callers.c live/live.c live/series.c
-    stacks/capture.c stacks/frames.c stacks/memo.c stacks/modules.c stacks/own_stack.c
-    stacks/store.c)
+    stacks/capture.c stacks/frame_cache.c stacks/frames.c stacks/memo.c stacks/modules.c
+    stacks/own_stack.c stacks/store.c)
 target_include_directories(leakscan_runtime PUBLIC ${LEAKSCAN_OS})
 target_link_libraries(leakscan_runtime PUBLIC leakscan_report leakscan_scanner)
 

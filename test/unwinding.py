@@ -4,7 +4,7 @@ import json
 from harness import build, run
 from scenario import Variant
 
-EVERY_KIND = "pvaAhfrqsinct"
+EVERY_KIND = "pvaAlhfrqsinct"
 BLOCKS = 400
 
 

@@ -37,7 +37,7 @@ static void add_root(struct ls_job *job, const struct ls_origin *origin,
         root.module = ls_translate_module(
             &job->translator, ls_module_id(&survey->modules.items[origin->module].loaded));
     if (origin->code)
-        root.frame = ls_translate_frame(&job->translator, ls_frame_id(origin->code));
+        root.frame = ls_translate_frame(&job->translator, ls_frame_intern(origin->code));
     if (origin->thread != LS_NONE) {
         root.thread = survey->threads.items[origin->thread].state->id;
         root.thread_name = ls_thread_name(job->process, root.thread, &job->arena);

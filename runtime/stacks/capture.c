@@ -1,7 +1,7 @@
 #include "runtime/stacks/capture.h"
 
 #include "runtime/platform.h"
-#include "runtime/stacks/frames.h"
+#include "runtime/stacks/frame_cache.h"
 #include "runtime/stacks/own_stack.h"
 #include "runtime/stacks/store.h"
 
@@ -55,48 +55,67 @@ struct position {
     uintptr_t pc, sp, fp_saved_at;
 };
 
-/* The same value as `truth`, but one that the processor need not wait for if the guess is right. */
-LS_INLINE uintptr_t guessed(intptr_t guess, intptr_t truth)
+LS_INLINE bool step(struct walk *walk, struct ls_frame_rule rule, struct position *at)
 {
-    intptr_t early = guess;
-    __asm__("" : "+r"(early));
-    if (LS_UNLIKELY(guess != truth)) {
-        early = truth;
-        __asm__ volatile(""); /* Keeps this a branch. */
-    }
-    return (uintptr_t)early;
-}
-
-LS_INLINE bool step(struct walk *walk, struct ls_frame_guess guess, struct position *at)
-{
-    const struct ls_code_frame *frame = ls_code_frame(guess.id);
-    uintptr_t cfa = at->sp + guessed(guess.cfa_offset, frame->cfa_offset);
-    uintptr_t return_at = guessed(guess.return_offset, frame->return_offset);
-    if (LS_UNLIKELY(frame->way_out != LS_FROM_SP)) {
+    uintptr_t cfa = at->sp + (uintptr_t)(intptr_t)rule.cfa_offset;
+    uintptr_t return_at = (uintptr_t)(intptr_t)rule.return_offset;
+    if (LS_UNLIKELY(rule.way_out != LS_FROM_SP)) {
         uintptr_t fp = 0;
         if (!read_slot(walk, at->fp_saved_at, &fp))
             return false;
-        if (!fp && frame->way_out == LS_FROM_FP) {
+        if (!fp && rule.way_out == LS_FROM_FP) {
             at->pc = 0; /* The end of a chain of frame records. */
             return true;
         }
-        cfa = fp + (uintptr_t)(intptr_t)frame->cfa_offset;
-        if (frame->way_out == LS_NO_TABLES) {
+        cfa = fp + (uintptr_t)(intptr_t)rule.cfa_offset;
+        if (rule.way_out == LS_NO_TABLES) {
             struct ls_stack_reader reader = {ls_guard_allows, &walk->guard};
             if (!ls_is_frame_record(&reader, fp, at->sp))
                 return false;
             cfa = fp + 2 * sizeof fp;
             return_at = -sizeof fp;
-        } else if (frame->way_out == LS_THROUGH_FP && !read_slot(walk, cfa, &cfa)) {
+        } else if (rule.way_out == LS_THROUGH_FP && !read_slot(walk, cfa, &cfa)) {
             return false;
         }
-        at->fp_saved_at = frame->way_out == LS_FROM_FP ? at->fp_saved_at : fp;
+        at->fp_saved_at = rule.way_out == LS_FROM_FP ? at->fp_saved_at : fp;
     }
-    /* Without a branch, which would have to wait for the record. */
-    uintptr_t saves_fp = -(uintptr_t)(frame->fp_offset != 0);
-    at->fp_saved_at ^= (at->fp_saved_at ^ (cfa + (uintptr_t)(intptr_t)frame->fp_offset)) & saves_fp;
+    /* Without a branch, which no processor could predict. */
+    uintptr_t saves_fp = -(uintptr_t)(rule.fp_offset != 0);
+    at->fp_saved_at ^= (at->fp_saved_at ^ (cfa + (uintptr_t)(intptr_t)rule.fp_offset)) & saves_fp;
     at->sp = cfa;
     return read_slot(walk, cfa + return_at, &at->pc);
+}
+
+/* Follows the commonest kind of frame for as long as it can, with all its state in registers. It
+ * leaves any other frame, and the last one, to the general loop. */
+LS_INLINE void hurry(struct walk *walk, struct position *position)
+{
+    const size_t word = sizeof(uintptr_t);
+    uintptr_t record = (uintptr_t)walk->start.record;
+    if (!walk->slots || !ls_range_has(walk->guard.own_stack, record) || position->sp % word)
+        return;
+    size_t reach = ls_min(walk->guard.own_stack.end - record, word << LS_SLOT_DISTANCE_BITS);
+    struct position at = *position;
+    uint64_t *slots = walk->slots + walk->slot_count;
+    uint32_t *frames = walk->frames + walk->depth;
+    size_t count = 0;
+    for (size_t most = walk->most - walk->depth; count + 1 < most; count++) {
+        struct ls_short_rule rule = ls_frame_if_cached(at.pc - 1);
+        uintptr_t cfa = at.sp + rule.cfa_offset;
+        size_t distance = cfa - rule.return_words * word - record;
+        if (!rule.cfa_offset || rule.cfa_offset % word || distance >= reach)
+            break;
+        uintptr_t pc = ls_plain_code_address(*(const uintptr_t *)(record + distance));
+        if (pc >> (64 - LS_SLOT_DISTANCE_BITS))
+            break;
+        frames[count] = rule.id;
+        slots[count] = pc << LS_SLOT_DISTANCE_BITS | distance / word;
+        uintptr_t fp_saved_at = cfa - rule.fp_words * word;
+        at = (struct position){pc, cfa, rule.fp_words ? fp_saved_at : at.fp_saved_at};
+    }
+    walk->depth += count;
+    walk->slot_count += count;
+    *position = at;
 }
 
 /* Returns false if some frame needs more registers than these rules follow. */
@@ -104,19 +123,28 @@ static bool walk_by_simple_rules(struct walk *walk)
 {
     struct position at = {ls_plain_code_address(walk->start.record[1]), walk->start.caller_sp,
                           (uintptr_t)walk->start.record};
-    while (at.pc) {
-        struct ls_frame_guess guess = ls_frame_at(at.pc - 1);
-        if (!add_frame(walk, guess.id))
+    for (;;) {
+        hurry(walk, &at);
+        if (!at.pc)
             break;
-        const struct ls_code_frame *frame = ls_code_frame(guess.id);
-        if (LS_UNLIKELY(!frame->module))
-            walk->slots = NULL;
-        if (frame->way_out == LS_NEEDS_ALL_REGISTERS)
-            return false;
-        walk->cut = frame->way_out != LS_OUTERMOST && walk->depth == walk->most;
-        if (frame->way_out == LS_OUTERMOST || walk->cut)
+        struct ls_short_rule brief = ls_frame_at(at.pc - 1);
+        if (!add_frame(walk, brief.id))
             break;
-        if (!step(walk, guess, &at)) {
+        struct ls_frame_rule rule = ls_rule_from_short(brief);
+        if (!brief.cfa_offset) {
+            const struct ls_code_frame *frame = ls_code_frame(brief.id);
+            rule = frame->rule;
+            if (!frame->module)
+                walk->slots = NULL;
+            if (rule.way_out == LS_NEEDS_ALL_REGISTERS)
+                return false;
+            if (rule.way_out == LS_OUTERMOST)
+                break;
+        }
+        walk->cut = walk->depth == walk->most;
+        if (walk->cut)
+            break;
+        if (!step(walk, rule, &at)) {
             walk->slots = NULL;
             walk->cut = true;
             break;
@@ -134,7 +162,7 @@ static LS_NOINLINE void walk_by_any_rule(struct walk *walk)
            unwinder.registers.value[LS_REGISTER_SP] < walk->start.caller_sp)
         result = ls_unwind_step(&unwinder);
     while (result == LS_UNWIND_STEPPED &&
-           add_frame(walk, ls_frame_id(ls_unwinder_address(&unwinder))))
+           add_frame(walk, ls_frame_at(ls_unwinder_address(&unwinder)).id))
         result = ls_unwind_step(&unwinder);
     walk->cut |= result == LS_UNWIND_LOST;
 }
@@ -149,7 +177,7 @@ static void walk_by_libunwind(struct ls_thread *thread, struct walk *walk)
     while (at < count && addresses[at] != ls_plain_code_address(walk->start.record[1]) - 1)
         at++;
     walk->cut = at == count;
-    while (at < count && add_frame(walk, ls_frame_id(addresses[at])))
+    while (at < count && add_frame(walk, ls_frame_at(addresses[at]).id))
         at++;
     walk->slots = NULL;
 }

@@ -6,8 +6,7 @@
 
 enum { KEY_SIZE = sizeof(uint64_t) + sizeof(uint32_t), BASE_REGISTER = 0x70, DEREFERENCE = 0x06 };
 
-struct ls_hash_trie ls_frames;
-_Atomic struct ls_frame_guess ls_frame_cache[1 << LS_FRAME_CACHE_BITS];
+struct ls_hash_trie ls_frames = LS_HASH_TRIE(13);
 
 /* Whether the expression is "frame pointer plus offset", followed by a load if `loads`. */
 static bool is_from_fp(struct ls_cursor code, bool loads, int32_t *offset)
@@ -18,7 +17,7 @@ static bool is_from_fp(struct ls_cursor code, bool loads, int32_t *offset)
            !ls_cursor_left(&code);
 }
 
-static enum ls_way_out simplify(const struct ls_cfi_row *row, struct ls_code_frame *frame)
+static enum ls_way_out simplify(const struct ls_cfi_row *row, struct ls_frame_rule *rule)
 {
     const struct ls_cfi_rules *rules = &row->rules;
     struct ls_cfi_rule fp = rules->registers[LS_REGISTER_FP];
@@ -26,62 +25,47 @@ static enum ls_way_out simplify(const struct ls_cfi_row *row, struct ls_code_fra
     if (row->is_signal_frame || ra.kind != LS_CFI_AT_OFFSET ||
         rules->registers[LS_REGISTER_SP].kind != LS_CFI_SAME)
         return LS_NEEDS_ALL_REGISTERS;
-    frame->return_offset = ra.value;
+    rule->return_offset = ra.value;
 
     if (rules->cfa.kind == LS_CFI_IS_EXPRESSION) {
-        bool realigned = is_from_fp(ls_cfi_expression(row, rules->cfa), true, &frame->cfa_offset) &&
+        bool realigned = is_from_fp(ls_cfi_expression(row, rules->cfa), true, &rule->cfa_offset) &&
                          fp.kind == LS_CFI_AT_EXPRESSION &&
-                         is_from_fp(ls_cfi_expression(row, fp), false, &frame->fp_offset) &&
-                         frame->fp_offset == 0;
+                         is_from_fp(ls_cfi_expression(row, fp), false, &rule->fp_offset) &&
+                         rule->fp_offset == 0;
         return realigned ? LS_THROUGH_FP : LS_NEEDS_ALL_REGISTERS;
     }
-    frame->cfa_offset = rules->cfa_offset;
-    frame->fp_offset = fp.kind == LS_CFI_AT_OFFSET ? fp.value : 0;
-    if (fp.kind != LS_CFI_SAME && !frame->fp_offset)
+    rule->cfa_offset = rules->cfa_offset;
+    rule->fp_offset = fp.kind == LS_CFI_AT_OFFSET ? fp.value : 0;
+    if (fp.kind != LS_CFI_SAME && !rule->fp_offset)
         return LS_NEEDS_ALL_REGISTERS;
     if (rules->cfa.value == LS_REGISTER_SP)
         return LS_FROM_SP;
     return rules->cfa.value == LS_REGISTER_FP ? LS_FROM_FP : LS_NEEDS_ALL_REGISTERS;
 }
 
-static void find_way_out(struct ls_code_frame *frame, uintptr_t address)
+static void find_way_out(struct ls_frame_rule *rule, uintptr_t address)
 {
     struct ls_cfi_row row;
     enum ls_frame_lookup found = ls_unwind_lookup(address, &row);
     if (found == LS_FRAME_DESCRIBED)
-        frame->way_out = (uint8_t)simplify(&row, frame);
+        rule->way_out = (uint8_t)simplify(&row, rule);
     else if (found == LS_FRAME_OUTERMOST)
-        frame->way_out = LS_OUTERMOST;
+        rule->way_out = LS_OUTERMOST;
     else
-        frame->way_out = LS_RECORD_TOPS_FRAME ? LS_NO_TABLES : LS_NEEDS_ALL_REGISTERS;
+        rule->way_out = LS_RECORD_TOPS_FRAME ? LS_NO_TABLES : LS_NEEDS_ALL_REGISTERS;
 }
 
-static void leave_by_record(struct ls_code_frame *frame)
+static void leave_by_record(struct ls_frame_rule *rule)
 {
-    frame->way_out = LS_FROM_FP;
-    frame->cfa_offset = 2 * sizeof(uintptr_t);
-    frame->fp_offset = -frame->cfa_offset;
-    frame->return_offset = frame->fp_offset / 2;
-}
-
-/* Two threads may both have found the frame new. The first to swap its link lists it. */
-static void list_in_module(uint32_t id)
-{
-    struct ls_code_frame *frame = ls_code_frame(id);
-    _Atomic uint32_t *head = &ls_known_module(frame->module)->first_frame;
-    uint32_t next = LS_NONE;
-    if (!atomic_compare_exchange_strong(&frame->next_in_module, &next, 0))
-        return;
-    next = *head;
-    do
-        frame->next_in_module = next;
-    while (!atomic_compare_exchange_weak(head, &next, id));
+    rule->way_out = LS_FROM_FP;
+    rule->cfa_offset = 2 * sizeof(uintptr_t);
+    rule->fp_offset = -rule->cfa_offset;
+    rule->return_offset = rule->fp_offset / 2;
 }
 
 static uint32_t intern(uintptr_t address, uint8_t hook_plus_one)
 {
-    struct ls_code_frame wanted = {
-        .offset = address, .hook_plus_one = hook_plus_one, .next_in_module = LS_NONE};
+    struct ls_code_frame wanted = {.offset = address, .hook_plus_one = hook_plus_one};
     struct ls_loaded_module loaded = {0};
     if (ls_module_at(address, &loaded)) {
         wanted.offset -= loaded.slide;
@@ -92,26 +76,15 @@ static uint32_t intern(uintptr_t address, uint8_t hook_plus_one)
     if (id)
         return id;
     if (loaded.keeps_frame_records)
-        leave_by_record(&wanted);
+        leave_by_record(&wanted.rule);
     else
-        find_way_out(&wanted, address);
-    id = ls_trie_find(&ls_frames, &wanted, KEY_SIZE, sizeof wanted, true);
-    if (id && wanted.module)
-        list_in_module(id);
-    return id;
+        find_way_out(&wanted.rule, address);
+    return ls_trie_find(&ls_frames, &wanted, KEY_SIZE, sizeof wanted, true);
 }
 
-uint32_t ls_frame_id_slowly(uintptr_t address)
+uint32_t ls_frame_intern(uintptr_t address)
 {
-    uint32_t id = intern(address, 0);
-    /* Generated code goes without notice, and a module may be loaded in its place. */
-    if (id && ls_code_frame(id)->module) {
-        atomic_store_explicit(&ls_code_frame(id)->address, address, memory_order_relaxed);
-        struct ls_frame_guess guess = {id, (int16_t)ls_code_frame(id)->cfa_offset,
-                                       (int16_t)ls_code_frame(id)->return_offset};
-        atomic_store_explicit(ls_frame_cache_slot(address), guess, memory_order_release);
-    }
-    return id;
+    return intern(address, 0);
 }
 
 uint32_t ls_hook_frame_id(enum ls_hook hook)
@@ -120,10 +93,4 @@ uint32_t ls_hook_frame_id(enum ls_hook hook)
     if (!ids[hook])
         ids[hook] = intern(ls_hook_address(hook), (uint8_t)(hook + 1));
     return ids[hook];
-}
-
-void ls_frames_forget_addresses(uint32_t first_in_module)
-{
-    for (uint32_t id = first_in_module; id; id = ls_code_frame(id)->next_in_module)
-        ls_code_frame(id)->address = 0;
 }

@@ -8,7 +8,7 @@
 #include "scanner/base/hash.h"
 #include "scanner/base/pool.h"
 
-enum { LS_TRIE_ROOT_BITS = 13, LS_TRIE_CHILDREN = 4 };
+enum { LS_TRIE_CHILDREN = 4 };
 
 /* Each item begins with this, followed by its key. */
 struct ls_trie_links {
@@ -16,9 +16,21 @@ struct ls_trie_links {
 };
 
 struct ls_hash_trie {
+    _Atomic uint32_t *roots;
+    unsigned root_bits;
     struct ls_pool items;
-    _Atomic uint32_t roots[1 << LS_TRIE_ROOT_BITS];
 };
+
+/* Initialises a variable at file scope. More roots mean fewer steps, but more pages touched. */
+#define LS_HASH_TRIE(bits)                                               \
+    {                                                                    \
+        .roots = (_Atomic uint32_t[1 << (bits)]){0}, .root_bits = (bits) \
+    }
+
+LS_INLINE _Atomic uint32_t *ls_trie_root(const struct ls_hash_trie *trie, uint64_t hash)
+{
+    return &trie->roots[hash & ((1UL << trie->root_bits) - 1)];
+}
 
 /* Fetches the items that look-ups of these hashes will pass, level by level, so that their cache
  * misses overlap. It uses the hashes up. */
@@ -26,8 +38,8 @@ LS_INLINE void ls_trie_warm(struct ls_hash_trie *trie, uint64_t *hashes, _Atomic
                             size_t count, size_t item_size)
 {
     for (size_t i = 0; i < count; i++) {
-        links[i] = &trie->roots[hashes[i] % LS_COUNT_OF(trie->roots)];
-        hashes[i] >>= LS_TRIE_ROOT_BITS;
+        links[i] = ls_trie_root(trie, hashes[i]);
+        hashes[i] >>= trie->root_bits;
         __builtin_prefetch(links[i]);
     }
     for (size_t open = count; open;) {
@@ -51,9 +63,9 @@ LS_INLINE uint32_t ls_trie_find_hashed(struct ls_hash_trie *trie, uint64_t hash,
                                        size_t key_size, size_t item_size, bool add)
 {
     const char *key = (const char *)wanted + sizeof(struct ls_trie_links);
-    _Atomic uint32_t *link = &trie->roots[hash % LS_COUNT_OF(trie->roots)];
+    _Atomic uint32_t *link = ls_trie_root(trie, hash);
     uint32_t fresh = 0;
-    for (hash >>= LS_TRIE_ROOT_BITS;; hash /= LS_TRIE_CHILDREN) {
+    for (hash >>= trie->root_bits;; hash /= LS_TRIE_CHILDREN) {
         uint32_t index = atomic_load_explicit(link, memory_order_acquire);
         if (!index) {
             while (add && !fresh)

@@ -6,7 +6,7 @@
 
 enum {
     FIRST_WORDS = 2048,
-    MOST_WORDS = 64 << 10,
+    MOST_WORDS = 32 << 10,
     GROWTH = 4,
     WORDS_PER_BUCKET = 8,
     HEADER_WORDS = sizeof(struct ls_memo_entry) / sizeof(uint64_t),

@@ -2,7 +2,7 @@
 
 #include "runtime/runtime.h"
 #include "runtime/settings.h"
-#include "runtime/stacks/frames.h"
+#include "runtime/stacks/frame_cache.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
 
@@ -15,7 +15,7 @@ struct load {
     struct load *next;
 };
 
-static struct ls_hash_trie modules;
+static struct ls_hash_trie modules = LS_HASH_TRIE(6);
 static struct load *_Atomic loads[HANDLE_BUCKETS];
 
 struct ls_known_module *ls_known_module(uint32_t id)
@@ -108,9 +108,8 @@ void ls_modules_note_free(const void *block)
     for (struct load *load = *bucket_of(block); load; load = load->next) {
         if (load->handle != ~(uintptr_t)block || !load->module)
             continue;
-        struct ls_known_module *module = ls_known_module(load->module);
-        module->loads--;
-        ls_frames_forget_addresses(module->first_frame);
+        ls_known_module(load->module)->loads--;
+        ls_frame_cache_forget(load->module);
         load->module = 0;
         load->handle = 0;
         ls_runtime.unloads++;

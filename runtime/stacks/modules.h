@@ -13,8 +13,7 @@ struct ls_known_module {
     const char *path;
     char build_id[LS_BUILD_ID_TEXT_SIZE];
     _Atomic uintptr_t slide;
-    _Atomic uint32_t loads;       /* How many copies are loaded now. */
-    _Atomic uint32_t first_frame; /* The head of the list of its frames. */
+    _Atomic uint32_t loads; /* How many copies are loaded now. */
 };
 
 /* The id of a module that cannot be unloaded during the call, or 0 when memory runs out. */

@@ -16,7 +16,7 @@ struct piece {
 
 static_assert(sizeof(struct piece) == LS_CACHE_LINE, "a look-up reads one line a step");
 
-static struct ls_hash_trie pieces;
+static struct ls_hash_trie pieces = LS_HASH_TRIE(16);
 
 /* A piece is hashed by all frames from it outwards, not by the id of the next piece, so that all
  * hashes are known before any look-up. */

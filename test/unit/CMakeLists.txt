@@ -11,6 +11,8 @@ function(leakscan_unit_test name)
 endfunction()
 
 leakscan_unit_test(base leakscan_base)
+leakscan_unit_test(frame_cache leakscan_base)
+target_sources(frame_cache_test PRIVATE ../../runtime/stacks/frame_cache.c)
 leakscan_unit_test(known_leaks leakscan_report)
 leakscan_unit_test(naming leakscan_report)
 leakscan_unit_test(packing leakscan_report)

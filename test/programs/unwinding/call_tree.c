@@ -55,6 +55,7 @@ FRAME(small, 1, 8, 0)
 FRAME(varying, 1, 40, VARYING)
 FRAME(realigned, 256, 64, 0)
 FRAME(realigned_and_varying, 128, 64, VARYING)
+FRAME(large, 1, 70000, 0)
 FRAME(huge, 1, 600000, 0)
 
 /* Every preserved register holds a number, the frame pointer too where that is free. */
@@ -180,7 +181,7 @@ static const struct {
     {'p', small},     {'v', varying},     {'a', realigned},      {'A', realigned_and_varying},
     {'h', huge},      {'f', crowded},     {'r', recursive},      {'q', called_back},
     {'s', signalled}, {'i', interrupted}, {'n', without_tables}, {'c', on_coroutine},
-    {'t', on_thread}};
+    {'t', on_thread}, {'l', large}};
 
 static NOINLINE void descend(void)
 {
