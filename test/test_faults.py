@@ -289,6 +289,17 @@ def test_a_set_gid_program_ignores_the_environment(patient, tmp_path):
     assert not list(tmp_path.glob("out*"))
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="changes the real user")
+@pytest.mark.parametrize("real_user, obeyed", [(0, True), (65534, False)])
+def test_a_program_that_runs_as_another_user_ignores_the_environment(patient, tmp_path, real_user,
+                                                                     obeyed):
+    """The real user differs from the effective one, as after starting a set-uid file."""
+    outcome = run(["setpriv", f"--ruid={real_user}", patient, "leak"], checking("save=out"),
+                  tmp_path)
+    assert (outcome.status, outcome.stdout) == (23 if obeyed else 0, "ok\n")
+    assert (tmp_path / "out").exists() == obeyed
+
+
 @pytest.mark.parametrize("kind", ["soft", "hard"])
 @pytest.mark.parametrize("options, first", [("save=out.%p", ""), ("log_path=out", ""),
                                             ("log_path=out", "check")])
