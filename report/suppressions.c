@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-#include "report/valgrind_rules.h"
-#include "scanner/base/hash.h"
-#include "scanner/base/map.h"
-
 #define LSAN_PREFIX "leak:"
 
 struct ls_suppression {
@@ -98,101 +94,49 @@ static bool matches_frame(const char *pattern, const struct ls_report *report,
            matches_pattern(pattern, report->modules.items[frame->module].path);
 }
 
-/* A run of `candidates`, in the order of the rules. */
-struct ls_frame_rules {
-    size_t first, end;
+/* The first pattern that matches a frame. */
+struct ls_frame_rule {
+    uint32_t rule;
     bool known;
 };
-
-static uint64_t hash_of(const struct ls_frame_pattern *line)
-{
-    return ls_hash_bytes(line->glob, strlen(line->glob), line->by);
-}
-
-static uint32_t uses_of(const struct ls_map *uses, const struct ls_frame_pattern *line)
-{
-    uint32_t count = ls_map_get(uses, hash_of(line));
-    return count == LS_NONE ? 0 : count;
-}
-
-/* The line that the fewest other rules have is the likeliest to turn a stack away. */
-static void choose_keys(struct ls_suppressor *suppressor)
-{
-    const struct ls_suppressions *set = suppressor->set;
-    struct ls_map uses = {0};
-    LS_FOR_EACH (rule, &set->rules)
-        LS_FOR_EACH (line, &rule->valgrind.frames)
-            if (ls_valgrind_line_needs_frame(line))
-                ls_map_put(&uses, suppressor->arena, hash_of(line), uses_of(&uses, line) + 1);
-    LS_FOR_EACH (rule, &set->rules) {
-        const struct ls_frame_pattern **key = &suppressor->keys[rule - set->rules.items];
-        LS_FOR_EACH (line, &rule->valgrind.frames)
-            if (ls_valgrind_line_needs_frame(line) &&
-                (!*key || uses_of(&uses, line) < uses_of(&uses, *key)))
-                *key = line;
-    }
-}
 
 struct ls_suppressor ls_suppressor_of(const struct ls_suppressions *set,
                                       const struct ls_report *report, struct ls_arena *arena)
 {
     struct ls_suppressor suppressor = {
         .set = set,
-        .report = report,
-        .arena = arena,
-        .keys = LS_NEW(arena, const struct ls_frame_pattern *, set->rules.count),
-        .of_frame = LS_NEW(arena, struct ls_frame_rules, report->frames.count),
-        .last_trial = LS_NEW(arena, uint32_t, set->rules.count)};
-    if (!arena->failed)
-        choose_keys(&suppressor);
+        .of_frame = LS_NEW(arena, struct ls_frame_rule, report->frames.count),
+        .tree = {report, arena}};
+    for (uint32_t at = 0; at < set->rules.count; at++) {
+        if (set->rules.items[at].pattern)
+            LS_PUSH(arena, &suppressor.patterns, at);
+        else
+            ls_valgrind_tree_add(&suppressor.tree, &set->rules.items[at].valgrind, at);
+    }
     return suppressor;
 }
 
-static struct ls_frame_rules rules_for(struct ls_suppressor *suppressor, uint32_t index)
+static uint32_t first_pattern(const struct ls_suppressor *suppressor, uint32_t frame)
 {
-    struct ls_frame_rules *rules = &suppressor->of_frame[index];
-    if (rules->known)
-        return *rules;
-    const struct ls_report *report = suppressor->report;
-    const struct ls_frame *frame = &report->frames.items[index];
-    size_t first = suppressor->candidates.count;
-    for (uint32_t at = 0; at < suppressor->set->rules.count; at++) {
-        const char *pattern = suppressor->set->rules.items[at].pattern;
-        const struct ls_frame_pattern *key = suppressor->keys[at];
-        if (pattern ? !matches_frame(pattern, report, frame)
-                    : key && !ls_valgrind_line_matches(key, report, frame))
-            continue;
-        LS_PUSH(suppressor->arena, &suppressor->candidates, at);
-        if (pattern)
-            break;
-    }
-    return *rules = (struct ls_frame_rules){first, suppressor->candidates.count, true};
-}
-
-static bool candidate_excuses(struct ls_suppressor *suppressor, uint32_t index,
-                              const struct ls_stack *stack, bool direct)
-{
-    const struct ls_suppression *rule = &suppressor->set->rules.items[index];
-    if (rule->pattern)
-        return true;
-    if (suppressor->last_trial[index] == suppressor->trials)
-        return false;
-    suppressor->last_trial[index] = suppressor->trials;
-    return (direct ? rule->valgrind.direct : rule->valgrind.indirect) &&
-           ls_valgrind_rule_matches(&rule->valgrind, suppressor->report, stack);
+    const struct ls_report *report = suppressor->tree.report;
+    LS_FOR_EACH (rule, &suppressor->patterns)
+        if (matches_frame(suppressor->set->rules.items[*rule].pattern, report,
+                          &report->frames.items[frame]))
+            return *rule;
+    return LS_NONE;
 }
 
 uint32_t ls_suppressor_match(struct ls_suppressor *suppressor, const struct ls_stack *stack,
                              bool direct)
 {
-    uint32_t best = LS_NONE;
-    suppressor->trials++;
-    for (uint32_t depth = 0; !suppressor->arena->failed && depth < stack->depth; depth++) {
-        struct ls_frame_rules rules = rules_for(suppressor, stack->frames[depth]);
-        for (size_t at = rules.first; at < rules.end && suppressor->candidates.items[at] < best;
-             at++)
-            if (candidate_excuses(suppressor, suppressor->candidates.items[at], stack, direct))
-                best = suppressor->candidates.items[at];
+    if (suppressor->tree.arena->failed)
+        return LS_NONE;
+    uint32_t best = ls_valgrind_tree_match(&suppressor->tree, stack, direct);
+    for (uint32_t depth = 0; depth < stack->depth; depth++) {
+        struct ls_frame_rule *of = &suppressor->of_frame[stack->frames[depth]];
+        if (!of->known)
+            *of = (struct ls_frame_rule){first_pattern(suppressor, stack->frames[depth]), true};
+        best = (uint32_t)ls_min(best, of->rule);
     }
     return best;
 }

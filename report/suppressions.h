@@ -2,7 +2,7 @@
 #ifndef LS_REPORT_SUPPRESSIONS_H
 #define LS_REPORT_SUPPRESSIONS_H
 
-#include "report/model.h"
+#include "report/valgrind_rules.h"
 
 /* A zeroed set is empty. */
 struct ls_suppressions {
@@ -18,16 +18,12 @@ const char *ls_suppressions_parse(struct ls_suppressions *set, struct ls_bytes t
 void ls_suppressions_list(const struct ls_suppressions *set, struct ls_report *report,
                           struct ls_arena *arena);
 
-/* Applies a set to the stacks of one report, whose frames must not change meanwhile. Stacks share
- * most of their frames, so it finds once for each frame which rules are worth trying. */
+/* Applies a set to the stacks of one report, whose frames must not change meanwhile. */
 struct ls_suppressor {
     const struct ls_suppressions *set;
-    const struct ls_report *report;
-    struct ls_arena *arena;
-    const struct ls_frame_pattern **keys; /* For each Valgrind rule, a line that must match. */
-    struct ls_frame_rules *of_frame;
-    LS_VECTOR(uint32_t) candidates;
-    uint32_t *last_trial, trials;
+    LS_VECTOR(uint32_t) patterns; /* The rules in LeakSanitizer's form. */
+    struct ls_frame_rule *of_frame;
+    struct ls_valgrind_tree tree;
 };
 
 struct ls_suppressor ls_suppressor_of(const struct ls_suppressions *set,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "report/function_names.h"
+#include "scanner/base/hash.h"
 
 /* What Valgrind calls a function or module without a name. */
 #define UNKNOWN "???"
@@ -102,55 +103,6 @@ static bool matches_place(const struct ls_frame_pattern *pattern, const struct p
             matches_glob(pattern->glob, place->symbol->file));
 }
 
-/* `reached[n]` says that the first n patterns can stand for the places seen so far. Following all
- * of them at once keeps any number of "..." lines from taking exponential time. */
-struct progress {
-    const struct ls_valgrind_rule *rule;
-    bool reached[LS_MOST_FRAME_PATTERNS + 1];
-};
-
-/* Lets each "..." stand for nothing. Gives false if no way is left. */
-static bool skip_wildcards(struct progress *progress)
-{
-    bool any = false;
-    for (size_t n = 0; n < progress->rule->frames.count; n++) {
-        any |= progress->reached[n];
-        progress->reached[n + 1] |=
-            progress->reached[n] && progress->rule->frames.items[n].by == LS_ANY_FRAMES;
-    }
-    return any || progress->reached[progress->rule->frames.count];
-}
-
-/* An optional place may also be left out by the rule. */
-static bool advance(struct progress *progress, const struct place *place, bool optional)
-{
-    for (size_t n = progress->rule->frames.count; n-- > 0;) {
-        const struct ls_frame_pattern *pattern = &progress->rule->frames.items[n];
-        if (!progress->reached[n] || pattern->by == LS_ANY_FRAMES)
-            continue;
-        progress->reached[n + 1] |= matches_place(pattern, place);
-        progress->reached[n] = optional;
-    }
-    return skip_wildcards(progress);
-}
-
-/* These frames must be named outright: a wildcard that matched them would shift the rest. */
-static void advance_over_inner_allocators(struct progress *progress, const char *hook)
-{
-    const char *inner = inner_allocator(hook);
-    const char *innermost = inner ? inner_allocator(inner) : NULL;
-    const char *const names[] = {innermost, inner};
-    size_t n = 0;
-    for (size_t i = 0; i < LS_COUNT_OF(names) && n < progress->rule->frames.count; i++) {
-        const struct ls_frame_pattern *pattern = &progress->rule->frames.items[n];
-        /* "fun:malloc" alone is about malloc, and must not excuse realloc. */
-        bool followed = n + 1 < progress->rule->frames.count && pattern[1].by != LS_ANY_FRAMES;
-        if (names[i] && followed && pattern->by == LS_BY_FUNCTION &&
-            !strcmp(pattern->glob, names[i]))
-            progress->reached[++n] = true;
-    }
-}
-
 static struct place innermost_place(const struct ls_report *report, const struct ls_frame *frame)
 {
     static const struct ls_symbol unnamed = {"", "", "", 0};
@@ -165,51 +117,177 @@ static struct place innermost_place(const struct ls_report *report, const struct
     return place;
 }
 
-bool ls_valgrind_line_needs_frame(const struct ls_frame_pattern *line)
+/* Node 0 is the root, and so stands for none in the links. */
+struct ls_valgrind_node {
+    const struct ls_frame_pattern *line;
+    uint32_t child, sibling; /* The lines that can follow, */
+    uint32_t wildcard;       /* other than a "...". */
+    uint32_t rule[2];        /* The first that ends here, for indirect and for direct leaks. */
+    uint64_t listed_in_round;
+};
+
+/* Where one frame leads from one node: to a run of `targets`, and past the ends of these rules. */
+struct ls_valgrind_move {
+    size_t first, end;
+    uint32_t rule[2];
+};
+
+static bool add_node(struct ls_valgrind_tree *tree, const struct ls_frame_pattern *line)
 {
-    for (size_t i = 0; line->by == LS_BY_FUNCTION && i < LS_COUNT_OF(calls); i++)
-        if (!strcmp(line->glob, calls[i][1]))
-            return false;
-    return line->by != LS_ANY_FRAMES;
+    return LS_PUSH(tree->arena, &tree->nodes,
+                   (struct ls_valgrind_node){line, .rule = {LS_NONE, LS_NONE}});
 }
 
-bool ls_valgrind_line_matches(const struct ls_frame_pattern *line, const struct ls_report *report,
-                              const struct ls_frame *frame)
+static uint64_t branch_key(uint32_t parent, const struct ls_frame_pattern *line)
 {
-    struct place place = innermost_place(report, frame);
+    const uint32_t rest[] = {parent, line->by, line->line};
+    return ls_hash_bytes(line->glob, strlen(line->glob), ls_hash_bytes(rest, sizeof rest, 0));
+}
+
+/* Gives the root when memory runs out. */
+static uint32_t branch(struct ls_valgrind_tree *tree, uint32_t parent,
+                       const struct ls_frame_pattern *line)
+{
+    uint64_t key = branch_key(parent, line);
+    uint32_t node = ls_map_get(&tree->branches, key);
+    if (node != LS_NONE)
+        return node;
+    node = (uint32_t)tree->nodes.count;
+    if (!add_node(tree, line) || !ls_map_put(&tree->branches, tree->arena, key, node))
+        return 0;
+    struct ls_valgrind_node *above = &tree->nodes.items[parent];
+    uint32_t *link = line->by == LS_ANY_FRAMES ? &above->wildcard : &above->child;
+    tree->nodes.items[node].sibling = *link;
+    return *link = node;
+}
+
+static void keep_first(uint32_t first[2], const uint32_t other[2])
+{
+    for (int direct = 0; direct <= 1; direct++)
+        first[direct] = (uint32_t)ls_min(first[direct], other[direct]);
+}
+
+void ls_valgrind_tree_add(struct ls_valgrind_tree *tree, const struct ls_valgrind_rule *rule,
+                          uint32_t number)
+{
+    if (!tree->nodes.count && !add_node(tree, NULL))
+        return;
+    uint32_t node = 0;
+    LS_FOR_EACH (line, &rule->frames)
+        node = branch(tree, node, line);
+    keep_first(tree->nodes.items[node].rule,
+               (uint32_t[]){rule->indirect ? number : LS_NONE, rule->direct ? number : LS_NONE});
+}
+
+/* Listing a node once a round keeps any number of "..." lines from taking exponential time. */
+static void list(struct ls_valgrind_tree *tree, struct ls_valgrind_list *nodes, uint32_t index)
+{
+    struct ls_valgrind_node *node = &tree->nodes.items[index];
+    if (node->child && node->listed_in_round != tree->round)
+        LS_PUSH(tree->arena, nodes, index);
+    node->listed_in_round = tree->round;
+}
+
+/* Each "..." that follows may stand for nothing. */
+static void enter(struct ls_valgrind_tree *tree, struct ls_valgrind_list *nodes, uint32_t node,
+                  uint32_t rule[2])
+{
+    do {
+        keep_first(rule, tree->nodes.items[node].rule);
+        list(tree, nodes, node);
+    } while ((node = tree->nodes.items[node].wildcard));
+}
+
+/* An optional place may also be left out by the rule. */
+static void advance(struct ls_valgrind_tree *tree, struct ls_valgrind_move *move,
+                    const struct place *place, bool optional)
+{
+    const struct ls_valgrind_node *nodes = tree->nodes.items;
+    size_t end = tree->targets.count;
+    tree->round++;
+    for (size_t at = move->first; at < end; at++) {
+        uint32_t node = tree->targets.items[at];
+        if (optional || (node && nodes[node].line->by == LS_ANY_FRAMES))
+            list(tree, &tree->targets, node);
+        for (uint32_t child = nodes[node].child; child; child = nodes[child].sibling)
+            if (matches_place(nodes[child].line, place))
+                enter(tree, &tree->targets, child, move->rule);
+    }
+    move->first = end;
+}
+
+/* These frames must be named outright: a wildcard that matched them would shift the rest. They are
+ * not entered, since "fun:malloc" alone is about malloc, and must not excuse realloc. */
+static void pass_inner_allocators(struct ls_valgrind_tree *tree, size_t first, const char *hook)
+{
+    const char *inner = inner_allocator(hook);
+    const char *const names[] = {inner ? inner_allocator(inner) : NULL, inner};
+    for (size_t i = 0; i < LS_COUNT_OF(names); i++) {
+        const struct ls_frame_pattern line = {LS_BY_FUNCTION, names[i], 0};
+        for (size_t at = first, end = tree->targets.count; names[i] && at < end; at++) {
+            uint32_t node = ls_map_get(&tree->branches, branch_key(tree->targets.items[at], &line));
+            if (node != LS_NONE)
+                LS_PUSH(tree->arena, &tree->targets, node);
+        }
+    }
+}
+
+static struct ls_valgrind_move work_out_move(struct ls_valgrind_tree *tree, uint32_t node,
+                                             const struct ls_frame *frame)
+{
+    struct ls_valgrind_move move = {tree->targets.count, .rule = {LS_NONE, LS_NONE}};
+    struct place place = innermost_place(tree->report, frame);
+    LS_PUSH(tree->arena, &tree->targets, node);
+    if (frame->is_hook && !node)
+        pass_inner_allocators(tree, move.first, place.symbol->function);
+    /* A rule may have been written with inlined frames or without. */
     for (uint32_t left = frame->is_hook ? 1 : frame->symbol_count;; left--, place.symbol++) {
         place.inlined = left > 1;
-        bool matches = matches_place(line, &place);
-        if (matches || !place.inlined)
-            return matches;
+        advance(tree, &move, &place, place.inlined);
+        if (!place.inlined)
+            break;
     }
+    move.end = tree->targets.count;
+    return move;
 }
 
-static bool advance_over_frame(struct progress *progress, const struct ls_report *report,
-                               const struct ls_frame *frame)
+/* The move's index, or LS_NONE when memory runs out. */
+static uint32_t move_from(struct ls_valgrind_tree *tree, uint32_t node, uint32_t frame)
 {
-    struct place place = innermost_place(report, frame);
-    if (frame->is_hook) {
-        advance_over_inner_allocators(progress, place.symbol->function);
-        return advance(progress, &place, false);
-    }
-    /* A rule may have been written with inlined frames or without. */
-    for (uint32_t left = frame->symbol_count; left > 1; left--, place.symbol++) {
-        place.inlined = true;
-        advance(progress, &place, true);
-    }
-    place.inlined = false;
-    return advance(progress, &place, false);
+    uint64_t key = (uint64_t)node << 32 | frame;
+    uint32_t index = ls_map_get(&tree->known_moves, key);
+    if (index != LS_NONE)
+        return index;
+    index = (uint32_t)tree->moves.count;
+    return LS_PUSH(tree->arena, &tree->moves,
+                   work_out_move(tree, node, &tree->report->frames.items[frame])) &&
+                   ls_map_put(&tree->known_moves, tree->arena, key, index)
+               ? index
+               : LS_NONE;
 }
 
-bool ls_valgrind_rule_matches(const struct ls_valgrind_rule *rule, const struct ls_report *report,
-                              const struct ls_stack *stack)
+uint32_t ls_valgrind_tree_match(struct ls_valgrind_tree *tree, const struct ls_stack *stack,
+                                bool direct)
 {
-    struct progress progress = {.rule = rule, .reached = {true}};
-    bool possible = skip_wildcards(&progress);
-    for (uint32_t depth = 0;
-         possible && !progress.reached[rule->frames.count] && depth < stack->depth; depth++)
-        possible =
-            advance_over_frame(&progress, report, &report->frames.items[stack->frames[depth]]);
-    return progress.reached[rule->frames.count];
+    uint32_t rule[2] = {LS_NONE, LS_NONE};
+    tree->reached.count = 0;
+    tree->round++;
+    if (tree->nodes.count && stack->depth)
+        enter(tree, &tree->reached, 0, rule);
+    for (uint32_t depth = 0; tree->reached.count && depth < stack->depth; depth++) {
+        tree->taken.count = 0;
+        LS_FOR_EACH (node, &tree->reached)
+            LS_PUSH(tree->arena, &tree->taken, move_from(tree, *node, stack->frames[depth]));
+        if (tree->arena->failed)
+            return LS_NONE;
+        tree->reached.count = 0;
+        tree->round++;
+        LS_FOR_EACH (index, &tree->taken) {
+            const struct ls_valgrind_move *move = &tree->moves.items[*index];
+            keep_first(rule, move->rule);
+            for (size_t at = move->first; at < move->end; at++)
+                list(tree, &tree->reached, tree->targets.items[at]);
+        }
+    }
+    return rule[direct];
 }

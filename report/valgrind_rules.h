@@ -4,6 +4,7 @@
 
 #include "report/model.h"
 #include "report/text_file.h"
+#include "scanner/base/map.h"
 
 struct ls_frame_pattern {
     enum { LS_ANY_FRAMES, LS_BY_FUNCTION, LS_BY_MODULE, LS_BY_SOURCE } by;
@@ -26,13 +27,31 @@ enum { LS_MOST_FRAME_PATTERNS = 500 };
 const char *ls_valgrind_rule_parse(struct ls_valgrind_rule *rule, struct ls_lines *lines,
                                    struct ls_arena *arena);
 
-/* Whether the rule's frames are how the stack begins. */
-bool ls_valgrind_rule_matches(const struct ls_valgrind_rule *rule, const struct ls_report *report,
-                              const struct ls_stack *stack);
+struct ls_valgrind_list {
+    uint32_t *items;
+    size_t count, capacity;
+};
 
-/* Whether a rule with this line can match only stacks that have a frame which the line matches. */
-bool ls_valgrind_line_needs_frame(const struct ls_frame_pattern *line);
-bool ls_valgrind_line_matches(const struct ls_frame_pattern *line, const struct ls_report *report,
-                              const struct ls_frame *frame);
+/* Rules as a tree of their lines, so that a stack is followed through all of them at once. Stacks
+ * share most of their frames, so it remembers where each frame leads from each node.
+ * Zeroed but for the first two members, it is empty. */
+struct ls_valgrind_tree {
+    const struct ls_report *report;
+    struct ls_arena *arena;
+    LS_VECTOR(struct ls_valgrind_node) nodes;
+    LS_VECTOR(struct ls_valgrind_move) moves;
+    struct ls_map branches, known_moves;
+    struct ls_valgrind_list targets;        /* Of all moves. */
+    struct ls_valgrind_list reached, taken; /* The nodes and moves of the stack at hand. */
+    uint64_t round;
+};
+
+/* Rules are added before the first match, and must outlive the tree. */
+void ls_valgrind_tree_add(struct ls_valgrind_tree *tree, const struct ls_valgrind_rule *rule,
+                          uint32_t number);
+
+/* The lowest number of a rule whose frames are how the stack begins, or LS_NONE. */
+uint32_t ls_valgrind_tree_match(struct ls_valgrind_tree *tree, const struct ls_stack *stack,
+                                bool direct);
 
 #endif

@@ -98,6 +98,49 @@ static void tells_leak_kinds_apart(void)
     CHECK(excuses_indirect(ENTRY("match-leak-kinds: all\n...")) && excuses_indirect(ENTRY("...")));
 }
 
+static const char *random_rule(void)
+{
+    static const char *const lines[] = {"...",   "...",   "fun:malloc", "fun:realloc", "fun:*",
+                                        "fun:a", "fun:b", "fun:c",      "src:app.c:1", "obj:*app"};
+    static const char *const kinds[] = {"all", "definite", "indirect"};
+    if (!random_below(40))
+        return "leak:^c$\n";
+    const char *text = lines[random_below(4)];
+    for (uint64_t left = 2 + random_below(4); left; left--)
+        text = ls_arena_format(&arena, "%s\n%s", text, lines[random_below(LS_COUNT_OF(lines))]);
+    return ls_arena_format(&arena, ENTRY("match-leak-kinds: %s\n%s"), kinds[random_below(3)], text);
+}
+
+/* Rules share their first lines, and stacks their frames. */
+static void answers_as_each_rule_alone_would(uint64_t seed)
+{
+    enum { RULES = 12, STACKS = 40, HOOKS = 2, DEPTH = 5 };
+    static const char *const frames[] = {"malloc", "realloc", "a#1", "b#2", "!c", "a#2+b#1", "?40"};
+    seed_random(seed);
+    struct ls_report report = empty_report("");
+    for (size_t i = 0; i < LS_COUNT_OF(frames); i++)
+        LS_PUSH(&arena, &report.frames,
+                spelled_frame(ls_arena_copy(&arena, frames[i], strlen(frames[i]) + 1), i < HOOKS));
+    struct ls_suppressions all = {0}, alone[RULES] = {0};
+    for (size_t i = 0; i < RULES; i++) {
+        const char *text = random_rule();
+        CHECK(!parse(&all, text, strlen(text)) && !parse(&alone[i], text, strlen(text)));
+    }
+    struct ls_suppressor together = ls_suppressor_of(&all, &report, &arena);
+    for (int round = 0; round < STACKS; round++) {
+        uint32_t numbers[DEPTH] = {(uint32_t)random_below(HOOKS)};
+        for (size_t i = 1; i < DEPTH; i++)
+            numbers[i] = HOOKS + (uint32_t)random_below(LS_COUNT_OF(frames) - HOOKS);
+        struct ls_stack stack = {.frames = numbers, .depth = 1 + (uint32_t)random_below(DEPTH)};
+        uint32_t first = LS_NONE;
+        for (uint32_t i = RULES; i-- > 0;) {
+            struct ls_suppressor one = ls_suppressor_of(&alone[i], &report, &arena);
+            first = ls_suppressor_match(&one, &stack, round % 2) == LS_NONE ? first : i;
+        }
+        CHECK_EQUAL(ls_suppressor_match(&together, &stack, round % 2), first);
+    }
+}
+
 static void lists_the_rules_of_a_mixed_file(void)
 {
     const char *text =
@@ -150,6 +193,8 @@ int main(void)
     follows_valgrind();
     knows_valgrinds_names();
     tells_leak_kinds_apart();
+    for (uint64_t seed = 1; seed <= 50; seed++)
+        answers_as_each_rule_alone_would(seed);
     lists_the_rules_of_a_mixed_file();
     reads_files_as_people_save_them();
     names_the_bad_line();
