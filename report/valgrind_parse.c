@@ -1,6 +1,7 @@
 #include "report/valgrind_rules.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "report/function_names.h"
 
@@ -25,18 +26,32 @@ static const char *next_word(char **list)
     return *word ? word : NULL;
 }
 
-/* A line such as "Memcheck,Addrcheck:Leak". */
+static bool is_name(const char *text)
+{
+    return *text && !text[strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+                                       "0123456789_-")];
+}
+
+/* A line such as "Memcheck,Addrcheck:Leak". Other entries are skipped unread, so a slip here would
+ * pass in silence. */
 static const char *parse_error_kind(struct ls_valgrind_rule *rule, char *line)
 {
+    const char *expected = "expected the entry's name and then a line such as 'Memcheck:Leak'";
     char *kind = strchr(line, ':');
     bool is_a_frame =
         !strncmp(line, "fun:", 4) || !strncmp(line, "obj:", 4) || !strncmp(line, "src:", 4);
     if (!kind || is_a_frame || !strncmp(line, KINDS_KEY, strlen(KINDS_KEY)))
-        return "expected the entry's name and then a line such as 'Memcheck:Leak'";
+        return expected;
     *kind++ = '\0';
     kind += strspn(kind, " \t");
-    for (const char *tool; (tool = next_word(&line));)
-        rule->about_leaks |= !strcmp(tool, "Memcheck") && !strcmp(kind, "Leak");
+    for (const char *tool; (tool = next_word(&line));) {
+        if (!is_name(tool) || !is_name(kind))
+            return expected;
+        if (!strcmp(tool, "Memcheck") && !strcmp(kind, "Leak"))
+            rule->about_leaks = true;
+        else if (!strcasecmp(tool, "Memcheck") && !strncasecmp(kind, "Leak", 4))
+            return "expected 'Memcheck:Leak', spelt just so";
+    }
     return NULL;
 }
 
@@ -100,9 +115,10 @@ static const char *parse_line(struct ls_valgrind_rule *rule, char *line, size_t 
     }
     if (position == 1)
         return parse_error_kind(rule, line);
+    bool has_kinds = position == 2 && !strncmp(line, KINDS_KEY, strlen(KINDS_KEY));
     if (!rule->about_leaks)
-        return NULL;
-    if (position == 2 && !strncmp(line, KINDS_KEY, strlen(KINDS_KEY)))
+        return has_kinds ? "leak kinds in an entry that is not 'Memcheck:Leak'" : NULL;
+    if (has_kinds)
         return parse_leak_kinds(rule, line + strlen(KINDS_KEY));
     return parse_frame(rule, line, arena);
 }

@@ -183,6 +183,13 @@ static void names_the_bad_line(void)
     CHECK_TEXT(error_of("\n{\nname\nMemcheck:Leak\n...\n"), "a.supp:2: this '{' is never closed");
     CHECK(strstr(error_of("{\nMemcheck:Leak\nfun:a\n}"), "a.supp:3: expected the entry's name"));
     CHECK(strstr(error_of(ENTRY("match-leak-kinds: lost\n...")), "a.supp:4: the leak kinds"));
+    static const char *const slips[] = {"memcheck:Leak",       "Memcheck:leak", "Memcheck:Leaks",
+                                        "Memcheck:Leak # why", "Memcheck:",     "\"version\": 1"};
+    for (size_t i = 0; i < LS_COUNT_OF(slips); i++)
+        CHECK(strstr(error_of(ls_arena_format(&arena, "{\nname\n%s\n...\n}", slips[i])),
+                     "a.supp:3: expected"));
+    CHECK(
+        strstr(error_of("{\nname\nMemchek:Leak\nmatch-leak-kinds: all\n...\n}"), "a.supp:4: leak"));
     CHECK(strstr(error_of(ENTRY("")), "a.supp:5: an entry needs"));
     CHECK(strstr(parse(&(struct ls_suppressions){0}, "leak:a\nleak:\0b", 14), "a.supp:2: a zero"));
 }
