@@ -103,6 +103,17 @@ def test_callgrind_costs_are_right_for_every_event_under_recursion(tmp_path, see
                                    for part, unit in enumerate(["Size", "Blocks"])}
 
 
+def test_callgrind_annotate_lists_a_function_once_when_run_beside_the_sources(tmp_path):
+    profile = Profile()
+    profile.stack("main:1 even:2 odd:3 even:4", live=[10, 1])
+    for frame in profile.data["frames"][1:]:
+        frame["symbols"][0]["file"] = f"{tmp_path}{frame['symbols'][0]['file']}"
+    text = read("callgrind_annotate", profile.export(tmp_path, "callgrind"), "--inclusive=yes",
+                "--threshold=100", "--auto=no")
+    assert sorted(re.findall(r"^ *(\d+) .*\.c:(\w+)", text, re.M)) == [
+        ("10", "even"), ("10", "main"), ("10", "odd")]
+
+
 def test_callgrind_charges_source_lines_and_leads_with_the_chosen_metric(tmp_path):
     source = tmp_path / "app.c"
     source.write_text("first\nsecond\nthird\n")

@@ -125,8 +125,11 @@ static void write_name(struct profile *profile, const char *field, enum name_kin
     size_t next = known->count;
     uint32_t number = ls_must_intern(known, profile->request->arena, key, next);
     ls_print(profile->request->out, "%s=(%u)", field, number + 1);
+    /* callgrind_annotate strips its working directory from a function's file but not from a
+     * callee's, and then lists the function twice, once with wrong costs. "/./" keeps both whole.
+     */
     if (number == next)
-        ls_print(profile->request->out, " %s",
+        ls_print(profile->request->out, " %s%s", kind == FILE_NAME && *name == '/' ? "/." : "",
                  *name ? ls_printable(profile->request->arena, name) : "???");
     ls_write_text(profile->request->out, "\n");
 }
