@@ -33,13 +33,15 @@ static const struct ls_step *step_at(struct position position)
     return &position.path->steps.items[position.at];
 }
 
-/* gcc records neither scope nor parameters for a static C++ function that it inlined. */
-static bool are_spellings_of_one_name(const char *left, const char *right)
+/* gcc records neither mangled name, scope nor parameters for an inlined C++ function that is local
+ * to its file. What remains can still have brackets: "operator()", "make<(anonymous)::T>". */
+static bool are_spellings_of_one_name(const struct ls_symbol *left, const struct ls_symbol *right)
 {
-    if (strpbrk(left, ":(") && strpbrk(right, ":("))
+    if (!*left->linkage == !*right->linkage && strpbrk(left->function, ":(") &&
+        strpbrk(right->function, ":("))
         return false;
-    struct ls_bytes a = ls_name_identifier(left);
-    struct ls_bytes b = ls_name_identifier(right);
+    struct ls_bytes a = ls_name_identifier(left->function);
+    struct ls_bytes b = ls_name_identifier(right->function);
     return a.size == b.size && !memcmp(a.data, b.data, a.size);
 }
 
@@ -67,7 +69,7 @@ static bool are_alike(struct position left, struct position right)
     if (a->hash == b->hash)
         return true;
     if (a->symbol && b->symbol)
-        return are_spellings_of_one_name(a->symbol->function, b->symbol->function);
+        return are_spellings_of_one_name(a->symbol, b->symbol);
     return !a->symbol && !b->symbol && are_in_two_builds_of_one_module(left, right);
 }
 

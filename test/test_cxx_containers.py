@@ -7,6 +7,7 @@ from harness import build, leaked, leakscan
 from profiles import Profile
 
 SOURCE = "live/containers.cpp"
+LOCAL_TYPES = "naming/local_types.cpp"
 
 
 @pytest.fixture(scope="module")
@@ -14,6 +15,14 @@ def snapshot(tmp_path_factory):
     folder = tmp_path_factory.mktemp("containers")
     outcome = leakscan("run", "--save", folder / "s.json", build(SOURCE, folder, link=[]))
     assert leaked(outcome.stderr) == (96, 2, 64, 1)
+    return folder / "s.json"
+
+
+@pytest.fixture(scope="module")
+def local_types(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("local")
+    outcome = leakscan("run", "--save", folder / "s.json", build(LOCAL_TYPES, folder, link=[]))
+    assert leaked(outcome.stderr)[1::2] == (2, 1)
     return folder / "s.json"
 
 
@@ -55,3 +64,14 @@ def test_a_suppression_does_not_end_inside_the_library(tmp_path):
         if text.startswith("step"):
             profile.data["frames"][frame]["symbols"][0]["file"] = "/usr/include/c++/12/regex"
     assert profile.show(tmp_path, "--format=suppressions").endswith("parse\n   fun:main\n}\n")
+
+
+def test_a_baseline_holds_when_local_functions_are_no_longer_inlined(local_types, tmp_path):
+    rebuilt = build(LOCAL_TYPES, tmp_path, "-O0", link=[])
+    assert leakscan("run", "--baseline", local_types, rebuilt).status == 0
+
+
+@pytest.mark.parametrize("options", [["--view=lines", "--alloc-fn=std::*"], ["--view=holders"]])
+def test_the_library_is_passed_over_for_local_types_too(local_types, options):
+    text = leakscan("report", local_types, *options).stdout
+    assert "lose_node" in text and "/include/c++/" not in text

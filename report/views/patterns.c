@@ -49,13 +49,21 @@ static bool is_identifier_of(const char *pattern, const char *name)
     return identifier.size == strlen(pattern) && !memcmp(identifier.data, pattern, identifier.size);
 }
 
+/* gcc records no scope for a template that it inlined for a lambda or another local type. */
+static bool matches_as_standard(const char *pattern, const struct ls_symbol *symbol)
+{
+    static const char scope[] = "std::";
+    return !strncmp(pattern, scope, strlen(scope)) && ls_is_cxx_library(symbol->file) &&
+           matches_up_to(pattern + strlen(scope), symbol->function, "(<.");
+}
+
 bool ls_function_matches(const char *pattern, const struct ls_symbol *symbol)
 {
     const char *name = symbol->function;
     return *pattern && (matches_up_to(pattern, name, "(<.") ||
                         matches_up_to(pattern, without_return_type(name), "(<.") ||
                         (*symbol->linkage && matches_up_to(pattern, symbol->linkage, ".")) ||
-                        is_identifier_of(pattern, name));
+                        is_identifier_of(pattern, name) || matches_as_standard(pattern, symbol));
 }
 
 bool ls_module_matches(const char *pattern, const struct ls_module *module)

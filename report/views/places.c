@@ -192,7 +192,8 @@ const char *ls_stack_label(const struct ls_places *places, uint32_t stack, size_
     size_t at = 0, own = 0;
     while (own < steps.count && function_at(places, steps.items[own])->owner != LS_PROGRAM_CODE)
         own++;
-    own = own < steps.count ? own : 0;
+    bool skips_library = own < steps.count;
+    own = skips_library ? own : 0;
     while (at < own && function_at(places, steps.items[at])->owner == LS_CXX_LIBRARY_CODE)
         at++;
     const char *label = "";
@@ -204,6 +205,9 @@ const char *ls_stack_label(const struct ls_places *places, uint32_t stack, size_
             break;
         joint = ++at < own ? " < ... < " : " < ";
         at = ls_max(at, own);
+        while (skips_library && at < steps.count &&
+               function_at(places, steps.items[at])->owner == LS_CXX_LIBRARY_CODE)
+            at++;
     }
     return label;
 }
