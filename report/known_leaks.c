@@ -147,21 +147,21 @@ static void pair_by(unsigned traits, struct leaks *found, struct leaks *known,
     }
 }
 
-static void trace_unpaired(struct leaks *leaks, struct ls_arena *scratch)
+/* Gives whether there are any. */
+static bool trace_unpaired(struct leaks *leaks, struct ls_arena *scratch)
 {
-    LS_FOR_EACH (leak, leaks)
+    bool any = false;
+    LS_FOR_EACH (leak, leaks) {
         if (leak->unpaired.blocks)
             leak->path = ls_call_path_of(leaks->report, leak->stack, scratch);
+        any |= leak->unpaired.blocks != 0;
+    }
+    return any;
 }
 
-/* Only a known leak that has otherwise vanished, and had blocks of the same size, can excuse. */
-static void pair_by_resemblance(struct leaks *found, struct leaks *known, struct ls_arena *scratch)
+static void pair_by_paths(struct leaks *found, struct leaks *known, struct ls_arena *scratch)
 {
     struct ls_map chains = chain_by_key(known, BY(BLOCK_SIZE), scratch);
-    if (!chains.count)
-        return;
-    trace_unpaired(found, scratch);
-    trace_unpaired(known, scratch);
     long budget = MOST_COMPARISONS;
     LS_FOR_EACH (leak, found) {
         uint32_t first = ls_map_get(&chains, key_of(leak, BY(BLOCK_SIZE)));
@@ -176,6 +176,19 @@ static void pair_by_resemblance(struct leaks *found, struct leaks *known, struct
                 *link = candidate->next;
         }
     }
+}
+
+/* Only a known leak that has otherwise vanished, and had blocks of the same size, can excuse. */
+static void pair_by_resemblance(struct leaks *found, struct leaks *known, struct ls_arena *scratch)
+{
+    if (!trace_unpaired(known, scratch) || !trace_unpaired(found, scratch))
+        return;
+    pair_by_paths(found, known, scratch);
+    LS_FOR_EACH (leak, found)
+        ls_call_path_drop_cxx_library(&leak->path);
+    LS_FOR_EACH (leak, known)
+        ls_call_path_drop_cxx_library(&leak->path);
+    pair_by_paths(found, known, scratch);
 }
 
 static struct ls_amount scaled(struct ls_amount amount, int64_t part, int64_t parts)

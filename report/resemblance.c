@@ -23,6 +23,24 @@ struct ls_call_path ls_call_path_of(const struct ls_report *report, const struct
     return path;
 }
 
+static bool is_in_cxx_library(const struct ls_report *report, const struct ls_step *step)
+{
+    if (step->frame->is_hook || step->frame->module == LS_NONE)
+        return false;
+    return ls_is_cxx_library(step->symbol ? step->symbol->file
+                                          : report->modules.items[step->frame->module].path);
+}
+
+void ls_call_path_drop_cxx_library(struct ls_call_path *path)
+{
+    size_t kept = 0;
+    LS_FOR_EACH (step, &path->steps)
+        if (!is_in_cxx_library(path->report, step) &&
+            (!kept || path->steps.items[kept - 1].hash != step->hash))
+            path->steps.items[kept++] = *step;
+    path->steps.count = kept;
+}
+
 static bool is_at_end(struct position position)
 {
     return position.at >= position.path->steps.count;

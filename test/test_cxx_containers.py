@@ -50,6 +50,15 @@ def test_excuses_hold_in_an_unoptimised_build(snapshot, tmp_path):
     assert leakscan("run", "--baseline", snapshot, rebuilt).status == 0
 
 
+@pytest.mark.parametrize("flags, status", [
+    (["-std=c++20"], 0), (["-O0"], 0), (["-std=c++20", "-Dlose_text=another"], 23)])
+def test_a_baseline_does_not_depend_on_the_librarys_insides(tmp_path, flags, status):
+    source, known = "naming/strings.cpp", tmp_path / "known.json"
+    assert leakscan("run", "--save", known, build(source, tmp_path, link=[])).status == 23
+    rebuilt = build(source, tmp_path, *flags, link=[])
+    assert leakscan("run", "--baseline", known, rebuilt).status == status
+
+
 def test_a_fixed_leak_is_named_by_the_programs_own_function(snapshot):
     report = leakscan("run", "--baseline", snapshot, "true").stderr
     assert sorted(re.findall(r"object\(s\) from (\w+)", report)) == [
