@@ -11,11 +11,15 @@ struct ls_request;
  * output, and asks it and the arena whether they failed. */
 typedef const char *ls_writer_fn(const struct ls_request *request);
 
+/* NULL, or why a view has nothing to show for the request. */
+typedef const char *ls_refusal_fn(const struct ls_request *request);
+
 /* The rows of both tables are in report/cli/writers.c. */
 struct ls_view {
     const char *name, *summary;
     ls_writer_fn *write_text;
     bool needs_profile;
+    ls_refusal_fn *refusal; /* May be NULL. */
 };
 
 struct ls_format {

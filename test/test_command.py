@@ -126,6 +126,18 @@ def test_json_has_every_view(tmp_path):
     assert timeline["timeline"][0]["useful"] == [248, 9] and len(timeline["stacks"]) == 2
 
 
+def test_json_holders_follow_the_metric_and_the_threshold(tmp_path):
+    def holders(option):
+        result = json.loads(server().show(tmp_path, "--format=json", "--view=holders", option))
+        return ([(root["root"], len(root["steps"])) for root in result["holders"]],
+                result["below_threshold"]["bytes"])
+
+    assert holders("--metric=leaked-bytes") == ([("leak", 2)], 0)
+    assert holders("--threshold=10") == ([("global cache in app", 2)], 400 + 400 + 136)
+    assert leakscan("report", SAMPLE, "--format=json", "--view=holders",
+                    "--metric=peak-bytes")[:2] == (2, "")
+
+
 def test_json_keeps_awkward_names(tmp_path):
     profile = Profile()
     profile.stack([f"{name}:1" for name in AWKWARD_NAMES], direct=[1, 1])

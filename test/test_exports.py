@@ -72,7 +72,9 @@ def test_massif_with_wrappers_and_a_threshold(tmp_path):
 
 def test_massif_without_a_timeline_is_one_snapshot(tmp_path):
     profile, own, _ = tangle(1)
-    text = ms_print(profile.export(tmp_path, "massif"))
+    outcome = leakscan("report", profile.save(tmp_path), "--format=massif", "-o", tmp_path / "out")
+    assert "leaves timelines out" in outcome.stderr
+    text = ms_print(tmp_path / "out")
     assert "Number of snapshots: 1" in text
     sizes = re.findall(r"^->\S+ \((\d+)B\) \w+: a ", text, re.M)
     assert sum(map(int, sizes)) == own["a", "live", 0]

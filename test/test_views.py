@@ -117,11 +117,13 @@ def test_a_very_short_run_is_drawn_against_bytes_allocated(tmp_path):
     assert "0 7000 bytes allocated" in rows(profile.show(tmp_path, "--view", "timeline"))
 
 
-@pytest.mark.parametrize("members, advice", [
-    ({}, "--profile"), ({"profiled": True, "processes": 2}, "single snapshot")])
-def test_a_missing_timeline_is_explained(tmp_path, members, advice):
-    outcome = leakscan("report", Profile(**members).save(tmp_path), "--view", "timeline")
-    assert outcome.status == 2 and advice in outcome.stderr
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_a_missing_timeline_is_explained(tmp_path, form):
+    one, merged = server().save(tmp_path), tmp_path / "merged.json"
+    leakscan("merge", one, "-o", merged)
+    for command in ["report", merged], ["diff", one, one]:
+        outcome = leakscan(*command, "--view=timeline", "--format", form)
+        assert outcome[:2] == (2, "") and "merge and diff leave timelines out" in outcome.stderr
 
 
 def test_holders_name_the_root_its_chain_and_what_it_shares(tmp_path):

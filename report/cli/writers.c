@@ -14,25 +14,39 @@ static const char *write_leaks(const struct ls_request *request)
     return NULL;
 }
 
+static const char *write_view(const struct ls_request *request, ls_writer_fn *write)
+{
+    const char *refusal = request->view->refusal ? request->view->refusal(request) : NULL;
+    return refusal ? refusal : write(request);
+}
+
 static const char *write_view_as_text(const struct ls_request *request)
 {
-    return request->view->write_text(request);
+    return write_view(request, request->view->write_text);
+}
+
+static const char *write_view_as_json(const struct ls_request *request)
+{
+    return write_view(request, ls_write_json);
 }
 
 const struct ls_view ls_views[] = {
-    {"leaks", "Leaked blocks, by the stack that allocated them.", write_leaks, false},
-    {"sites", "Every stack in full, with its figures.", ls_write_sites, false},
-    {"lines", "Figures by the source line that called the allocator.", ls_write_lines, false},
-    {"tree", "The heap as a call tree, and by function.", ls_write_tree, false},
-    {"timeline", "A graph of the heap over the run. Needs --profile.", ls_write_timeline, true},
-    {"holders", "Live memory by the root that keeps it, and leaks.", ls_write_holders, false},
-    {"regions", "Where the process's memory is, and the sizes of blocks.", ls_write_regions, false},
+    {"leaks", "Leaked blocks, by the stack that allocated them.", write_leaks, false, NULL},
+    {"sites", "Every stack in full, with its figures.", ls_write_sites, false, NULL},
+    {"lines", "Figures by the source line that called the allocator.", ls_write_lines, false, NULL},
+    {"tree", "The heap as a call tree, and by function.", ls_write_tree, false, NULL},
+    {"timeline", "A graph of the heap over the run. Needs --profile.", ls_write_timeline, true,
+     ls_timeline_refusal},
+    {"holders", "Live memory by the root that keeps it, and leaks.", ls_write_holders, false,
+     ls_holders_refusal},
+    {"regions", "Where the process's memory is, and the sizes of blocks.", ls_write_regions, false,
+     NULL},
     {0},
 };
 
 const struct ls_format ls_formats[] = {
     {"text", "The chosen view, for people.", write_view_as_text, false},
-    {"json", "The chosen view, for scripts.", ls_write_json, false},
+    {"json", "The chosen view, for scripts.", write_view_as_json, false},
     {"sarif", "The leaks, for code scanning.", ls_write_sarif, false},
     {"suppressions", "Entries that excuse these leaks in later runs.", ls_write_suppressions,
      false},

@@ -147,8 +147,11 @@ static void write_holders(struct ls_json *json, const struct ls_request *request
     const struct ls_report *report = request->report;
     struct ls_places places = ls_places_of(report, request->arena);
     struct ls_holdings holdings = ls_holdings_of(&places, request->metric);
+    struct ls_scale scale = ls_holdings_choose(&holdings, request);
     ls_json_begin_array(json, "holders");
     LS_FOR_EACH (holding, &holdings) {
+        if (!ls_holding_prune(holding, &scale))
+            continue;
         ls_json_begin_object(json, NULL);
         ls_json_text(json, "root", holding->title);
         write_amount(json, "alone", holding->alone);
@@ -166,6 +169,7 @@ static void write_holders(struct ls_json *json, const struct ls_request *request
         ls_json_end_object(json);
     }
     ls_json_end_array(json);
+    write_amount(json, "below_threshold", scale.hidden.amount);
 }
 
 static void write_regions(struct ls_json *json, const struct ls_request *request)

@@ -1,6 +1,7 @@
 /* Massif's format, for ms_print and massif-visualizer. */
 #include <inttypes.h>
 
+#include "report/cli/console.h"
 #include "report/formats/exports.h"
 #include "report/function_names.h"
 #include "report/views/call_tree.h"
@@ -149,6 +150,8 @@ const char *ls_write_massif(const struct ls_request *request)
                            report->timeline_by_bytes ? sample->allocated_bytes
                                                      : sample->milliseconds);
     } else {
+        if (report->profiled && fits_timeline)
+            ls_say("merge leaves timelines out, so this is one snapshot of %s", metric->name);
         write_header(request,
                      ls_arena_format(request->arena, "%s at the check%s", metric->name,
                                      report->profiled ? "" : "; profile=1 records a timeline"),

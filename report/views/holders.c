@@ -42,18 +42,6 @@ static void write_step(const struct view *view, const struct ls_chain_step *step
     ls_write_text(out, "\n");
 }
 
-static void write_steps(struct view *view, const struct ls_holding *holding)
-{
-    uint32_t hidden_depth = LS_NONE;
-    LS_FOR_EACH (step, &holding->steps) {
-        if (step->depth > hidden_depth)
-            continue;
-        hidden_depth = ls_scale_hides(&view->scale, step->below) ? step->depth : LS_NONE;
-        if (hidden_depth == LS_NONE)
-            write_step(view, step);
-    }
-}
-
 static void write_root_head(const struct view *view, const struct ls_holding *holding)
 {
     const struct ls_request *request = view->request;
@@ -104,26 +92,29 @@ static void write_part(struct view *view, bool leaks)
 
     LS_FOR_EACH (holding, &view->holdings) {
         if ((holding->root->kind == LS_ROOT_LEAK) != leaks ||
-            ls_scale_hides(&view->scale, holding->cost))
+            !ls_holding_prune(holding, &view->scale))
             continue;
         (leaks ? write_leak_head : write_root_head)(view, holding);
-        write_steps(view, holding);
+        LS_FOR_EACH (step, &holding->steps)
+            write_step(view, step);
     }
     ls_scale_write_hidden(&view->scale, "chain(s)");
+}
+
+const char *ls_holders_refusal(const struct ls_request *request)
+{
+    if (!request->metric->needs_profile)
+        return NULL;
+    return "only live memory has holders: use --metric live-bytes, live-blocks or leaked-bytes";
 }
 
 const char *ls_write_holders(const struct ls_request *request)
 {
     const struct ls_report *report = request->report;
-    if (request->metric->needs_profile)
-        return "only live memory has holders: use --metric live-bytes, live-blocks or leaked-bytes";
-    struct view view = {.request = request, .scale = {.request = request}};
+    struct view view = {.request = request};
     view.places = ls_places_of(report, request->arena);
     view.holdings = ls_holdings_of(&view.places, request->metric);
-    bool only_leaks = !(request->metric->totals & 1U << LS_LIVE);
-    LS_FOR_EACH (holding, &view.holdings)
-        if (!only_leaks || holding->root->kind == LS_ROOT_LEAK)
-            ls_cost_add(&view.scale.total, holding->cost);
+    view.scale = ls_holdings_choose(&view.holdings, request);
 
     ls_write_title(request,
                    report->is_difference ? "What grew and who holds it" : "Who holds the memory");
@@ -132,7 +123,7 @@ const char *ls_write_holders(const struct ls_request *request)
         ls_write_text(request->out, "No holders were recorded.\n");
         return NULL;
     }
-    if (!only_leaks)
+    if (request->metric->totals & 1U << LS_LIVE)
         write_part(&view, false);
     write_part(&view, true);
     return NULL;

@@ -118,3 +118,34 @@ struct ls_holdings ls_holdings_of(const struct ls_places *places, const struct l
     }
     return holdings;
 }
+
+struct ls_scale ls_holdings_choose(struct ls_holdings *holdings, const struct ls_request *request)
+{
+    struct ls_scale scale = {.request = request};
+    size_t kept = 0;
+    LS_FOR_EACH (holding, holdings) {
+        if (request->metric->totals & 1U << LS_LIVE || holding->root->kind == LS_ROOT_LEAK) {
+            ls_cost_add(&scale.total, holding->cost);
+            holdings->items[kept++] = *holding;
+        }
+    }
+    holdings->count = kept;
+    return scale;
+}
+
+bool ls_holding_prune(struct ls_holding *holding, struct ls_scale *scale)
+{
+    if (ls_scale_hides(scale, holding->cost))
+        return false;
+    uint32_t hidden_depth = LS_NONE;
+    size_t kept = 0;
+    LS_FOR_EACH (step, &holding->steps) {
+        if (step->depth > hidden_depth)
+            continue;
+        hidden_depth = ls_scale_hides(scale, step->below) ? step->depth : LS_NONE;
+        if (hidden_depth == LS_NONE)
+            holding->steps.items[kept++] = *step;
+    }
+    holding->steps.count = kept;
+    return true;
+}

@@ -29,4 +29,10 @@ struct ls_holdings {
 /* The roots that hold something, or whose holdings changed, the largest first. */
 struct ls_holdings ls_holdings_of(const struct ls_places *places, const struct ls_metric *metric);
 
+/* Keeps only the leaks if the metric counts nothing else. Gives the scale of what is left. */
+struct ls_scale ls_holdings_choose(struct ls_holdings *holdings, const struct ls_request *request);
+
+/* Drops the chains that are below the threshold. Gives false if the whole holding is. */
+bool ls_holding_prune(struct ls_holding *holding, struct ls_scale *scale);
+
 #endif

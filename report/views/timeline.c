@@ -132,14 +132,19 @@ static void write_samples(const struct ls_request *request)
     ls_columns_write(&table);
 }
 
+const char *ls_timeline_refusal(const struct ls_request *request)
+{
+    if (request->report->timeline.count)
+        return NULL;
+    return request->report->profiled
+               ? "merge and diff leave timelines out, since each belongs to one run: ask for that "
+                 "of a single snapshot, or for --view sites --metric peak-bytes"
+               : "this snapshot has no timeline: record one with `leakscan run --profile`";
+}
+
 const char *ls_write_timeline(const struct ls_request *request)
 {
     const struct ls_report *report = request->report;
-    if (!report->timeline.count)
-        return report->is_difference || report->processes > 1
-                   ? "a timeline belongs to one run: ask for that of a single snapshot, or for "
-                     "--view sites --metric peak-bytes"
-                   : "this snapshot has no timeline: record one with `leakscan run --profile`";
     ls_write_title(request, "The heap over time");
     LS_FOR_EACH (sample, &report->timeline)
         if (sample->peak)
