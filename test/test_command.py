@@ -66,6 +66,16 @@ def test_what_needs_a_profile_says_how_to_record_one(tmp_path, words):
         assert "--profile" in outcome.stderr and "profile=1" in outcome.stderr
 
 
+def test_a_part_of_the_leaks_does_not_pass_for_all(tmp_path):
+    assert server().show(tmp_path, "--function=evict") == (
+        "SUMMARY: leakscan: no leaks in the chosen stacks.\n")
+    part = Profile(only_new=True).save(tmp_path)
+    for command in (["report", part], ["diff", SAMPLE, part], ["merge", SAMPLE, part, "-o", "-"],
+                    ["run", "--baseline", part, "true"]):
+        outcome = leakscan(*command)
+        assert outcome.status == 0 and f"{part} comes from 'check --new'" in outcome.stderr
+
+
 def test_output_is_whole_or_absent(tmp_path):
     (tmp_path / "out").write_text("earlier")
     outcome = run(["sh", "-c", 'ulimit -f 1; exec "$0" report "$1" --format json -o out', COMMAND,

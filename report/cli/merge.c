@@ -1,6 +1,7 @@
 /* `leakscan merge`: adds snapshots up, holding one of them in memory at a time. */
 #include "report/cli/console.h"
 #include "report/cli/destination.h"
+#include "report/cli/show.h"
 #include "report/cli/subcommands.h"
 #include "report/combine/identity.h"
 #include "report/combine/sum.h"
@@ -13,6 +14,7 @@ static int add_snapshot(struct ls_sum *sum, const char *path, size_t *profiles)
     struct ls_report report;
     const char *error = ls_load_snapshot(path, &report, &scratch);
     if (!error) {
+        ls_warn_if_only_new(path, &report);
         struct ls_term term = {&report, path, ls_stack_keys(&report, &scratch), false};
         error = ls_sum_add(sum, &term, &scratch);
         *profiles += report.profiled;

@@ -8,6 +8,7 @@
 #include "report/cli/console.h"
 #include "report/cli/launch.h"
 #include "report/cli/paths.h"
+#include "report/cli/show.h"
 #include "report/cli/subcommands.h"
 #include "report/load/load.h"
 #include "report/suppressions.h"
@@ -43,7 +44,10 @@ static const char *validate_baseline(const char *path, struct ls_arena *arena)
 {
     struct ls_report report;
     const char *error = refuse_pipe(path, arena);
-    return error ? error : ls_load_snapshot(path, &report, arena);
+    error = error ? error : ls_load_snapshot(path, &report, arena);
+    if (!error)
+        ls_warn_if_only_new(path, &report);
+    return error;
 }
 
 static const char *validate_suppressions(const char *path, struct ls_arena *arena)

@@ -157,6 +157,13 @@ int ls_show_require_figures(const struct ls_show *show, const char *name,
     return 0;
 }
 
+void ls_warn_if_only_new(const char *path, const struct ls_report *report)
+{
+    if (report->only_new)
+        ls_say("%s comes from 'check --new', so it lacks the leaks that earlier checks found",
+               path);
+}
+
 int ls_show_load(const struct ls_show *show, const char *path, struct ls_report *report)
 {
     const struct ls_request *request = &show->request;
@@ -165,6 +172,7 @@ int ls_show_load(const struct ls_show *show, const char *path, struct ls_report 
         return ls_fail("%s", error);
     if (ls_show_require_figures(show, path, report))
         return LS_STATUS_USAGE;
+    ls_warn_if_only_new(path, report);
     ls_symbolize_report(report, show->debug_folders, request->arena);
     return 0;
 }

@@ -35,6 +35,9 @@ struct ls_show {
     const char **debug_folders;
 };
 
+/* Its leaks would otherwise pass for all that there were. */
+void ls_warn_if_only_new(const char *path, const struct ls_report *report);
+
 /* Each returns 0, or an exit status after saying what is wrong. */
 int ls_show_prepare(struct ls_show *show, const struct ls_arguments *arguments);
 int ls_show_require_figures(const struct ls_show *show, const char *name,

@@ -9,7 +9,8 @@
 static const char *write_leaks(const struct ls_request *request)
 {
     struct ls_text_style style = {.color = request->color,
-                                  .show_suppressions = !request->report->is_difference};
+                                  .show_suppressions = !request->report->is_difference,
+                                  .filtered = request->functions.count || request->modules.count};
     ls_write_leaks_text(request->out, request->report, &style, request->arena);
     return NULL;
 }

@@ -226,6 +226,7 @@ static void write_baseline(const struct writer *writer, const struct ls_baseline
 static void write_summary(const struct writer *writer, size_t records)
 {
     const struct ls_report *report = writer->report;
+    const char *scope = writer->style->filtered ? " in the chosen stacks" : "";
     if (records) {
         struct ls_amount leaked = ls_report_total(report, LS_DIRECT);
         ls_amount_add(&leaked, ls_report_total(report, LS_INDIRECT));
@@ -234,9 +235,9 @@ static void write_summary(const struct writer *writer, size_t records)
     } else if (report->problems.count) {
         ls_write_text(writer->out, "SUMMARY: leakscan: the check is incomplete.\n");
     } else if (report->is_difference) {
-        ls_write_text(writer->out, "SUMMARY: leakscan: no change in leaks.\n");
+        ls_print(writer->out, "SUMMARY: leakscan: no change in leaks%s.\n", scope);
     } else if (!writer->style->lsan_wording) {
-        ls_write_text(writer->out, "SUMMARY: leakscan: no leaks.\n");
+        ls_print(writer->out, "SUMMARY: leakscan: no leaks%s.\n", scope);
     }
 }
 

@@ -12,6 +12,7 @@ struct ls_text_style {
     bool hide_summary;
     bool show_suppressions;   /* Those that were used, and those that never matched. */
     bool quiet_when_clean;    /* A complete check without leaks prints nothing. */
+    bool filtered;            /* Some stacks may have been left out. */
     uint64_t max_records;     /* 0 shows all. */
     const char *strip_prefix; /* Paths are shown from after this text on. May be NULL. */
     const struct ls_baseline_outcome *baseline; /* May be NULL. */
