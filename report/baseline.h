@@ -8,6 +8,7 @@ struct ls_baseline_outcome {
     struct ls_amount known; /* Leaks that the baseline excused. */
     struct ls_amount fixed; /* Leaks of the baseline that are gone. */
     LS_VECTOR(const char *) fixed_places;
+    bool of_many_processes; /* Then what is gone from this one may be another's. */
 };
 
 /* Takes the leaks that the snapshot at `path` already has out of a named report's totals.

@@ -235,11 +235,25 @@ static const char *describe_stack(const struct ls_report *report, const struct l
     return *text ? text : "code without names";
 }
 
-static void list_fixed(const struct leaks *known, struct ls_arena *arena,
+static bool passes_through(const struct ls_report *report, const struct ls_stack *stack,
+                           const char *program)
+{
+    for (uint32_t depth = 0; depth < stack->depth; depth++) {
+        uint32_t module = report->frames.items[stack->frames[depth]].module;
+        if (module != LS_NONE &&
+            !strcmp(ls_file_name(report->modules.items[module].path), ls_file_name(program)))
+            return true;
+    }
+    return false;
+}
+
+static void list_fixed(const struct leaks *known, const char *program, struct ls_arena *arena,
                        struct ls_baseline_outcome *outcome)
 {
+    outcome->of_many_processes = known->report->processes > 1;
     LS_FOR_EACH (leak, known) {
-        if (!leak->unpaired.blocks)
+        if (!leak->unpaired.blocks ||
+            (outcome->of_many_processes && !passes_through(known->report, leak->stack, program)))
             continue;
         ls_amount_add(&outcome->fixed, leak->unpaired);
         LS_PUSH(arena, &outcome->fixed_places,
@@ -273,7 +287,7 @@ bool ls_subtract_known_leaks(struct ls_report *report, const struct ls_report *b
         keep_only_unpaired(&found, outcome);
     /* A report that leaves leaks out cannot tell that one is gone. */
     if (done && !report->only_new && !report->problems.count)
-        list_fixed(&known, arena, outcome);
+        list_fixed(&known, report->program, arena, outcome);
     ls_arena_release(&scratch);
     return done;
 }

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from harness import CLEAN, PROGRAMS, RUNTIME, build, leaked, run, stacks
+from harness import CLEAN, PROGRAMS, RUNTIME, build, leaked, leakscan, run, stacks
 
 SOURCE = "naming/history.c"
 CONFIG_BYTES = len("app.conf") + 1
@@ -87,6 +87,16 @@ def test_a_fixed_leak_is_mentioned(tmp_path, baseline):
     outcome = check(rebuilt(tmp_path, "-DFIXED"), baseline)
     assert outcome.status == 0
     assert f"{CONFIG_BYTES} byte(s) in 1 object(s) from read_config" in outcome.stderr
+
+
+def test_a_merged_baseline_does_not_call_another_programs_leaks_fixed(tmp_path, program):
+    other = build("naming/inlined.c", tmp_path, link=[])
+    for name, each in ("a", program), ("b", other):
+        check(each, f"save={tmp_path / name}")
+    leakscan("merge", "a", "b", "-o", "all", cwd=tmp_path)
+    outcome = check(rebuilt(tmp_path, "-DFIXED"), f"baseline={tmp_path / 'all'}")
+    assert outcome.status == 0 and "innermost" not in outcome.stderr
+    assert f"or left to its other processes: {CONFIG_BYTES} byte(s)" in outcome.stderr
 
 
 def test_a_damaged_baseline_excuses_nothing(tmp_path, program):

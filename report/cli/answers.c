@@ -52,8 +52,10 @@ static int name_frames(const struct ls_arguments *arguments)
 /* Just the leaking stacks and their frames, to spare the host's memory. */
 static struct ls_report leaks_of(const struct ls_report *whole, struct ls_arena *arena)
 {
-    struct ls_report leaks = {
-        .program = whole->program, .directory = whole->directory, .modules = whole->modules};
+    struct ls_report leaks = {.program = whole->program,
+                              .directory = whole->directory,
+                              .processes = whole->processes,
+                              .modules = whole->modules};
     uint32_t *numbers = LS_NEW(arena, uint32_t, whole->frames.count); /* The new ones, plus 1. */
     LS_FOR_EACH (stack, &whole->stacks) {
         if (!numbers || (!stack->totals[LS_DIRECT].blocks && !stack->totals[LS_INDIRECT].blocks))

@@ -209,8 +209,11 @@ static void write_baseline(const struct writer *writer, const struct ls_baseline
         write_amount(writer, "Known from the baseline, and not shown:", "byte(s) in",
                      "allocation(s).\n", baseline->known);
     if (!is_nothing(baseline->fixed))
-        write_amount(writer, "No longer leaked, or fixed since the baseline:", "byte(s) in",
-                     "allocation(s).\n", baseline->fixed);
+        write_amount(writer,
+                     baseline->of_many_processes
+                         ? "Fixed since the baseline, or left to its other processes:"
+                         : "No longer leaked, or fixed since the baseline:",
+                     "byte(s) in", "allocation(s).\n", baseline->fixed);
     size_t shown = ls_min(baseline->fixed_places.count, MOST_FIXED_PLACES);
     for (size_t at = 0; at < shown; at++) {
         ls_write_text(writer->out, "  ");
