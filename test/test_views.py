@@ -232,6 +232,13 @@ def test_filters_of_one_kind_add_up_and_of_two_kinds_narrow(tmp_path):
         "main;serve;plug_buffer 800"]
 
 
+def test_holders_account_for_the_blocks_that_no_root_has(tmp_path):
+    profile = server()
+    assert "Not listed" not in profile.show(tmp_path, "--view=holders", "--threshold=10")
+    profile.stack("main:12 known:70", live=[900, 3], suppressed=[900, 3])
+    assert "Not listed: 900 byte(s) in 3 block(s)" in profile.show(tmp_path, "--view=holders")
+
+
 def test_filters_reach_holders_and_the_timeline(tmp_path):
     holders = server().show(tmp_path, "--view", "holders", "--module", "libplug")
     assert "Reachable: 800 byte(s)" in holders and holders.count("through blocks") == 2

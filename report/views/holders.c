@@ -101,6 +101,22 @@ static void write_part(struct view *view, bool leaks)
     ls_scale_write_hidden(&view->scale, "chain(s)");
 }
 
+/* Memory that grows there would otherwise show nowhere in this view. */
+static void write_unheld(const struct ls_request *request)
+{
+    const struct ls_report *report = request->report;
+    struct ls_amount rest = ls_report_total(report, LS_LIVE);
+    LS_FOR_EACH (holder, &report->holders) {
+        rest.bytes -= holder->alone.bytes + holder->shared.bytes;
+        rest.blocks -= holder->alone.blocks + holder->shared.blocks;
+    }
+    if (ls_amount_present(rest))
+        ls_print(request->out,
+                 "\nNot listed: %s, which are excused or earlier leaks, or the loader's; "
+                 "--view sites has them\n",
+                 ls_amount_text(report, rest).text);
+}
+
 const char *ls_holders_refusal(const struct ls_request *request)
 {
     if (!request->metric->needs_profile)
@@ -123,8 +139,11 @@ const char *ls_write_holders(const struct ls_request *request)
         ls_write_text(request->out, "No holders were recorded.\n");
         return NULL;
     }
-    if (request->metric->totals & 1U << LS_LIVE)
+    bool all_live = request->metric->totals & 1U << LS_LIVE;
+    if (all_live)
         write_part(&view, false);
     write_part(&view, true);
+    if (all_live)
+        write_unheld(request);
     return NULL;
 }
