@@ -106,7 +106,7 @@ struct ls_suppressor ls_suppressor_of(const struct ls_suppressions *set,
     struct ls_suppressor suppressor = {
         .set = set,
         .of_frame = LS_NEW(arena, struct ls_frame_rule, report->frames.count),
-        .tree = {report, arena}};
+        .tree = {.report = report, .arena = arena}};
     for (uint32_t at = 0; at < set->rules.count; at++) {
         if (set->rules.items[at].pattern)
             LS_PUSH(arena, &suppressor.patterns, at);

@@ -3,7 +3,8 @@
 #include <functional>
 #include <memory>
 
-namespace {
+namespace
+{
 struct Node {
     std::shared_ptr<Node> self;
     int *numbers = new int[5];

@@ -1,4 +1,4 @@
-// Loses a string. Its members are inlined, instantiated here or called in the library, by the flags.
+// Loses a string. The flags decide if its members are inlined, made here or in the library.
 #include <string>
 
 static void *volatile sink;
