@@ -24,7 +24,8 @@ static bool is_same_letter(const char *glob, const char *at, const char *text, c
             strchr("EIB", at[1]) && ls_name_is_mangled(text));
 }
 
-static bool matches_glob(const char *glob, const char *text)
+/* What is left of the pattern when the text ends, or NULL if the text does not fit. */
+static const char *rest_of_glob(const char *glob, const char *text)
 {
     const char *after_star = NULL;
     const char *swallowed = NULL;
@@ -40,13 +41,30 @@ static bool matches_glob(const char *glob, const char *text)
             at = after_star;
             letter = ++swallowed;
         } else {
-            return false;
+            return NULL;
         }
     }
-    return !at[strspn(at, "*")];
+    return at + strspn(at, "*");
 }
 
-/* Valgrind's own allocation functions call each other, so one hook can be two of its frames. */
+static bool matches_glob(const char *glob, const char *text)
+{
+    const char *rest = rest_of_glob(glob, text);
+    return rest && !*rest;
+}
+
+/* Valgrind follows links, so it knows libz.so.1 as libz.so.1.2.13. */
+static bool matches_library(const char *glob, const char *path)
+{
+    const char *rest = rest_of_glob(glob, path);
+    if (!rest || !*rest)
+        return rest != NULL;
+    const char *suffix = strstr(glob, ".so");
+    return suffix && suffix < rest && *rest == '.' && !rest[strspn(rest, ".0123456789*?")];
+}
+
+/* Valgrind's own allocation functions call each other, so one hook can be two of its frames,
+ * or just the inner one where the call is a jump. */
 static const char *const calls[][2] = {
     {"realloc", "malloc"},         {"reallocarray", "realloc"}, {"posix_memalign", "memalign"},
     {"aligned_alloc", "memalign"}, {"valloc", "memalign"},      {"pvalloc", "memalign"},
@@ -76,6 +94,9 @@ static bool matches_function(const char *glob, const struct place *place)
     if (!strcmp(glob, "(below main)"))
         return !strncmp(function, "__libc_start", 12) || !strcmp(function, "_start") ||
                (!*place->symbol->function && !strncmp(ls_file_name(place->module), "libc.so", 7));
+    /* Valgrind refuses clone3, so its threads begin in clone. */
+    if (!strcmp(glob, "clone") && (!strcmp(function, "clone3") || !strcmp(function, "__clone3")))
+        return true;
     return (*place->symbol->linkage && matches_glob(glob, place->symbol->linkage)) ||
            matches_glob(glob, function) || (place->inlined && matches_inlined_name(glob, function));
 }
@@ -84,10 +105,10 @@ static bool matches_module(const char *glob, const struct place *place)
 {
     if (place->is_hook)
         return strstr(glob, "vgpreload") || matches_glob(glob, "/valgrind/vgpreload_memcheck.so");
-    if (matches_glob(glob, place->module))
+    if (matches_library(glob, place->module))
         return true;
-    /* Valgrind follows links, and on most systems /lib is one to /usr/lib. */
-    return !strncmp(glob, "/usr/lib", 8) && matches_glob(glob + 4, place->module);
+    /* On most systems /lib is a link too. */
+    return !strncmp(glob, "/usr/lib", 8) && matches_library(glob + 4, place->module);
 }
 
 static bool matches_place(const struct ls_frame_pattern *pattern, const struct place *place)
@@ -238,8 +259,10 @@ static struct ls_valgrind_move work_out_move(struct ls_valgrind_tree *tree, uint
     struct ls_valgrind_move move = {tree->targets.count, .rule = {LS_NONE, LS_NONE}};
     struct place place = innermost_place(tree->report, frame);
     LS_PUSH(tree->arena, &tree->targets, node);
+    size_t inner = tree->targets.count;
     if (frame->is_hook && !node)
         pass_inner_allocators(tree, move.first, place.symbol->function);
+    size_t inner_end = tree->targets.count;
     /* A rule may have been written with inlined frames or without. */
     for (uint32_t left = frame->is_hook ? 1 : frame->symbol_count;; left--, place.symbol++) {
         place.inlined = left > 1;
@@ -247,6 +270,8 @@ static struct ls_valgrind_move work_out_move(struct ls_valgrind_tree *tree, uint
         if (!place.inlined)
             break;
     }
+    for (; inner < inner_end; inner++)
+        list(tree, &tree->targets, tree->targets.items[inner]);
     move.end = tree->targets.count;
     return move;
 }

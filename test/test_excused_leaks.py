@@ -1,4 +1,5 @@
 """Names, suppressions and baselines in a running program."""
+import re
 import shutil
 
 import pytest
@@ -49,6 +50,15 @@ def test_a_suppression_excuses_just_its_leak(tmp_path, program, rules):
     outcome = check(program, f"suppressions={tmp_path / 'rules'}")
     assert (outcome.status, leaked(outcome.stderr)) == (23, (96, 3, 0, 0))
     assert f"      1 {CONFIG_BYTES:10} " in outcome.stderr
+
+
+@pytest.mark.parametrize("source", ["naming/valgrind_names.cpp", "naming/local_types.cpp"])
+def test_the_rules_that_valgrind_writes_excuse_the_same_leaks(tmp_path, source):
+    program = build(source, tmp_path, link=[])
+    log = run(["valgrind", "-q", "--leak-check=full", "--gen-suppressions=all", program]).stderr
+    (tmp_path / "rules").write_text("".join(re.findall(r"^{.*?^}\n", log, re.M | re.S)))
+    assert check(program).status == 23
+    assert check(program, f"suppressions={tmp_path / 'rules'}").status == 0
 
 
 def test_rules_that_never_matched_are_named(tmp_path, program):

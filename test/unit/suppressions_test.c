@@ -87,6 +87,15 @@ static void knows_valgrinds_names(void)
     CHECK(excuses(ENTRY("fun:realloc\nfun:grow"), "reallocarray|grow"));
     CHECK(excuses(ENTRY("fun:memalign\nfun:posix_memalign\nfun:grow"), "posix_memalign|grow"));
     CHECK(!excuses(ENTRY("fun:malloc\n...\nfun:grow"), "realloc|grow"));
+    CHECK(!excuses(ENTRY("fun:malloc"), "realloc|grow"));
+    CHECK(excuses(ENTRY("fun:malloc\nfun:grow"), "realloc|grow"));
+    CHECK(excuses(ENTRY("fun:memalign\nfun:grow"), "aligned_alloc|grow"));
+    CHECK(!excuses(ENTRY("fun:malloc\nfun:grow"), "calloc|grow"));
+    CHECK(excuses(ENTRY("...\nfun:start_thread\nfun:clone"), "malloc|!start_thread|!clone3"));
+    CHECK(excuses(ENTRY("fun:malloc\nobj:/usr/lib/libc.so.6.0.30"), STACK));
+    CHECK(excuses(ENTRY("fun:malloc\nobj:*/libc.so.6.*"), STACK));
+    CHECK(!excuses(ENTRY("fun:malloc\nobj:*/libc.so.60"), STACK));
+    CHECK(!excuses(ENTRY("fun:malloc\nobj:*.30"), STACK));
 }
 
 static void tells_leak_kinds_apart(void)
