@@ -23,9 +23,13 @@ def write_pages(folder):
     source.write_text("\n" * 48 + "/* </script> */\nsession = malloc(48);\nuser = malloc(20);\n")
     with_source = server()
     with_source.data["frames"][with_source.frame("login:50")]["symbols"][0]["file"] = str(source)
+    callback = Profile()
+    callback.stack("main:1 run:2 invoke:3 lambda:4", live=[8, 1], direct=[8, 1])
+    callback.data["frames"][callback.frame("invoke:3")]["symbols"][0]["file"] = (
+        "/usr/include/c++/12/functional")
     pages = {"server": with_source, "change": change(), "awkward": awkward(), "empty": Profile(),
              "incomplete": Profile(complete=False, problems=["a thread did not stop"]),
-             "crowd": crowd()}
+             "callback": callback, "crowd": crowd()}
     for name, profile in pages.items():
         profile.show(folder, "--format=html", "-o", folder / f"{name}.html")
 

@@ -30,6 +30,10 @@ pageTest("the summary has the exact totals and leads to the leaks", "server", as
   await sees(page, "3 records");
 });
 
+pageTest("a leak's callers leave out the C++ library", "callback#leaks", async (page) => {
+  assert.equal(await page.locator(".leaks .callers").textContent(), "‹ run ‹ main");
+});
+
 pageTest("leaks are sorted, searched and shown with their source", "server#leaks", async (page) => {
   assert.deepEqual(await leakBytes(page), ["48", "48", "40"]);
   await sees(page, "session = malloc(48);", "mark");

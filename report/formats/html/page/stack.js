@@ -28,7 +28,8 @@ export function placeLabel(place) {
 export function callersLabel(stack) {
   const places = placesOf(stack);
   const site = places.indexOf(siteOf(stack));
-  const names = places.slice(site, site + 5).map((place) => functionAt(place).name);
+  const names = places.slice(site).map(functionAt)
+    .filter((each, index) => !index || !each.inCxxLibrary).slice(0, 5).map(({ name }) => name);
   const callers = names.slice(1, names.indexOf("main") + 1 || names.length);
   return make("span", "place callers", callers.map((name) => `‹ ${name}`).join(" "));
 }
