@@ -60,11 +60,6 @@ static void reach_verdict(struct ls_caller caller, bool asked_by_program)
         ls_wake_all(&judged_process);
 }
 
-bool ls_last_check_is_due(void)
-{
-    return ls_settings.check_at_exit && judged_process != (uint32_t)ls_system_pid();
-}
-
 int ls_last_check(int status, struct ls_caller caller, bool asked_by_program)
 {
     if (ls_runtime.mode != LS_RECORDING)

@@ -7,7 +7,4 @@
  * `status` is the program's own. Returns the status to exit with. */
 int ls_last_check(int status, struct ls_caller caller, bool asked_by_program);
 
-/* Whether a check at exit is wanted and has not ended. */
-bool ls_last_check_is_due(void);
-
 #endif

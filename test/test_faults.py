@@ -267,6 +267,17 @@ def test_a_second_exit_waits_for_the_verdict(trial, tmp_path, ending):
     assert (outcome.status, leaked(outcome.stderr)) == (23, MARKER)
 
 
+def test_threads_that_exit_at_the_same_moment(trial):
+    for _ in range(1000 if SOAK else 50):
+        outcome = trial("leak print=ok exits", "symbolize=0")
+        assert (outcome.status, outcome.stdout, leaked(outcome.stderr)) == (23, "ok\n", MARKER)
+
+
+def test_aborting_for_leaks_keeps_buffered_output(trial):
+    outcome = trial("leak print=buffered", "abort_on_error=1")
+    assert outcome.status == -signal.SIGABRT and "buffered" in outcome.stdout
+
+
 @pytest.mark.parametrize("ending, status", [
     ("abort", -signal.SIGABRT), ("segv", -signal.SIGSEGV), ("exec", 24)])
 def test_an_ending_that_is_not_checked(patient, tmp_path, ending, status):

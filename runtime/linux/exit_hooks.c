@@ -1,4 +1,5 @@
 /* The ways in which a process ends. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -8,13 +9,14 @@
 #include "runtime/settings.h"
 #include "scanner/base/system.h"
 #include "scanner/os/linux/symbols.h"
-#include "scanner/os/threads.h"
 
 int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 int __cxa_at_quick_exit(void (*handler)(void), void *module);
 
+/* So many threads can be between taking a handler and putting it back. */
+enum { LAST_HANDLERS = 8 };
+
 static int quick_status;
-static __thread bool is_exiting __attribute__((tls_model("initial-exec")));
 
 static uintptr_t in_libc(const char *name)
 {
@@ -24,13 +26,38 @@ static uintptr_t in_libc(const char *name)
 /* Calling exit again runs what is left of it, flushes the streams and takes the new status. */
 static void at_exit(int status, void *unused)
 {
-    /* Each handler runs once, so another thread that calls exit needs one of its own. */
-    if (ls_last_check_is_due() && ls_threads_are_several() && !is_exiting)
-        LS_NEXT(on_exit)(at_exit, unused);
-    is_exiting = true;
+    (void)unused;
     int verdict = ls_last_check(status, (struct ls_caller){.function = in_libc("exit")}, false);
     if (verdict != status)
         exit(verdict);
+}
+
+/* The flush at exit makes each stream forget its buffer. glibc keeps those of its own in a spare
+ * field, which does as well for those that came from setvbuf. */
+static void keep_stream_buffers(void)
+{
+    void (*lock)(void) = (void *)in_libc("_IO_list_lock");
+    void (*unlock)(void) = (void *)in_libc("_IO_list_unlock");
+    FILE *(*first)(void) = (void *)in_libc("_IO_iter_begin");
+    if (!lock || !unlock || !first)
+        return;
+    lock();
+    for (FILE *stream = first(); stream; stream = stream->_chain)
+        if (stream->_IO_buf_base && stream->_IO_buf_base != stream->_shortbuf)
+            stream->_freeres_buf = stream->_IO_buf_base;
+    unlock();
+}
+
+/* Does what is left of exit itself, so that the list of handlers never runs out: another thread
+ * that exits, or the parent of a child of vfork, would find it empty and end with no verdict. */
+static void finish_exit(int status, void *unused)
+{
+    LS_NEXT(on_exit)(finish_exit, unused);
+    keep_stream_buffers();
+    /* In glibc this is the very function with which exit flushes the streams. */
+    ((__typeof__(&fcloseall))in_libc("fcloseall"))();
+    status = ls_last_check(status, (struct ls_caller){.function = in_libc("exit")}, false);
+    ((__typeof__(&_exit))in_libc("_exit"))(status);
 }
 
 static void at_quick_exit_last(void)
@@ -44,7 +71,13 @@ static void at_quick_exit_last(void)
 /* Handlers run in reverse, so these must be registered before any other. */
 void ls_await_exit(void)
 {
-    LS_NEXT(on_exit)(at_exit, NULL);
+    /* If leakscan was loaded after the C library, others may have been registered unseen. */
+    if (ls_settings.check_at_exit && ls_find_next("__cxa_atexit").address) {
+        for (int i = 0; i < LAST_HANDLERS; i++)
+            LS_NEXT(on_exit)(finish_exit, NULL);
+    } else {
+        LS_NEXT(on_exit)(at_exit, NULL);
+    }
     __cxa_at_quick_exit(at_quick_exit_last, NULL);
 }
 

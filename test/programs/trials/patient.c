@@ -192,6 +192,27 @@ static void *exit_second(void *how)
     exit(0);
 }
 
+static void *exit_together(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+    exit(0);
+}
+
+static void exit_on_four_threads(const char *unused)
+{
+    static pthread_barrier_t barrier;
+    (void)unused;
+    pthread_barrier_init(&barrier, NULL, 4);
+    for (int i = 0; i < 3; i++)
+        start(exit_together, &barrier);
+    exit_together(&barrier);
+}
+
+static void print(const char *text)
+{
+    puts(text);
+}
+
 static void end_by(const char *how)
 {
     fflush(stdout);
@@ -236,6 +257,8 @@ static const struct {
                {"fork", continue_in_child},
                {"replace", replace_self},
                {"link", plant_link},
+               {"print", print},
+               {"exits", exit_on_four_threads},
                {"end", end_by}};
 
 int main(int argc, char **argv)
