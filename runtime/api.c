@@ -145,7 +145,7 @@ LS_EXPORT void __lsan_unregister_root_region(const void *start, size_t size)
 LS_EXPORT void __lsan_do_leak_check(void)
 {
     ls_start();
-    int status = ls_last_check(0, LS_CALLER(), true);
+    int status = ls_last_check(0, LS_CALLER(), LS_ASKED_BY_PROGRAM);
     if (!status)
         return;
     /* No exit handler runs, as with LeakSanitizer, but what the program printed is not lost. */

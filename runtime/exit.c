@@ -43,12 +43,14 @@ static void abandon_hook(void)
     }
 }
 
-static void reach_verdict(struct ls_caller caller, bool asked_by_program)
+static void reach_verdict(struct ls_caller caller, enum ls_occasion occasion)
 {
+    bool asked_by_program = occasion == LS_ASKED_BY_PROGRAM;
     struct ls_check_request request = {.caller = caller,
                                        .prints = true,
                                        .says_when_clean = !asked_by_program,
                                        .is_last = !asked_by_program,
+                                       .ends_program = occasion == LS_AT_THE_END,
                                        .saves_by_option = true,
                                        .snapshot_fd = -1};
     last_outcome = (struct ls_check_outcome){.skipped = true};
@@ -60,17 +62,17 @@ static void reach_verdict(struct ls_caller caller, bool asked_by_program)
         ls_wake_all(&judged_process);
 }
 
-int ls_last_check(int status, struct ls_caller caller, bool asked_by_program)
+int ls_last_check(int status, struct ls_caller caller, enum ls_occasion occasion)
 {
     if (ls_runtime.mode != LS_RECORDING)
         return status;
-    if (!asked_by_program && ls_settings.check_at_exit)
+    if (occasion != LS_ASKED_BY_PROGRAM && ls_settings.check_at_exit)
         abandon_hook();
     int pid = ls_system_pid();
     uint64_t self = (uint64_t)pid << 32 | (uint32_t)ls_thread_id();
     uint64_t earlier = judge;
     if (earlier >> 32 != (uint64_t)pid && atomic_compare_exchange_strong(&judge, &earlier, self))
-        reach_verdict(caller, asked_by_program);
+        reach_verdict(caller, occasion);
     else if (earlier == self)
         return status;
     /* Another thread that ended the process now would cut the report short, and call it clean. */

@@ -263,8 +263,31 @@ def test_exit_from_a_handler_that_interrupted_malloc(trial):
 @pytest.mark.parametrize("ending", ["second-exit", "second-_exit"])
 def test_a_second_exit_waits_for_the_verdict(trial, tmp_path, ending):
     script(tmp_path / "command", ": >command-started; exec sleep 0.5")
-    outcome = trial(f"leak end={ending}", "command=command")
+    # Without the signal, the other thread runs on while the report is made.
+    outcome = trial(f"leak end={ending}", "command=command:stop=ptrace")
     assert (outcome.status, leaked(outcome.stderr)) == (23, MARKER)
+
+
+@pytest.mark.parametrize("options", ["", "stop=signals"])
+@pytest.mark.parametrize("ending", ["", "end=_exit"])
+def test_threads_do_not_outlive_the_exit(trial, tmp_path, ending, options):
+    script(tmp_path / "command", ": >command-started; exec sleep 0.2")
+    outcome = trial(f"leak end=second-abort {ending}", f"command=command:{options}")
+    assert (outcome.status, leaked(outcome.stderr)) == (23, MARKER)
+
+
+def test_a_thread_with_no_room_for_a_signal_gets_none(trial):
+    assert_right(trial("short-stack leak"))
+
+
+def test_a_signal_during_the_last_check_comes_too_late(trial, tmp_path):
+    script(tmp_path / "command", 'read -r _ _ _ program _ </proc/$PPID/stat; kill -ALRM "$program"')
+    assert_right(trial("leak", "command=command"))
+
+
+def test_a_thread_that_the_last_report_needs_runs_again(trial, tmp_path):
+    script(tmp_path / "command", ": >command-started")
+    assert_right(trial("leak own-pipe=9", "command=command:save=/dev/fd/9"))
 
 
 def test_threads_that_exit_at_the_same_moment(trial):

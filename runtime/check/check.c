@@ -17,6 +17,8 @@
 
 enum { TURN_RECHECK_MS = 1000 };
 
+#define ALL_SIGNALS UINT64_MAX
+
 /* Tickets, so that a thread that checks in a loop cannot starve the exit. */
 static _Atomic uint32_t next_ticket, now_serving;
 
@@ -113,7 +115,8 @@ static const char *run_in_task(struct ls_job *job)
 {
     const char *problem =
         ls_task_run(ls_job_run, job, needed_descriptor(job), ls_settings.options.subprocesses);
-    ls_world_abandon();
+    if (!job->has_retired_threads)
+        ls_world_abandon();
     ls_gate_open();
     return problem;
 }
@@ -189,7 +192,7 @@ struct ls_check_outcome ls_check(const struct ls_check_request *request)
         const char *suppressions = ls_program_suppressions();
         uint64_t signals = take_turn();
         outcome = check_in_turn(request, problem, suppressions);
-        end_turn(signals);
+        end_turn(request->ends_program ? ALL_SIGNALS : signals);
     }
     errno = saved;
     return outcome;

@@ -20,6 +20,9 @@ struct ls_check_request {
     bool only_new; /* Leaves out what a check that `remembers` has found. */
     bool remembers;
     bool is_last; /* The process is ending, so a pause does not matter. */
+    /* Alone, the program would be gone by now. Its threads and signal handlers are kept from
+     * running on, into what its exit handlers have destroyed. */
+    bool ends_program;
     bool saves_by_option;
     const char *save_path; /* May be NULL. %p is the process id. */
     int snapshot_fd;       /* A descriptor to write the snapshot to, or -1. */

@@ -35,7 +35,7 @@ struct ls_job {
     struct ls_world world;
     struct ls_subject subject;
     struct ls_pages process_pages;
-    bool is_stopping, in_copy;
+    bool is_stopping, in_copy, has_retired_threads;
     size_t marked_blocks;
 
     struct ls_report report;

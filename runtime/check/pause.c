@@ -41,6 +41,13 @@ static void resume(struct ls_job *job)
     ls_world_resume(&job->world);
 }
 
+static void retire(struct ls_job *job)
+{
+    ls_gate_open();
+    ls_world_retire(&job->world);
+    job->has_retired_threads = true;
+}
+
 /* A thread that blocks signals for a moment may be waiting for one that has stopped, so a failed
  * attempt lets all run again. Returns NULL, or the cause of failure. */
 static const char *stop(struct ls_job *job)
@@ -186,7 +193,10 @@ void ls_job_run(void *argument)
         ls_job_add_problem(job, problem);
     else
         ls_job_inspect(job);
-    resume(job);
+    if (!problem && job->request->ends_program)
+        retire(job);
+    else
+        resume(job);
     ls_pages_close(&job->process_pages);
     ls_job_conclude(job);
 }

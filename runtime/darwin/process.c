@@ -31,7 +31,7 @@ static bool probe_hooks(void)
 /* Nothing else would say that no check was made. A handler is not told the program's status. */
 static void at_exit_without_hooks(void)
 {
-    int status = ls_last_check(0, LS_CALLER(), false);
+    int status = ls_last_check(0, LS_CALLER(), LS_AMONG_HANDLERS);
     if (status)
         exit(status);
 }

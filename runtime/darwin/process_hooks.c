@@ -25,7 +25,7 @@ LS_INLINE int last_status(int status, struct ls_caller caller)
     int pid = ls_system_pid();
     ls_listener_remove();
     bool checks = pid == ls_settings.pid || pid == exiting_pid;
-    return checks ? ls_last_check(status, caller, false) : status;
+    return checks ? ls_last_check(status, caller, LS_AT_THE_END) : status;
 }
 
 LS_INTERPOSE(void, __exit, int status)

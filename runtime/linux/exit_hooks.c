@@ -27,7 +27,8 @@ static uintptr_t in_libc(const char *name)
 static void at_exit(int status, void *unused)
 {
     (void)unused;
-    int verdict = ls_last_check(status, (struct ls_caller){.function = in_libc("exit")}, false);
+    struct ls_caller caller = {.function = in_libc("exit")};
+    int verdict = ls_last_check(status, caller, LS_AMONG_HANDLERS);
     if (verdict != status)
         exit(verdict);
 }
@@ -56,14 +57,14 @@ static void finish_exit(int status, void *unused)
     keep_stream_buffers();
     /* In glibc this is the very function with which exit flushes the streams. */
     ((__typeof__(&fcloseall))in_libc("fcloseall"))();
-    status = ls_last_check(status, (struct ls_caller){.function = in_libc("exit")}, false);
+    status = ls_last_check(status, (struct ls_caller){.function = in_libc("exit")}, LS_AT_THE_END);
     ((__typeof__(&_exit))in_libc("_exit"))(status);
 }
 
 static void at_quick_exit_last(void)
 {
     struct ls_caller caller = {.function = in_libc("quick_exit")};
-    int verdict = ls_last_check(quick_status, caller, false);
+    int verdict = ls_last_check(quick_status, caller, LS_AMONG_HANDLERS);
     if (verdict != quick_status)
         _exit(verdict);
 }
@@ -105,7 +106,7 @@ LS_HOOK_EXPORT void quick_exit(int status)
 __attribute__((noreturn)) static void hook_exit(int status)
 {
     if (ls_system_pid() == ls_settings.pid)
-        status = ls_last_check(status, LS_CALLER(), false);
+        status = ls_last_check(status, LS_CALLER(), LS_AT_THE_END);
     LS_NEXT(_exit)(status);
     __builtin_unreachable();
 }

@@ -36,6 +36,10 @@ const char *ls_world_stop(struct ls_world *world, int patience_ms, struct ls_are
 /* `world->threads` stays valid, apart from the vector registers. */
 void ls_world_resume(struct ls_world *world);
 
+/* Takes the place of ls_world_resume() when the process is about to end. As far as the system
+ * allows, the threads wait for that, but only for some seconds: the report may need one of them. */
+void ls_world_retire(struct ls_world *world);
+
 /* Lets go of threads that were stopped by a task that has died, or by a parent before fork. */
 void ls_world_abandon(void);
 

@@ -102,6 +102,12 @@ void ls_world_resume(struct ls_world *world)
     }
 }
 
+/* The rest of a check calls libraries whose locks a suspended thread may hold. */
+void ls_world_retire(struct ls_world *world)
+{
+    ls_world_resume(world);
+}
+
 /* Whoever stops threads is a thread of the same process, and cannot die alone. */
 void ls_world_abandon(void)
 {

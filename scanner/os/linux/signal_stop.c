@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "scanner/base/linux/syscall.h"
+#include "scanner/base/system.h"
 #include "scanner/os/linux/proc.h"
 #include "scanner/os/threads.h"
 
@@ -33,6 +34,7 @@ static struct kernel_action glibc_action;
 static _Atomic uint32_t round_number;
 /* The latest parked thread, under the round's number so that a latecomer cannot join the next. */
 static _Atomic uint64_t parked;
+static _Atomic uint64_t release_time;
 
 static uint64_t tag_of(uint32_t round)
 {
@@ -42,6 +44,12 @@ static uint64_t tag_of(uint32_t round)
 static const struct ls_parked_thread *thread_in(uint64_t head)
 {
     return (const struct ls_parked_thread *)(head & ((1ULL << ROUND_SHIFT) - 1));
+}
+
+static void end_round(uint32_t round)
+{
+    if (round % 2 && atomic_compare_exchange_strong(&round_number, &round, round + 1))
+        ls_wake_all(&round_number);
 }
 
 static void park(const ucontext_t *context)
@@ -54,8 +62,11 @@ static void park(const ucontext_t *context)
             return;
         self.earlier = thread_in(head);
     } while (!atomic_compare_exchange_weak(&parked, &head, tag_of(round) | (uintptr_t)&self));
-    while (round_number == round)
+    while (round_number == round) {
         ls_wait_while(&round_number, round, RECHECK_MS);
+        if (ls_system_monotonic_ns() > release_time)
+            end_round(round);
+    }
 }
 
 /* Whether a signal of the program's is about to interrupt the call anyway. */
@@ -128,6 +139,7 @@ int ls_signal_stop_ask(int process, uint64_t id)
         return -ENOTSUP;
     if (round_number % 2 == 0) {
         parked = tag_of(round_number + 1);
+        release_time = UINT64_MAX;
         round_number++;
     }
     siginfo_t information = {0};
@@ -145,9 +157,10 @@ const struct ls_parked_thread *ls_signal_stop_latest(void)
 
 void ls_signal_stop_release(void)
 {
-    if (round_number % 2 == 0)
-        return;
-    parked = tag_of(round_number + 1);
-    round_number++;
-    ls_wake_all(&round_number);
+    end_round(round_number);
+}
+
+void ls_signal_stop_release_after(int milliseconds)
+{
+    release_time = ls_system_monotonic_ns() + (uint64_t)milliseconds * 1000000;
 }

@@ -24,5 +24,7 @@ int ls_signal_stop_ask(int process, uint64_t id);
 const struct ls_parked_thread *ls_signal_stop_latest(void);
 
 void ls_signal_stop_release(void);
+/* The parked threads see to that release themselves. */
+void ls_signal_stop_release_after(int milliseconds);
 
 #endif

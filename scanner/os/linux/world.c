@@ -17,6 +17,7 @@
 #include "scanner/os/linux/emulator.h"
 #include "scanner/os/linux/proc.h"
 #include "scanner/os/linux/signal_stop.h"
+#include "scanner/os/mappings.h"
 #include "scanner/os/service.h"
 #include "scanner/os/task.h"
 
@@ -25,6 +26,7 @@ enum how { GONE, TRACING, SIGNALLED, TRACED, PARKED };
 /* In a task's flags: it is the kernel's, such as an io_uring worker, and runs no user code. */
 enum { KERNEL_WORKER = 0x10 };
 enum { QUICK_POLLS = 200, POLL_US = 50, POLLS_PER_ROLL_CALL = 20 };
+enum { RETIREMENT_MS = 5000, SIGNAL_ROOM = 12 << 10, SMALLEST_PAGE = 4096 };
 
 struct stop {
     struct ls_world *world;
@@ -261,13 +263,37 @@ const char *ls_world_stop(struct ls_world *world, int patience_ms, struct ls_are
     return arena->failed ? "out of memory" : stop.problem;
 }
 
-void ls_world_resume(struct ls_world *world)
+static void detach(const struct ls_world *world)
 {
     /* A thread that never stopped cannot be detached. The end of the task does that. */
     LS_FOR_EACH (thread, &world->threads)
         if (thread->how == TRACED || thread->how == TRACING)
             ls_syscall(SYS_ptrace, PTRACE_DETACH, thread->id, 0, thread->pending_signal);
+}
+
+void ls_world_resume(struct ls_world *world)
+{
+    detach(world);
     ls_signal_stop_release();
+}
+
+/* A coroutine's stack may be too short. */
+static bool has_room_for_signal(const struct ls_stopped_thread *thread)
+{
+    for (size_t depth = 0; depth <= SIGNAL_ROOM; depth += SMALLEST_PAGE)
+        if (!ls_is_readable(thread->registers.value[LS_REGISTER_SP] - depth))
+            return false;
+    return true;
+}
+
+/* Tracing ends with the task, so the signal takes over. */
+void ls_world_retire(struct ls_world *world)
+{
+    LS_FOR_EACH (thread, &world->threads)
+        if (thread->how == TRACED && has_room_for_signal(thread))
+            ls_signal_stop_ask(world->process, thread->id);
+    ls_signal_stop_release_after(RETIREMENT_MS);
+    detach(world);
 }
 
 void ls_world_prepare(enum ls_stop_method method)

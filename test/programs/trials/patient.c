@@ -8,6 +8,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
+#include <ucontext.h>
 
 enum { NOBODY = 65534, KEPT = 1000 };
 
@@ -182,13 +183,20 @@ static void exit_from_handler(void)
         free(block(24));
 }
 
-/* It ends the process once the check at exit has reached the command, which makes this file. */
-static void *exit_second(void *how)
+/* Waits until the check at exit has reached the command, which makes this file. */
+static void await_command(void)
 {
     while (access("command-started", F_OK) != 0)
         usleep(1000);
+}
+
+static void *exit_second(void *how)
+{
+    await_command();
     if (!strcmp(how, "second-_exit"))
         _exit(0);
+    if (!strcmp(how, "second-abort"))
+        abort();
     exit(0);
 }
 
@@ -206,6 +214,52 @@ static void exit_on_four_threads(const char *unused)
     for (int i = 0; i < 3; i++)
         start(exit_together, &barrier);
     exit_together(&barrier);
+}
+
+static void *drain_later(void *fd)
+{
+    await_command();
+    char *bytes = block(PAGES);
+    while (read((int)(intptr_t)fd, bytes, PAGES) > 0)
+        continue;
+    free(bytes);
+    return NULL;
+}
+
+/* Makes the descriptor a full pipe that only a thread of this process reads. */
+static void read_own_pipe(const char *fd)
+{
+    static const char filler[4096];
+    int ends[2];
+    CHECK(pipe2(ends, O_NONBLOCK) == 0 && dup2(ends[1], atoi(fd)) >= 0);
+    while (write(ends[1], filler, sizeof filler) > 0)
+        continue;
+    CHECK(fcntl(ends[0], F_SETFL, 0) == 0 && fcntl(ends[1], F_SETFL, 0) == 0);
+    start(drain_later, (void *)(intptr_t)ends[0]);
+}
+
+static void announce_and_spin(void)
+{
+    announce();
+    while (opaque(1))
+        continue;
+}
+
+static void *enter_short_stack(void *pages)
+{
+    static ucontext_t task;
+    CHECK(mprotect(pages, PAGES, PROT_NONE) == 0 && getcontext(&task) == 0);
+    task.uc_stack = (stack_t){.ss_sp = (char *)pages + PAGES, .ss_size = 512};
+    makecontext(&task, announce_and_spin, 0);
+    setcontext(&task);
+    return NULL;
+}
+
+static void add_thread_on_short_stack(const char *unused)
+{
+    (void)unused;
+    start(enter_short_stack, map_pages(2UL * PAGES));
+    await_ready(1);
 }
 
 static void print(const char *text)
@@ -257,6 +311,8 @@ static const struct {
                {"fork", continue_in_child},
                {"replace", replace_self},
                {"link", plant_link},
+               {"own-pipe", read_own_pipe},
+               {"short-stack", add_thread_on_short_stack},
                {"print", print},
                {"exits", exit_on_four_threads},
                {"end", end_by}};
