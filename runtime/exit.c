@@ -66,6 +66,9 @@ int ls_last_check(int status, struct ls_caller caller, enum ls_occasion occasion
 {
     if (ls_runtime.mode != LS_RECORDING)
         return status;
+    /* Such a child may not allocate, and its parent answers for what it inherited. */
+    if (occasion != LS_ASKED_BY_PROGRAM && ls_check_lacks_threads())
+        return status;
     if (occasion != LS_ASKED_BY_PROGRAM && ls_settings.check_at_exit)
         abandon_hook();
     int pid = ls_system_pid();

@@ -16,7 +16,8 @@ OLD_CPU = ("-cpu", "cortex-a72")
 NEW_CPU = ("-cpu", "max,pauth-impdef=on")
 
 # docs/platforms.md gives the reasons.
-CANNOT_RUN = {"process_daemon_pipe", "process_ptrace_denied", "thread_waits_after_setuid"}
+CANNOT_RUN = {"process_daemon_pipe", "process_fork_without_handlers", "process_ptrace_denied",
+              "thread_waits_after_setuid"}
 NEED_SMALL_PAGES = {"exit_handler_order", "module_unloaded"}
 
 

@@ -98,6 +98,12 @@ def test_threads_cannot_be_found_in_another_namespaces_proc(trial):
     assert_explained(trial("namespace fork thread leak"), "another process namespace")
 
 
+def test_a_child_made_without_the_fork_handlers(trial):
+    assert_right(trial("fork=bare thread leak check"))
+    status, output, report = trial("thread fork=bare check")
+    assert (status, output) == (0, "check -1\nok\n") and "among threads" in report
+
+
 @pytest.mark.parametrize("options", WAYS)
 @pytest.mark.parametrize("obstacle", ["drop", "drop=0"])
 def test_after_dropping_privileges(trial, obstacle, options):

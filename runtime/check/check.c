@@ -49,6 +49,11 @@ void ls_check_after_fork(void)
     ls_world_abandon();
 }
 
+bool ls_check_lacks_threads(void)
+{
+    return ls_locks_are_inherited() && ls_threads_are_miscounted();
+}
+
 static const char *expand_path(struct ls_arena *arena, const char *path, int pid, bool add_pid)
 {
     const char *mark = strstr(path, "%p");
@@ -190,6 +195,8 @@ struct ls_check_outcome ls_check(const struct ls_check_request *request)
         /* These run the program's code, which must be free to do anything. */
         const char *problem = ls_platform_bypassed();
         const char *suppressions = ls_program_suppressions();
+        if (ls_check_lacks_threads())
+            problem = "the process was made among threads by vfork, _Fork or clone";
         uint64_t signals = take_turn();
         outcome = check_in_turn(request, problem, suppressions);
         end_turn(request->ends_program ? ALL_SIGNALS : signals);

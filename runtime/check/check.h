@@ -38,6 +38,10 @@ struct ls_check_outcome {
 /* Checks take turns. It keeps errno, and may be called from a signal handler. */
 struct ls_check_outcome ls_check(const struct ls_check_request *request);
 
+/* Whether this is a child that was made among threads, without the fork handlers. Nothing says
+ * which of its blocks those threads held. */
+bool ls_check_lacks_threads(void);
+
 /* Appends to an existing file; with `insist`, even when the program has used up its descriptors. */
 void ls_check_append(const char *path, const char *text, size_t length, bool insist);
 

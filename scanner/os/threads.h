@@ -16,6 +16,8 @@ uintptr_t ls_thread_pointer(void);
 bool ls_thread_has_ended(uint64_t id);
 /* Whether the C library counts more than one thread just now. */
 bool ls_threads_are_several(void);
+/* Whether it counts several where there is one, as in a child that was made behind its back. */
+bool ls_threads_are_miscounted(void);
 const char *ls_thread_name(int process, uint64_t id, struct ls_arena *arena);
 unsigned ls_processor_count(void);
 

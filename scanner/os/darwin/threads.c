@@ -39,6 +39,12 @@ bool ls_threads_are_several(void)
     return ask(ls_system_pid(), PROC_PIDTASKINFO, 0, &info, sizeof info) || info.pti_threadnum > 1;
 }
 
+/* The count is the kernel's own. */
+bool ls_threads_are_miscounted(void)
+{
+    return false;
+}
+
 const char *ls_thread_name(int process, uint64_t id, struct ls_arena *arena)
 {
     struct proc_threadinfo info;

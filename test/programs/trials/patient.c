@@ -131,11 +131,10 @@ static void enter_process_namespace(const char *unused)
     skip_unless(unshare(CLONE_NEWPID) == 0);
 }
 
-static void continue_in_child(const char *unused)
+static void continue_in_child(const char *how)
 {
-    (void)unused;
     int status;
-    pid_t child = fork();
+    pid_t child = !strcmp(how, "bare") ? _Fork() : fork();
     if (child == 0)
         return;
     CHECK(child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status));

@@ -1,0 +1,27 @@
+// Children that the C library makes without its fork handlers call exit. They do not report what
+// the parent's other thread holds.
+// expect: direct=77/1 indirect=0/0
+// needs: hooks
+#include "scenario.h"
+
+static void await_success(pid_t child)
+{
+    int status;
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+int main(void)
+{
+    start(hold_and_park, NULL);
+    await_ready(1);
+    pid_t child = _Fork();
+    if (child == 0)
+        exit(0);
+    await_success(child);
+    child = vfork();
+    if (child == 0)
+        exit(0);
+    await_success(child);
+    lose_marker();
+    return finish();
+}
