@@ -5,8 +5,9 @@
 #include "scanner/unwind/unwinder.h"
 
 enum {
-    /* A thread's outermost frame ends this close to the top of its stack. */
-    NEAR_THE_TOP = 256,
+    /* A thread's outermost frame ends this close to the top of its stack. The C library's frames
+     * take more, so no array of the program's does. */
+    NEAR_THE_TOP = 128,
     MOST_FRAMES = 100000,
 };
 

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <pthread.h>
 
+#include "cpu.h"
 #include "scanner/os/darwin/image_list.h"
 #include "scanner/os/darwin/mach.h"
 #include "scanner/os/threads.h"
@@ -89,6 +90,7 @@ struct ls_thread_memory ls_thread_memory(uintptr_t thread_pointer, struct ls_add
     if (memory.tls.end)
         memory.stack = stack_of(thread_pointer);
     memory.first_frame = memory.stack.end;
+    memory.gap = LS_RED_ZONE;
     return memory;
 }
 
