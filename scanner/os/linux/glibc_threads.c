@@ -224,13 +224,17 @@ static void search_list(const struct search *search, uintptr_t head, bool joinab
     }
 }
 
-/* Finds a stack that is between two lists, by the descriptor that ends its mapping. */
+/* Finds a stack that is between two lists, by the descriptor that ends its mapping. glibc's own
+ * include the guard; one that the program gave it may have been put to another use. */
 static void search_mapping(const struct search *search, struct ls_range mapping)
 {
     uintptr_t above_pointer = tls_of(descriptor_of(0)).end;
     uintptr_t descriptor =
         descriptor_of(ls_align_down(mapping.end - above_pointer, glibc.static_alignment));
-    if (tls_of(descriptor).start > mapping.start && stack_around(descriptor).end == mapping.end)
+    if (tls_of(descriptor).start <= mapping.start)
+        return;
+    struct ls_range stack = stack_around(descriptor);
+    if (stack.end == mapping.end && stack.start < mapping.start)
         note_idle(search, descriptor, false);
 }
 
