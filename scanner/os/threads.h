@@ -61,9 +61,8 @@ struct ls_range ls_initial_vectors(struct ls_address_space space);
 /* What the C library keeps of threads that have ended or not yet begun. */
 struct ls_idle_threads {
     ls_ranges dead; /* Their stacks and TLS. Unsorted. */
-    /* The main thread's stack in a child that another thread forked. Its variables may be in use.
-     */
-    struct ls_range orphaned_stack;
+    /* The stacks of threads that a fork left behind. Their variables may be in use. */
+    ls_ranges orphaned;
     LS_VECTOR(uintptr_t) in_flight; /* Arguments and results. */
     LS_VECTOR(uintptr_t) leftovers; /* Blocks kept for reuse, whose contents are dead. */
 };

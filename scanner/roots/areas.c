@@ -90,6 +90,8 @@ static void list_stacks(struct lister *lister)
     LS_FOR_EACH (dead, &survey->idle.dead)
         if (!ls_ranges_overlap(&survey->own, *dead))
             extend_by_readable(lister, *dead);
+    LS_FOR_EACH (orphan, &survey->idle.orphaned)
+        extend_by_readable(lister, *orphan);
     end_area(lister, LS_AREA_STACK, "ended threads");
 }
 

@@ -125,8 +125,11 @@ void ls_survey_threads(struct ls_survey *survey)
         ls_ranges_add(&running, survey->arena, thread->memory.tls);
     ls_ranges_sort(&running);
     ls_idle_threads_find(&survey->idle, &running, space, survey->arena);
-    ls_survey_add(survey, (struct ls_root_span){survey->idle.orphaned_stack, LS_ROOT_OTHER, 0,
-                                                "the main stack of the parent process"});
+    LS_FOR_EACH (stack, &survey->idle.orphaned) {
+        ls_survey_add(survey, (struct ls_root_span){*stack, LS_ROOT_OTHER, 0,
+                                                    "a stack of the parent process"});
+        ls_ranges_add(&survey->stacks, survey->arena, *stack);
+    }
     LS_FOR_EACH (dead, &survey->idle.dead) {
         ls_ranges_add(&survey->never_roots, survey->arena, *dead);
         ls_ranges_add(&survey->stacks, survey->arena, *dead);

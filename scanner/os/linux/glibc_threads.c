@@ -186,7 +186,10 @@ struct search {
     struct ls_arena *arena;
 };
 
-static void note_idle(const struct search *search, uintptr_t descriptor, bool joinable)
+/* A fork moves the other threads' stacks to those that are kept for reuse. */
+enum list { NO_LIST, IN_USE, FOR_REUSE };
+
+static void note_idle(const struct search *search, uintptr_t descriptor, enum list list)
 {
     struct ls_thread_memory memory = memory_of(descriptor, search->space);
     if (!memory.tls.end || ls_ranges_overlap(search->running, memory.tls))
@@ -194,14 +197,13 @@ static void note_idle(const struct search *search, uintptr_t descriptor, bool jo
     struct ls_idle_threads *idle = search->idle;
     const ls_ranges *readable = search->space.readable;
     bool has_run = is_exiting(descriptor);
-    if (!has_run && descriptor == descriptor_of(glibc.main_thread))
-        idle->orphaned_stack = memory.stack;
-    else
-        ls_ranges_add(&idle->dead, search->arena, memory.stack);
+    bool is_main = descriptor == descriptor_of(glibc.main_thread);
+    bool is_orphan = !has_run && (is_main || list == FOR_REUSE);
+    ls_ranges_add(is_orphan ? &idle->orphaned : &idle->dead, search->arena, memory.stack);
     ls_ranges_add(&idle->dead, search->arena, memory.tls);
 
     /* A thread that is being created is on no list at first. */
-    if (!has_run || joinable)
+    if (!has_run || list == IN_USE)
         LS_PUSH(search->arena, &idle->in_flight,
                 word_at(readable, descriptor + (has_run ? glibc.result : glibc.argument)));
 
@@ -212,14 +214,14 @@ static void note_idle(const struct search *search, uintptr_t descriptor, bool jo
             LS_PUSH(search->arena, &idle->leftovers, dtv_word(readable, dtv, id, 1));
 }
 
-static void search_list(const struct search *search, uintptr_t head, bool joinable)
+static void search_list(const struct search *search, uintptr_t head, enum list list)
 {
     uintptr_t link = word_at(search->space.readable, head);
     for (size_t count = 0; link && link != head && count < LONGEST_LIST; count++) {
         /* A thread that was moving between lists can lead to the head of another. */
         if (link - glibc.used_stacks < 3UL * LIST_HEAD_SIZE)
             return;
-        note_idle(search, link - glibc.list, joinable);
+        note_idle(search, link - glibc.list, list);
         link = word_at(search->space.readable, link);
     }
 }
@@ -234,8 +236,9 @@ static void search_mapping(const struct search *search, struct ls_range mapping)
     if (tls_of(descriptor).start <= mapping.start)
         return;
     struct ls_range stack = stack_around(descriptor);
-    if (stack.end == mapping.end && stack.start < mapping.start)
-        note_idle(search, descriptor, false);
+    if (stack.end == mapping.end && stack.start < mapping.start &&
+        !ls_ranges_overlap(&search->idle->orphaned, stack))
+        note_idle(search, descriptor, NO_LIST);
 }
 
 void ls_idle_threads_find(struct ls_idle_threads *idle, const ls_ranges *running,
@@ -245,12 +248,13 @@ void ls_idle_threads_find(struct ls_idle_threads *idle, const ls_ranges *running
     if (!glibc.descriptor_size)
         return;
     /* Once it has been joined, the main thread is on no list. */
-    note_idle(&search, descriptor_of(glibc.main_thread), false);
-    search_list(&search, glibc.used_stacks, true);
-    search_list(&search, glibc.user_stacks, true);
+    note_idle(&search, descriptor_of(glibc.main_thread), NO_LIST);
+    search_list(&search, glibc.used_stacks, IN_USE);
+    search_list(&search, glibc.user_stacks, IN_USE);
     /* The list of stacks kept for reuse follows those two. */
     if (glibc.user_stacks == glibc.used_stacks + LIST_HEAD_SIZE)
-        search_list(&search, glibc.user_stacks + LIST_HEAD_SIZE, false);
+        search_list(&search, glibc.user_stacks + LIST_HEAD_SIZE, FOR_REUSE);
+    ls_ranges_sort(&idle->orphaned);
     for (size_t i = 1; i < space.mappings->count; i++) {
         const struct ls_mapping *guard = &space.mappings->items[i - 1];
         const struct ls_mapping *mapping = guard + 1;
