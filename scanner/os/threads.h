@@ -63,7 +63,7 @@ struct ls_idle_threads {
     ls_ranges dead; /* Their stacks and TLS. Unsorted. */
     /* The stacks of threads that a fork left behind. Their variables may be in use. */
     ls_ranges orphaned;
-    LS_VECTOR(uintptr_t) in_flight; /* Arguments and results. */
+    LS_VECTOR(uintptr_t) in_flight; /* Arguments, results and the C library's own state. */
     LS_VECTOR(uintptr_t) leftovers; /* Blocks kept for reuse, whose contents are dead. */
 };
 

@@ -186,6 +186,28 @@ struct search {
     struct ls_arena *arena;
 };
 
+static void keep_words(const struct search *search, struct ls_range range)
+{
+    for (uintptr_t at = range.start; at < range.end; at += sizeof at)
+        LS_PUSH(search->arena, &search->idle->in_flight, word_at(search->space.readable, at));
+}
+
+/* Of every thread but the main one, glibc frees the error texts and the like. No program can. */
+static void keep_main_threads_state(const struct search *search)
+{
+    uintptr_t descriptor = descriptor_of(glibc.main_thread);
+    keep_words(search, (struct ls_range){descriptor + glibc.result + sizeof(void *),
+                                         descriptor + glibc.descriptor_size});
+    struct ls_loaded_module libc;
+    struct ls_image image;
+    if (!ls_libc_link_map() || !ls_module_at((uintptr_t)ls_libc_link_map()->l_ld, &libc) ||
+        !ls_module_image(&libc, search->space.readable, &image))
+        return;
+    uintptr_t tls = ls_thread_module_tls(glibc.main_thread, &libc, search->space.readable);
+    if (tls)
+        keep_words(search, (struct ls_range){tls, tls + ls_image_layout(&image).tls_size});
+}
+
 /* A fork moves the other threads' stacks to those that are kept for reuse. */
 enum list { NO_LIST, IN_USE, FOR_REUSE };
 
@@ -201,6 +223,8 @@ static void note_idle(const struct search *search, uintptr_t descriptor, enum li
     bool is_orphan = !has_run && (is_main || list == FOR_REUSE);
     ls_ranges_add(is_orphan ? &idle->orphaned : &idle->dead, search->arena, memory.stack);
     ls_ranges_add(&idle->dead, search->arena, memory.tls);
+    if (is_main && list == NO_LIST)
+        keep_main_threads_state(search);
 
     /* A thread that is being created is on no list at first. */
     if (!has_run || list == IN_USE)
