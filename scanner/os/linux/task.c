@@ -16,6 +16,7 @@
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
 #include "scanner/os/linux/descriptors.h"
+#include "scanner/os/linux/symbols.h"
 #include "scanner/os/service.h"
 #include "scanner/os/threads.h"
 
@@ -98,13 +99,15 @@ static void end_after_fault(int signal)
 
 static void reset_signals(void)
 {
+    /* By name it might be a wrapper that notes the handlers, in memory that the program shares. */
+    __typeof__(&sigaction) set_action = ls_find_in(ls_libc_link_map(), "sigaction").address;
     /* Dumping core would, on older kernels, end every process that shares this memory. */
     static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
     for (size_t i = 0; i < LS_COUNT_OF(faults); i++) {
-        sigaction(faults[i], &(struct sigaction){.sa_handler = end_after_fault}, NULL);
+        set_action(faults[i], &(struct sigaction){.sa_handler = end_after_fault}, NULL);
         set_mask(SIG_UNBLOCK, signal_bit(faults[i]), NULL);
     }
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    set_action(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
 
 static int task_main(void *argument)
