@@ -1,6 +1,5 @@
 /* leakscan.h, and the same services under LeakSanitizer's names. */
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #pragma GCC visibility push(default)
@@ -146,12 +145,8 @@ LS_EXPORT void __lsan_do_leak_check(void)
 {
     ls_start();
     int status = ls_last_check(0, LS_CALLER(), LS_ASKED_BY_PROGRAM);
-    if (!status)
-        return;
-    /* No exit handler runs, as with LeakSanitizer, but what the program printed is not lost. */
-    if (ftrylockfile(stdout) == 0)
-        fflush(stdout);
-    _Exit(status);
+    if (status)
+        _Exit(status);
 }
 
 /* A check that could not be made must not pass for a clean one. */

@@ -1,4 +1,5 @@
 /* The check at exit, and the status that follows from it. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "report/run_protocol.h"
@@ -86,6 +87,9 @@ int ls_last_check(int status, struct ls_caller caller, enum ls_occasion occasion
     bool keeps_status = ls_settings.verdict_path && pid != ls_settings.run_pid;
     if (!last_verdict || keeps_status || (status & 0xff))
         return status;
+    /* No exit handler runs, as with LeakSanitizer, but what the program printed is not lost. */
+    if (occasion == LS_ASKED_BY_PROGRAM && ftrylockfile(stdout) == 0)
+        fflush(stdout);
     if (ls_settings.options.abort_on_error && last_outcome.leaked_blocks)
         abort();
     return last_verdict;

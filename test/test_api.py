@@ -1,5 +1,6 @@
 """The C API, and LeakSanitizer's names for it."""
 import json
+import signal
 import subprocess
 
 import pytest
@@ -43,6 +44,8 @@ def test_the_fatal_check_ends_a_leaking_program_and_keeps_its_output(api):
     status, output, report = run([api, "fatal"])
     assert (status, output, leaked(report)) == (23, "before\n", (12, 1, 0, 0))
     assert run([api, "fatal"], {"LSAN_OPTIONS": "exitcode=0"})[:2] == (0, "before\nafter\n")
+    aborted = run([api, "fatal"], {"LSAN_OPTIONS": "abort_on_error=1"})
+    assert aborted[:2] == (-signal.SIGABRT, "before\n")
 
 
 def test_the_fatal_check_runs_once_and_replaces_the_exit_check(api):
