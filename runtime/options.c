@@ -31,16 +31,20 @@ static const struct row rows[] = {LS_OPTIONS(FLAG_ROW, COUNT_ROW, TEXT_ROW, PATH
  */
 static const char meaningless_keys[] =
     "allocator_|allow_|can_use_proc_maps_statm|check_printf|clear_shadow_mmap_threshold|"
-    "cloak_sanitizer_signal_handlers|compress_stack_depot|coverage|coverage_|cov_|decorate_proc_"
-    "maps|"
-    "dedup_token_length|demangle|detect_deadlocks|detect_invalid_join|detect_write_exec|"
+    "cloak_sanitizer_signal_handlers|compress_stack_depot|coverage|coverage_|cov_|"
+    "decorate_proc_maps|dedup_token_length|demangle|"
+    "detect_deadlocks|detect_invalid_join|detect_write_exec|"
     "disable_coredump|dump_|enable_symbolizer_markup|external_symbolizer_path|fast_unwind_|"
     "full_address_space|handle_|hard_rss_limit_mb|heap_profile|html_cov_report|intercept_|"
     "legacy_pthread_cond|log_fallback_to_stderr|log_pointers|log_threads|log_to_syslog|"
     "max_allocation_size_mb|mmap_limit_mb|no_huge_pages_for_shadow|print_cmdline|print_module_map|"
     "resolution|sancov_path|soft_rss_limit_mb|stack_trace_format|strict_|strip_env|"
     "suppress_equal_pcs|symbolize_|test_only_|thread_suspend_fail|tries|use_detached|"
-    "use_madv_dontdump|use_poisoned|use_sigaltstack";
+    "use_madv_dontdump|use_poisoned|use_sigaltstack|"
+    /* AddressSanitizer's, for scripts that give all sanitizers the same options. */
+    "alloc_dealloc_mismatch|check_initialization_order|detect_container_overflow|"
+    "detect_invalid_pointer_pairs|detect_odr_violation|detect_stack_use_after_return|halt_on_error|"
+    "new_delete_type_mismatch|print_stacktrace|quarantine_size_mb|verify_asan_link_order";
 
 /* The position of `text` among words separated by '|', or LS_NONE. */
 static uint32_t position_among(const char *words, const char *text)

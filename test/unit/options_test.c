@@ -56,7 +56,7 @@ static void names_what_it_cannot_use(void)
     CHECK(!options.profile && options.exitcode == 3);
     CHECK_TEXT(parse("exitcode=3 save='"), WARNING("the value of save lacks its closing quote"));
     CHECK(options.exitcode == 3 && !options.given.save);
-    CHECK_TEXT(parse("fast_unwind_on_malloc=0:handle_segv=0:tries=2"), "");
+    CHECK_TEXT(parse("fast_unwind_on_malloc=0:handle_segv=0:tries=2:halt_on_error=1"), "");
 }
 
 static void includes_files_to_a_fixed_depth(void)
