@@ -16,7 +16,7 @@ struct walk {
     struct ls_stack_guard guard;
     uint32_t *frames;
     size_t depth, most;
-    bool cut;
+    bool cut, left_own_stack;
     uint64_t *slots; /* NULL once the walk depends on more than slots can say. */
     size_t slot_count;
 };
@@ -37,10 +37,13 @@ LS_INLINE bool add_frame(struct walk *walk, uint32_t id)
 
 LS_INLINE bool read_slot(struct walk *walk, uintptr_t address, uintptr_t *value)
 {
-    if (!address || address % sizeof *value ||
-        (!ls_range_has(walk->guard.own_stack, address) &&
-         !ls_guard_allows(&walk->guard, (struct ls_range){address, address + 1})))
+    if (!address || address % sizeof *value)
         return false;
+    if (!ls_range_has(walk->guard.own_stack, address)) {
+        walk->left_own_stack = true;
+        if (!ls_guard_allows(&walk->guard, (struct ls_range){address, address + 1}))
+            return false;
+    }
     *value = ls_plain_code_address(*(const uintptr_t *)address);
     uintptr_t distance = (address - (uintptr_t)walk->start.record) / sizeof *value;
     if (distance >> LS_SLOT_DISTANCE_BITS || *value >> (64 - LS_SLOT_DISTANCE_BITS))
@@ -78,6 +81,9 @@ LS_INLINE bool step(struct walk *walk, struct ls_frame_rule rule, struct positio
             return false;
         }
         at->fp_saved_at = rule.way_out == LS_FROM_FP ? at->fp_saved_at : fp;
+        /* This may be the stack of a coroutine's creator, which need not outlive it. */
+        if (cfa - at->sp > LS_SMALLEST_PAGE && !ls_range_has(walk->guard.own_stack, cfa - 1))
+            walk->slots = NULL;
     }
     /* Without a branch, which no processor could predict. */
     uintptr_t saves_fp = -(uintptr_t)(rule.fp_offset != 0);
@@ -202,6 +208,26 @@ static uint32_t run(struct ls_thread *thread, struct walk *walk, unsigned hook)
     return stack;
 }
 
+/* The memo reads slots without asking, but the tables of code that switches stacks often lead past
+ * a coroutine's top, into memory that may be unmapped later. So each further page must look like
+ * stack: it begins with a true return address, or has a planted one near its top. */
+static LS_NOINLINE bool stayed_on_one_stack(struct walk *walk)
+{
+    struct ls_stack_reader reader = {ls_guard_allows, &walk->guard};
+    uintptr_t page = (uintptr_t)walk->start.record / LS_SMALLEST_PAGE;
+    for (size_t i = 0; i < walk->slot_count; i++) {
+        uintptr_t address = (uintptr_t)&walk->start.record[(uint16_t)walk->slots[i]];
+        uintptr_t value = walk->slots[i] >> LS_SLOT_DISTANCE_BITS;
+        if (address / LS_SMALLEST_PAGE <= page)
+            continue;
+        page = address / LS_SMALLEST_PAGE;
+        bool near_top = address % LS_SMALLEST_PAGE >= LS_SMALLEST_PAGE / 2;
+        if (!(value && near_top) && !ls_is_return_address(&reader, value))
+            return false;
+    }
+    return true;
+}
+
 uint32_t ls_capture_by_walking(struct ls_thread *thread, struct ls_hook_frame frame, unsigned hook,
                                struct ls_memo_miss miss)
 {
@@ -214,7 +240,7 @@ uint32_t ls_capture_by_walking(struct ls_thread *thread, struct ls_hook_frame fr
                         .frames =
                             (uint32_t *)(thread->scratch + (most + OWN_FRAMES) * SLOTS_PER_FRAME)};
     uint32_t stack = run(thread, &walk, hook);
-    if (!stack || !walk.slots)
+    if (!stack || !walk.slots || (walk.left_own_stack && !stayed_on_one_stack(&walk)))
         return stack;
 
     if (memo->unloads != unloads)

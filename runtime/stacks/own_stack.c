@@ -2,13 +2,13 @@
 
 #include "scanner/os/mappings.h"
 
-enum { SMALLEST_PAGE = 4096, FRAMES_TO_SEARCH = 256 };
+enum { FRAMES_TO_SEARCH = 256 };
 
 /* Of the thread's stack only the part above `sp` is sure to be mapped. */
 struct ls_stack_guard ls_guard_from(struct ls_range stack, uintptr_t sp)
 {
     return (struct ls_stack_guard){{sp, ls_range_has(stack, sp) ? stack.end : sp},
-                                   ls_align_down(sp, SMALLEST_PAGE)};
+                                   ls_align_down(sp, LS_SMALLEST_PAGE)};
 }
 
 bool ls_guard_allows(void *guard, struct ls_range range)
@@ -16,8 +16,8 @@ bool ls_guard_allows(void *guard, struct ls_range range)
     struct ls_stack_guard *known = guard;
     if (range.start >= known->own_stack.start && range.end <= known->own_stack.end)
         return true;
-    for (uintptr_t page = ls_align_down(range.start, SMALLEST_PAGE); page < range.end;
-         page += SMALLEST_PAGE) {
+    for (uintptr_t page = ls_align_down(range.start, LS_SMALLEST_PAGE); page < range.end;
+         page += LS_SMALLEST_PAGE) {
         if (!page || (page != known->known_page && !ls_is_readable(page)))
             return false;
         known->known_page = page;

@@ -4,6 +4,8 @@
 
 #include "scanner/unwind/unwinder.h"
 
+enum { LS_SMALLEST_PAGE = 4096 };
+
 /* Allows the thread's stack, and any other memory once the system has called it readable. */
 struct ls_stack_guard {
     struct ls_range own_stack;

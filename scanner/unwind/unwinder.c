@@ -32,7 +32,7 @@ enum ls_frame_lookup ls_unwind_lookup(uintptr_t address, struct ls_cfi_row *row)
     return !is_ordinary && ls_trampoline_rules(address, row) ? LS_FRAME_DESCRIBED : found;
 }
 
-static bool is_return_address(const struct ls_stack_reader *reader, uintptr_t address)
+bool ls_is_return_address(const struct ls_stack_reader *reader, uintptr_t address)
 {
     return address > LS_LONGEST_CALL &&
            reader->allows(reader->context, (struct ls_range){address - LS_LONGEST_CALL, address}) &&
@@ -44,7 +44,7 @@ bool ls_is_frame_record(const struct ls_stack_reader *reader, uintptr_t frame, u
     uintptr_t word;
     return frame - sp <= LARGEST_FRAME_WITHOUT_TABLES && ls_read_word(reader, frame, &word) &&
            ls_read_word(reader, frame + sizeof word, &word) &&
-           is_return_address(reader, ls_plain_code_address(word));
+           ls_is_return_address(reader, ls_plain_code_address(word));
 }
 
 static enum ls_unwind_result follow_frame_pointer(struct ls_unwinder *unwinder)
@@ -70,7 +70,7 @@ static bool follow_link_register(struct ls_unwinder *unwinder, struct ls_cfi_row
     uintptr_t link = ls_plain_code_address(value[LS_REGISTER_RETURN]);
     uintptr_t recorded = 0;
     if (!unwinder->interrupted || look_in_tables(link - 1, scratch) != LS_FRAME_DESCRIBED ||
-        !is_return_address(&unwinder->reader, link) ||
+        !ls_is_return_address(&unwinder->reader, link) ||
         (ls_read_word(&unwinder->reader, value[LS_REGISTER_FP] + sizeof link, &recorded) &&
          ls_plain_code_address(recorded) == link))
         return false;

@@ -35,6 +35,9 @@ enum ls_frame_lookup { LS_FRAME_DESCRIBED, LS_FRAME_OUTERMOST, LS_FRAME_UNKNOWN 
 /* Finds the rules for an address such as ls_unwinder_address() gives. */
 enum ls_frame_lookup ls_unwind_lookup(uintptr_t address, struct ls_cfi_row *row);
 
+/* Whether `address` follows a call instruction. */
+bool ls_is_return_address(const struct ls_stack_reader *reader, uintptr_t address);
+
 /* Whether `frame` is a saved frame pointer with a true return address after it, above `sp`. */
 bool ls_is_frame_record(const struct ls_stack_reader *reader, uintptr_t frame, uintptr_t sp);
 
