@@ -258,7 +258,8 @@ void *ls_leave_resizing(struct ls_call call, struct ls_hook_frame frame, void *b
     enter_records(thread);
     bool known = take_out(thread, block, &old);
     leave_records(thread);
-    size_t kept = ls_usable_size(call.hook, block, known ? ls_max(old.size, old.usable) : SIZE_MAX);
+    /* If the allocator does not tell sizes, the program may still have written past the old one. */
+    size_t kept = ls_usable_size(call.hook, block, SIZE_MAX);
     void *moved = ls_real_realloc(block, size);
 
     enter_records(thread);
