@@ -22,6 +22,17 @@ void *ls_find_hidden(const char *name)
     return find_hidden(name).address;
 }
 
+static const struct link_map *last_initial_module;
+
+void *ls_find_lasting(const char *name)
+{
+    void *found = NULL;
+    for (const struct link_map *module = ls_own_link_map();
+         !found && module && module != last_initial_module; module = module->l_next)
+        found = ls_find_in(module->l_next, name).address;
+    return found;
+}
+
 static bool is_ours(const char *name, uintptr_t hook)
 {
     return (uintptr_t)ls_find_first(name).address == hook;
@@ -99,12 +110,14 @@ void ls_platform_bind(void)
             ls_next.sized_hooks &= ~(1U << rows[i].hook);
     }
     note_allocator(allocator);
+    for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next)
+        last_initial_module = module;
     ls_runtime.table.slot_shift = ls_next.is_glibc ? 4 : 3;
 
     bool first_to_free = is_ours("free", ls_hook_address(LS_HOOK_FREE));
-    ls_next.forwards_operators = !first_to_free ||
-                                 !is_ours("malloc", ls_hook_address(LS_HOOK_MALLOC)) ||
-                                 !operators_are_plain(allocator.module);
+    ls_next.forwards_operators =
+        !first_to_free || !is_ours("malloc", ls_hook_address(LS_HOOK_MALLOC)) ||
+        ls_operators_are_replaced() || !operators_are_plain(allocator.module);
     ls_next.malloc_flags = ls_next.forwards_operators ? LS_BLOCK_ARRAY : 0;
     /* Behind the program's own free(), the loader's calls look like any other. */
     ls_runtime.unloading_code =

@@ -34,6 +34,9 @@ extern struct ls_next ls_next __attribute__((visibility("hidden")));
 
 void *ls_find_hidden(const char *name);
 
+/* The same among the modules that the program started with, which are never unloaded. */
+void *ls_find_lasting(const char *name);
+
 /* The definition that a hook named `name` hides, found on first use. */
 #define LS_NEXT(name)                         \
     ({                                        \
@@ -46,6 +49,9 @@ void *ls_find_hidden(const char *name);
 /* Where each hook is, even if the program's own definition has taken its name. */
 extern void (*const ls_malloc_hooks[LS_HOOK_NEW])(void);
 extern void (*const ls_operator_hooks[LS_HOOK_COUNT - LS_HOOK_NEW])(void);
+
+/* Whether the program defines a form of new or delete that others call, exported or not. */
+bool ls_operators_are_replaced(void);
 
 /* Makes look-ups that go straight to the C library find the hooks too. */
 void ls_redirect_libc(void);
