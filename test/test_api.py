@@ -89,6 +89,13 @@ def test_calls_that_go_round_the_hooks_make_the_check_incomplete(tmp_path):
     assert "sdallocx" in report
 
 
+def test_glibcs_debugging_malloc_in_front_makes_the_check_incomplete(tmp_path):
+    program = build("demo.c", tmp_path, link=[])
+    status, _, report = run([program], {"LEAKSCAN_REPORT": 1, "MALLOC_CHECK_": 3,
+                                        "LD_PRELOAD": f"libc_malloc_debug.so.0:{RUNTIME}"})
+    assert status == 24 and "libc_malloc_debug" in report
+
+
 def test_the_runtime_exports_only_the_api_and_documented_hooks():
     listing = subprocess.check_output(["nm", "-D", "--defined-only", RUNTIME], text=True)
     names = {line.split()[-1] for line in listing.splitlines()}

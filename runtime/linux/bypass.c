@@ -1,4 +1,7 @@
 /* Notices allocations that go round the hooks. A check could then only give a false verdict. */
+#include <dlfcn.h>
+#include <stdlib.h>
+
 #include "hook_support.h"
 #include "runtime/platform.h"
 #include "runtime/thread.h"
@@ -35,7 +38,7 @@ void ls_look_for_side_doors(void)
 static bool reaches_hooks(void *(*first_malloc)(size_t))
 {
     struct ls_thread *thread = ls_thread_claim();
-    void (*first_free)(void *) = ls_find_first("free").address;
+    void (*volatile first_free)(void *) = free;
     if (!thread || thread->phase)
         return true;
     /* Too large for a wrapper's cache of small blocks. */
@@ -52,7 +55,13 @@ const char *ls_platform_bypassed(void)
 {
     static atomic_bool asked;
     if (!asked) {
+        /* As the loader bound it: glibc's debugging malloc has only a hidden version. */
         struct ls_definition first = ls_find_first("malloc");
+        void *(*volatile bound)(size_t) = malloc;
+        struct dl_find_object found;
+        if ((uintptr_t)first.address == ls_hook_address(LS_HOOK_MALLOC) &&
+            _dl_find_object((void *)bound, &found) == 0)
+            first = (struct ls_definition){found.dlfo_link_map, NULL, (void *)bound};
         if ((uintptr_t)first.address != ls_hook_address(LS_HOOK_MALLOC) &&
             !reaches_hooks(first.address))
             ls_format(

@@ -41,8 +41,11 @@ static bool nearest_block(const struct ls_heap *heap, uintptr_t word, struct ls_
 static bool is_empty_array(const struct ls_heap *heap, const struct ls_block *block)
 {
     size_t size = block->size;
-    if (!(block->flags & LS_BLOCK_ARRAY) || size < sizeof(size_t) || size > LONGEST_COOKIE ||
-        (size & (size - 1)))
+    /* A class's own new[], or a static C++ library's, gets its cookie from any hook. Without room
+     * behind it, its end could not be told from the next block. */
+    bool may_be_array =
+        (block->flags & LS_BLOCK_ARRAY) || (size == sizeof(size_t) && block->usable > size);
+    if (!may_be_array || size < sizeof(size_t) || size > LONGEST_COOKIE || (size & (size - 1)))
         return false;
     struct ls_range count = {block->address + size - sizeof(size_t), block->address + size};
     return ls_ranges_cover(&heap->memory->readable, count) && *(const size_t *)count.start == 0;

@@ -132,7 +132,8 @@ static inline bool keeps(const struct random_heap *made, uintptr_t word,
                          const struct ls_block *block)
 {
     size_t offset = word - block->address;
-    if (block->flags & LS_BLOCK_ARRAY && offset == block->size)
+    bool may_be_array = (block->flags & LS_BLOCK_ARRAY) || (block->size == 8 && block->usable > 8);
+    if (may_be_array && offset == block->size)
         return word_at(made, word - 8) == 0;
     return !offset || offset < (block->flags & LS_BLOCK_WHOLE_PAGES ? block->usable : block->size);
 }
