@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "hook_support.h"
+#include "leakscan.h"
 #include "runtime/exit.h"
 #include "runtime/record.h"
 #include "runtime/settings.h"
@@ -35,17 +36,25 @@ static void at_exit(int status, void *unused)
 
 /* The flush at exit makes each stream forget its buffer. glibc keeps those of its own in a spare
  * field, which does as well for those that came from setvbuf. */
-static void keep_stream_buffers(void)
+static void flush_streams(void)
 {
+    /* In glibc this is the very function with which exit flushes the streams. */
+    __typeof__(&fcloseall) flush = (void *)in_libc("fcloseall");
     void (*lock)(void) = (void *)in_libc("_IO_list_lock");
     void (*unlock)(void) = (void *)in_libc("_IO_list_unlock");
     FILE *(*first)(void) = (void *)in_libc("_IO_iter_begin");
-    if (!lock || !unlock || !first)
+    if (!lock || !unlock || !first) {
+        flush();
         return;
+    }
     lock();
     for (FILE *stream = first(); stream; stream = stream->_chain)
         if (stream->_IO_buf_base && stream->_IO_buf_base != stream->_shortbuf)
             stream->_freeres_buf = stream->_IO_buf_base;
+    flush();
+    /* Another thread may yet close a stream, which then does not free that buffer. */
+    for (FILE *stream = first(); stream; stream = stream->_chain)
+        leakscan_ignore(stream->_freeres_buf);
     unlock();
 }
 
@@ -54,9 +63,7 @@ static void keep_stream_buffers(void)
 static void finish_exit(int status, void *unused)
 {
     LS_NEXT(on_exit)(finish_exit, unused);
-    keep_stream_buffers();
-    /* In glibc this is the very function with which exit flushes the streams. */
-    ((__typeof__(&fcloseall))in_libc("fcloseall"))();
+    flush_streams();
     status = ls_last_check(status, (struct ls_caller){.function = in_libc("exit")}, LS_AT_THE_END);
     ((__typeof__(&_exit))in_libc("_exit"))(status);
 }
