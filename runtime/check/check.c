@@ -15,7 +15,7 @@
 #include "scanner/base/system.h"
 #include "scanner/os/task.h"
 
-enum { TURN_RECHECK_MS = 1000 };
+enum { TURN_RECHECK_MS = 1000, FLAGGING_STACK = 64 << 10 };
 
 #define ALL_SIGNALS UINT64_MAX
 
@@ -83,15 +83,26 @@ static void choose_destinations(struct ls_job *job)
     }
 }
 
-static void remember(const struct ls_job_result *result)
+static void flag_found(void *argument)
 {
+    const struct ls_job_result *result = argument;
+    for (size_t i = 0; i < result->found_count; i++)
+        ls_table_flag(&ls_runtime.table, &ls_current_thread()->writer, result->found[i].address,
+                      result->found[i].stack, LS_BLOCK_REPORTED);
+}
+
+/* An address that was left on the program's stack could hide that leak from later checks. */
+static void remember(struct ls_job *job)
+{
+    char *stack = ls_arena_alloc(&job->arena, FLAGGING_STACK, 1);
     struct ls_call call = LS_ENTER(LS_HOOK_COUNT);
     if (!call.thread)
         return;
     ls_set_phase(call.thread, LS_IN_RECORDS);
-    for (size_t i = 0; call.outer_phase != LS_IN_RECORDS && i < result->found_count; i++)
-        ls_table_flag(&ls_runtime.table, &call.thread->writer, result->found[i].address,
-                      result->found[i].stack, LS_BLOCK_REPORTED);
+    if (call.outer_phase != LS_IN_RECORDS && stack)
+        ls_call_on_stack(flag_found, job->result, stack + FLAGGING_STACK);
+    else if (call.outer_phase != LS_IN_RECORDS)
+        flag_found(job->result);
     ls_leave(call);
 }
 
@@ -152,7 +163,7 @@ static struct ls_check_outcome run(struct ls_job *job)
     if (problem)
         return fail(job, problem);
     if (job->result->found_count)
-        remember(job->result);
+        remember(job);
     return job->result->outcome;
 }
 
