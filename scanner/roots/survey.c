@@ -2,10 +2,15 @@
  * missed leak, never a false one, whatever call mapped the page. */
 #include "scanner/roots/survey.h"
 
+#include <string.h>
+
 #include "scanner/base/file.h"
 #include "scanner/base/memory.h"
+#include "scanner/base/system.h"
 #include "scanner/os/allocator.h"
 #include "scanner/os/service.h"
+
+enum { MOST_BYTES_TO_FETCH = 64 << 20 };
 
 void ls_survey_add(struct ls_survey *survey, struct ls_root_span span)
 {
@@ -33,9 +38,27 @@ static void add_registered_file(void *context, struct ls_range range)
     ls_pages_in_memory(range, add_shared_file_pages, context);
 }
 
+/* Brings back the pages that have gone to the disk, as far as the file goes. */
+static void fetch_pages(void *context, struct ls_range range)
+{
+    size_t *room = context;
+    for (uintptr_t at = ls_align_down(range.start, ls_page_size());
+         at < range.end && *room && ls_is_readable(at); at += ls_page_size())
+        *room -= ls_page_size();
+}
+
+static bool is_shared_file(const struct ls_mapping *mapping)
+{
+    return mapping->kind == LS_MAPPING_FOREIGN && *mapping->name == '/' &&
+           strncmp(mapping->name, "/dev/", 5) != 0;
+}
+
 static void find_readable(struct ls_survey *survey)
 {
+    size_t room = MOST_BYTES_TO_FETCH;
     LS_FOR_EACH (mapping, &survey->subject->mappings) {
+        if (mapping->readable && is_shared_file(mapping))
+            ls_ranges_inside(&survey->subject->registered, mapping->range, fetch_pages, &room);
         if (mapping->readable && mapping->kind != LS_MAPPING_FOREIGN)
             ls_ranges_add(&survey->readable, survey->arena, mapping->range);
         else if (mapping->readable)
