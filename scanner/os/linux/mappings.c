@@ -10,6 +10,9 @@
 #include "scanner/base/system.h"
 #include "scanner/os/linux/proc.h"
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+extern void *__curbrk;
+
 static bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -63,6 +66,21 @@ static int read_own(const char *name, struct ls_arena *arena, struct ls_bytes *t
     return ls_file_read(path, SIZE_MAX, arena, text);
 }
 
+/* The kernel's heap includes what the program mapped right after it, or took by a raw brk. */
+static bool add_mapping(ls_mappings *mappings, struct ls_mapping mapping, struct ls_arena *arena)
+{
+    uintptr_t heap_end = ls_align_up((uintptr_t)__curbrk, ls_page_size());
+    if (mapping.kind == LS_MAPPING_BREAK && heap_end < mapping.range.end) {
+        struct ls_mapping heap = mapping;
+        heap.range.end = mapping.range.start = ls_max(heap_end, mapping.range.start);
+        if (heap.range.start < heap.range.end)
+            LS_PUSH(arena, mappings, heap);
+        mapping.kind = LS_MAPPING_ANONYMOUS;
+        mapping.name = "";
+    }
+    return LS_PUSH(arena, mappings, mapping);
+}
+
 const char *ls_mappings_read(ls_mappings *mappings, struct ls_arena *arena)
 {
     struct ls_bytes text;
@@ -76,7 +94,7 @@ const char *ls_mappings_read(ls_mappings *mappings, struct ls_arena *arena)
         struct ls_mapping mapping = parse_line(line);
         /* Our own buffer grows during the reading, which can make the kernel repeat a range. */
         mapping.range.start = ls_max(mapping.range.start, reached);
-        if (mapping.range.start < mapping.range.end && LS_PUSH(arena, mappings, mapping))
+        if (mapping.range.start < mapping.range.end && add_mapping(mappings, mapping, arena))
             reached = mapping.range.end;
     }
     return mappings->count ? NULL : "/proc/self/maps lists nothing";
