@@ -275,10 +275,16 @@ def test_a_second_exit_waits_for_the_verdict(trial, tmp_path, ending):
 
 
 @pytest.mark.parametrize("options", ["", "stop=signals"])
-@pytest.mark.parametrize("ending", ["", "end=_exit"])
+@pytest.mark.parametrize("ending", ["", "end=_exit", "end=quick_exit"])
 def test_threads_do_not_outlive_the_exit(trial, tmp_path, ending, options):
     script(tmp_path / "command", ": >command-started; exec sleep 0.2")
     outcome = trial(f"leak end=second-abort {ending}", f"command=command:{options}")
+    assert (outcome.status, leaked(outcome.stderr)) == (23, MARKER)
+
+
+def test_a_thread_with_the_smallest_stack_does_not_outlive_the_exit(trial, tmp_path):
+    script(tmp_path / "command", ": >command-started; exec sleep 0.2")
+    outcome = trial("leak small-stacks end=second-abort", "command=command")
     assert (outcome.status, leaked(outcome.stderr)) == (23, MARKER)
 
 

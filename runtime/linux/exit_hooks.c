@@ -18,6 +18,7 @@ int __cxa_at_quick_exit(void (*handler)(void), void *module);
 enum { LAST_HANDLERS = 8 };
 
 static int quick_status;
+static bool handlers_are_last;
 
 static uintptr_t in_libc(const char *name)
 {
@@ -71,7 +72,8 @@ static void finish_exit(int status, void *unused)
 static void at_quick_exit_last(void)
 {
     struct ls_caller caller = {.function = in_libc("quick_exit")};
-    int verdict = ls_last_check(quick_status, caller, LS_AMONG_HANDLERS);
+    int verdict =
+        ls_last_check(quick_status, caller, handlers_are_last ? LS_AT_THE_END : LS_AMONG_HANDLERS);
     if (verdict != quick_status)
         _exit(verdict);
 }
@@ -80,13 +82,14 @@ static void at_quick_exit_last(void)
 void ls_await_exit(void)
 {
     /* If leakscan was loaded after the C library, others may have been registered unseen. */
-    if (ls_settings.check_at_exit && ls_find_next("__cxa_atexit").address) {
+    handlers_are_last = ls_find_next("__cxa_atexit").address;
+    if (ls_settings.check_at_exit && handlers_are_last) {
         for (int i = 0; i < LAST_HANDLERS; i++)
             LS_NEXT(on_exit)(finish_exit, NULL);
     } else {
         LS_NEXT(on_exit)(at_exit, NULL);
     }
-    __cxa_at_quick_exit(at_quick_exit_last, NULL);
+    LS_NEXT(__cxa_at_quick_exit)(at_quick_exit_last, NULL);
 }
 
 /* A library that is initialised before leakscan must not get ahead of it. */
@@ -100,6 +103,12 @@ LS_HOOK_EXPORT int __cxa_atexit(void (*handler)(void *), void *argument, void *m
 {
     ls_start();
     return LS_NEXT(__cxa_atexit)(handler, argument, module);
+}
+
+LS_HOOK_EXPORT int __cxa_at_quick_exit(void (*handler)(void), void *module)
+{
+    ls_start();
+    return LS_NEXT(__cxa_at_quick_exit)(handler, module);
 }
 
 LS_HOOK_EXPORT void quick_exit(int status)

@@ -26,7 +26,7 @@ enum how { GONE, TRACING, SIGNALLED, TRACED, PARKED };
 /* In a task's flags: it is the kernel's, such as an io_uring worker, and runs no user code. */
 enum { KERNEL_WORKER = 0x10 };
 enum { QUICK_POLLS = 200, POLL_US = 50, POLLS_PER_ROLL_CALL = 20 };
-enum { RETIREMENT_MS = 5000, SIGNAL_ROOM = 12 << 10, SMALLEST_PAGE = 4096 };
+enum { RETIREMENT_MS = 5000, SIGNAL_ROOM = 8 << 10, SMALLEST_PAGE = 4096 };
 
 struct stop {
     struct ls_world *world;
@@ -277,7 +277,7 @@ void ls_world_resume(struct ls_world *world)
     ls_signal_stop_release();
 }
 
-/* A coroutine's stack may be too short. */
+/* A coroutine's stack may be too short. A thread's smallest has more than this left. */
 static bool has_room_for_signal(const struct ls_stopped_thread *thread)
 {
     for (size_t depth = 0; depth <= SIGNAL_ROOM; depth += SMALLEST_PAGE)

@@ -261,6 +261,15 @@ static void add_thread_on_short_stack(const char *unused)
     await_ready(1);
 }
 
+static void make_stacks_small(const char *unused)
+{
+    pthread_attr_t attributes;
+    (void)unused;
+    CHECK(pthread_attr_init(&attributes) == 0);
+    CHECK(pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN) == 0);
+    CHECK(pthread_setattr_default_np(&attributes) == 0);
+}
+
 static void print(const char *text)
 {
     puts(text);
@@ -312,6 +321,7 @@ static const struct {
                {"link", plant_link},
                {"own-pipe", read_own_pipe},
                {"short-stack", add_thread_on_short_stack},
+               {"small-stacks", make_stacks_small},
                {"print", print},
                {"exits", exit_on_four_threads},
                {"end", end_by}};
