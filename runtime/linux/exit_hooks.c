@@ -1,4 +1,5 @@
 /* The ways in which a process ends. */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -42,13 +43,14 @@ static void flush_streams(void)
     /* In glibc this is the very function with which exit flushes the streams. */
     __typeof__(&fcloseall) flush = (void *)in_libc("fcloseall");
     void (*lock)(void) = (void *)in_libc("_IO_list_lock");
-    void (*unlock)(void) = (void *)in_libc("_IO_list_unlock");
+    void (*unlock)(void *) = (void *)in_libc("_IO_list_unlock");
     FILE *(*first)(void) = (void *)in_libc("_IO_iter_begin");
     if (!lock || !unlock || !first) {
         flush();
         return;
     }
     lock();
+    pthread_cleanup_push(unlock, NULL);
     for (FILE *stream = first(); stream; stream = stream->_chain)
         if (stream->_IO_buf_base && stream->_IO_buf_base != stream->_shortbuf)
             stream->_freeres_buf = stream->_IO_buf_base;
@@ -56,7 +58,7 @@ static void flush_streams(void)
     /* Another thread may yet close a stream, which then does not free that buffer. */
     for (FILE *stream = first(); stream; stream = stream->_chain)
         leakscan_ignore(stream->_freeres_buf);
-    unlock();
+    pthread_cleanup_pop(true);
 }
 
 /* Does what is left of exit itself, so that the list of handlers never runs out: another thread
