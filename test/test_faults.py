@@ -288,6 +288,12 @@ def test_a_thread_with_the_smallest_stack_does_not_outlive_the_exit(trial, tmp_p
     assert (outcome.status, leaked(outcome.stderr)) == (23, MARKER)
 
 
+@pytest.mark.parametrize("options", ["", "stop=signals"])
+def test_a_program_that_is_started_during_a_check_is_not_stopped(trial, options):
+    for _ in range(10):
+        assert trial("exec-in-check=/bin/true", options).status == 0
+
+
 def test_a_thread_with_no_room_for_a_signal_gets_none(trial):
     assert_right(trial("short-stack leak"))
 

@@ -90,7 +90,7 @@ static void handle(int signal, siginfo_t *information, void *context)
 {
     struct request request;
     memcpy(&request, information, sizeof request);
-    if (request.code != SI_QUEUE || request.mark != OUR_MARK) {
+    if (request.code != SI_TIMER || request.mark != OUR_MARK) {
         if ((uintptr_t)glibc_action.handler > (uintptr_t)SIG_IGN)
             glibc_action.handler(signal, information, context);
         return;
@@ -144,7 +144,8 @@ int ls_signal_stop_ask(int process, uint64_t id)
     }
     siginfo_t information = {0};
     struct ls_blocked_call seen = ls_blocked_call_of(process, id);
-    struct request request = {STOP_SIGNAL,         0,       SI_QUEUE, 0, OUR_MARK, (int)seen.number,
+    /* exec discards the pending signals of timers. Any other would end the new program. */
+    struct request request = {STOP_SIGNAL,         0,       SI_TIMER, 0, OUR_MARK, (int)seen.number,
                               seen.first_argument, seen.sp, seen.pc};
     memcpy(&information, &request, sizeof request);
     return (int)ls_syscall(SYS_rt_tgsigqueueinfo, process, id, STOP_SIGNAL, &information);

@@ -37,6 +37,7 @@ struct job {
     void (*work)(void *);
     void *argument;
     int kept_fd, parent;
+    uint64_t parent_thread;
     _Atomic uint32_t may_start;
     bool finished;
 };
@@ -60,13 +61,14 @@ static void set_mask(int how, uint64_t mask, uint64_t *old)
     ls_syscall(SYS_rt_sigprocmask, how, &mask, old, sizeof mask);
 }
 
-/* Ends with the parent, so that nothing is left behind when the program is killed. */
-static void follow_parent(int parent)
+/* Ends with the parent, so that nothing is left behind when the program is killed. After an exec
+ * by another thread the process is still there, but the parent's thread is not. */
+static void follow_parent(int parent, uint64_t thread)
 {
     ls_syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
     /* The parent has no number in a process namespace that the program has just made. */
     long seen = ls_syscall(SYS_getppid);
-    if (seen > 0 && seen != parent)
+    if (seen > 0 && (seen != parent || ls_syscall(SYS_tgkill, parent, thread, 0) == -ESRCH))
         ls_syscall(SYS_exit_group, 1);
 }
 
@@ -113,7 +115,7 @@ static void reset_signals(void)
 static int task_main(void *argument)
 {
     struct job *job = argument;
-    follow_parent(job->parent);
+    follow_parent(job->parent, job->parent_thread);
     if (job->kept_fd != LS_KEEP_ALL_DESCRIPTORS)
         ls_close_all_but(job->kept_fd);
     make_room_for_descriptors();
@@ -194,7 +196,7 @@ const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool 
     static char *stack;
     if (!stack && !(stack = ls_memory_map(TASK_STACK)))
         return "out of memory";
-    struct job job = {work, argument, kept_fd, ls_system_pid(), 0, false};
+    struct job job = {work, argument, kept_fd, ls_system_pid(), ls_thread_id(), 0, false};
     uint64_t program_mask = 0;
     set_mask(SIG_SETMASK, ~0ULL, &program_mask);
 
@@ -229,7 +231,7 @@ int ls_task_copy(void)
     int parent = ls_system_pid();
     int copy = is_separate ? (int)ls_syscall(SYS_clone, CLONE_UNTRACED) : -1;
     if (copy == 0)
-        follow_parent(parent);
+        follow_parent(parent, (uint64_t)parent);
     return copy;
 }
 

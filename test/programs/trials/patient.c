@@ -270,6 +270,24 @@ static void make_stacks_small(const char *unused)
     CHECK(pthread_setattr_default_np(&attributes) == 0);
 }
 
+static void *check_after_a_moment(void *unused)
+{
+    usleep(1000);
+    leakscan_check_now();
+    return unused;
+}
+
+/* The kernel takes long over so many arguments, so the check begins in the middle. */
+static void execute_during_check(const char *program)
+{
+    static char *words[100000];
+    for (size_t i = 0; i + 1 < sizeof words / sizeof *words; i++)
+        words[i] = (char *)"word";
+    start(check_after_a_moment, NULL);
+    execve(program, words, (char *[]){NULL});
+    CHECK(0);
+}
+
 static void print(const char *text)
 {
     puts(text);
@@ -322,6 +340,7 @@ static const struct {
                {"own-pipe", read_own_pipe},
                {"short-stack", add_thread_on_short_stack},
                {"small-stacks", make_stacks_small},
+               {"exec-in-check", execute_during_check},
                {"print", print},
                {"exits", exit_on_four_threads},
                {"end", end_by}};
