@@ -16,8 +16,8 @@ OLD_CPU = ("-cpu", "cortex-a72")
 NEW_CPU = ("-cpu", "max,pauth-impdef=on")
 
 # docs/platforms.md gives the reasons.
-CANNOT_RUN = {"process_daemon_pipe", "process_fork_without_handlers", "process_ptrace_denied",
-              "thread_waits_after_setuid"}
+CANNOT_RUN = {"api_registered_file", "nonroot_recycled_huge_block", "process_daemon_pipe",
+              "process_fork_without_handlers", "process_ptrace_denied", "thread_waits_after_setuid"}
 NEED_SMALL_PAGES = {"exit_handler_order", "module_unloaded"}
 
 
