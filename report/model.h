@@ -77,6 +77,11 @@ struct ls_object {
     bool direct;
 };
 
+/* Addresses in a module's file, or offsets in its thread-local block. None if `end` is 0. */
+struct ls_extent {
+    uint64_t start, end;
+};
+
 /* What keeps memory alive. Indexes that do not apply are LS_NONE. */
 struct ls_root {
     enum ls_root_kind kind;
@@ -89,6 +94,9 @@ struct ls_root {
     uint32_t *cycle;
     uint32_t cycle_length;
     uint64_t cycle_blocks;
+    /* Variables without a name come in parts, which are joined before they are shown: the words of
+     * this part, and those of the section's other parts that lead to its blocks. */
+    struct ls_extent words, rivals;
 };
 
 /* The blocks of one stack that one root reaches first. There is one holder per root and stack,
@@ -101,6 +109,7 @@ struct ls_holder {
     bool linked;             /* Blocks of this step point to further blocks of it. */
     struct ls_amount alone;  /* No other root reaches them: they would be lost without this one. */
     struct ls_amount shared; /* Other roots reach them too. */
+    struct ls_amount contested; /* Those of `shared` that only the root's rivals reach too. */
 };
 
 struct ls_stack_amount {
@@ -160,6 +169,14 @@ static inline void ls_amount_add(struct ls_amount *sum, struct ls_amount more)
 {
     sum->bytes += more.bytes;
     sum->blocks += more.blocks;
+}
+
+static inline void ls_extent_cover(struct ls_extent *extent, struct ls_extent more)
+{
+    if (!more.end)
+        return;
+    extent->start = extent->end ? ls_min(extent->start, more.start) : more.start;
+    extent->end = ls_max(extent->end, more.end);
 }
 
 /* One total, summed over all stacks. */

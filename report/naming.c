@@ -43,12 +43,12 @@ static void name_from_symbol_table(const struct ls_module *module, struct ls_loo
     struct ls_image image;
     if (!ls_map_module_file(&image, module->path, module->build_id))
         return;
-    ls_look_up_functions(&image, lookups);
+    ls_look_up_symbols(&image, LS_SYMBOL_FUNCTION, lookups);
     LS_FOR_EACH (lookup, &lookups) {
-        if (!lookup->function || lookup->frame->symbol_count)
+        if (!lookup->name || lookup->frame->symbol_count)
             continue;
         const char *function =
-            ls_arena_text(arena, lookup->function, ls_name_length_without_suffix(lookup->function));
+            ls_arena_text(arena, lookup->name, ls_name_length_without_suffix(lookup->name));
         struct ls_symbol symbol = {function, "", "", 0};
         lookup->frame->symbols = ls_arena_copy(arena, &symbol, sizeof symbol);
         lookup->frame->symbol_count = lookup->frame->symbols != NULL;

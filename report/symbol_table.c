@@ -48,21 +48,22 @@ static bool is_plainer(const char *name, const char *other)
 
 static void offer(struct ls_lookup *lookup, const char *name, uint64_t start)
 {
-    if (!lookup->function || start > lookup->function_start ||
-        (start == lookup->function_start && is_plainer(name, lookup->function))) {
-        lookup->function = name;
-        lookup->function_start = start;
+    if (!lookup->name || start > lookup->start ||
+        (start == lookup->start && is_plainer(name, lookup->name))) {
+        lookup->name = name;
+        lookup->start = start;
     }
 }
 
-void ls_look_up_functions(const struct ls_image *image, struct ls_lookups lookups)
+void ls_look_up_symbols(const struct ls_image *image, enum ls_image_symbol_kind kind,
+                        struct ls_lookups lookups)
 {
     /* Mach-O records no sizes, so there a function lasts until the next. In ELF that guess would
      * give a stripped function the name of an exported neighbour. */
     bool sized = image->format != LS_IMAGE_MACHO;
     struct ls_symbol_walk walk = {.image = image};
     for (struct ls_image_symbol symbol; ls_symbol_next(&walk, &symbol);) {
-        if (symbol.kind != LS_SYMBOL_FUNCTION || !*symbol.name)
+        if (symbol.kind != kind || !*symbol.name)
             continue;
         symbol.address -= image->slide;
         size_t at = symbol.address ? LS_COUNT_UP_TO(&lookups, symbol.address - 1) : 0;
@@ -72,9 +73,8 @@ void ls_look_up_functions(const struct ls_image *image, struct ls_lookups lookup
             offer(&lookups.items[at], symbol.name, symbol.address);
     }
     for (size_t at = 1; !sized && at < lookups.count; at++)
-        if (lookups.items[at - 1].function)
-            offer(&lookups.items[at], lookups.items[at - 1].function,
-                  lookups.items[at - 1].function_start);
+        if (lookups.items[at - 1].name)
+            offer(&lookups.items[at], lookups.items[at - 1].name, lookups.items[at - 1].start);
 }
 
 void ls_spell_build_id(const uint8_t *id, size_t size, char text[LS_BUILD_ID_TEXT_SIZE])

@@ -1,4 +1,4 @@
-/* Function names from symbol tables, without malloc. */
+/* Names from symbol tables, without malloc. */
 #ifndef LS_REPORT_SYMBOL_TABLE_H
 #define LS_REPORT_SYMBOL_TABLE_H
 
@@ -8,8 +8,8 @@
 struct ls_lookup {
     uintptr_t address;
     struct ls_frame *frame;
-    const char *function; /* NULL until it is found; then it points into the image. */
-    uint64_t function_start;
+    const char *name; /* NULL until it is found; then it points into the image. */
+    uint64_t start;
 };
 
 struct ls_lookups {
@@ -23,7 +23,8 @@ struct ls_lookups ls_frames_without_lines(struct ls_report *report, struct ls_ar
 bool ls_take_one_module(struct ls_lookups *rest, struct ls_lookups *taken);
 
 /* Fills in one module's lookups, in one pass over its symbols. */
-void ls_look_up_functions(const struct ls_image *image, struct ls_lookups lookups);
+void ls_look_up_symbols(const struct ls_image *image, enum ls_image_symbol_kind kind,
+                        struct ls_lookups lookups);
 
 enum { LS_BUILD_ID_TEXT_SIZE = 2 * LS_BUILD_ID_MAX + 1 };
 

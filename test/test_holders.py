@@ -1,6 +1,7 @@
 """Who holds the memory of a real program, to the byte."""
 import json
 import re
+import subprocess
 
 import pytest
 
@@ -73,3 +74,47 @@ def test_every_block_of_the_program_has_one_holder(snapshot):
     held = sum(holder.get(part, [0])[0] for holder in data["holders"] if holder["stack"] in own
                for part in ("alone", "shared"))
     assert held == sum(data["stacks"][number]["live"][0] for number in own) == 71722
+
+
+@pytest.fixture(scope="module")
+def stripped(tmp_path_factory):
+    """Snapshots of a stripped program by the slots that it filled, and its original in debug/."""
+    folder = tmp_path_factory.mktemp("stripped")
+    (folder / "debug").mkdir()
+    original = build("live/variables.c", folder / "debug")
+    subprocess.run(["strip", original, "-o", folder / "app"], check=True)
+    for slots in ("100", "100000"):
+        assert run([folder / "app", folder / slots, slots]) == (0, "", "")
+    return folder
+
+
+def freed_without(*arguments):
+    """The bytes that each variable of the program alone keeps."""
+    text = leakscan(*arguments, "--view=holders").stdout
+    rows = re.findall(r"^(?:global|thread-local) (.*?) ?in app\b.*\n  ([+-]?\d+) byte", text, re.M)
+    assert len(rows) == len(dict(rows))
+    return {name: int(size) for name, size in rows}
+
+
+def test_debug_files_name_the_variables_of_a_stripped_program(stripped):
+    found = freed_without("report", stripped / "100", "--debug-dir", stripped / "debug")
+    assert found.pop("tail", 0) == 0
+    assert found.pop("per_thread") in (0, 202)  # A stack may have a copy.
+    assert found == {"table": 800, "head": 2970, "map": 666, "left": 101, "right": 102}
+
+
+def test_without_names_a_section_shares_nothing_with_itself(stripped):
+    assert freed_without("report", stripped / "100")[".bss"] == 800 + 3000 + 666 + 5203
+
+
+def test_an_unnamed_array_does_not_make_the_snapshot_grow(stripped):
+    few, many = (json.loads((stripped / slots).read_text()) for slots in ("100", "100000"))
+    assert len(many["roots"]) < len(few["roots"]) + 10 < 60
+
+
+def test_variables_are_named_in_a_difference_and_after_a_merge(stripped, tmp_path):
+    both, debug = (stripped / "100", stripped / "100000"), ("--debug-dir", stripped / "debug")
+    assert freed_without("diff", *both, *debug)["table"] == 799200
+    leakscan("merge", *both, "-o", tmp_path / "sum")
+    found = freed_without("report", tmp_path / "sum", *debug)
+    assert (found["table"], found["map"], found["left"]) == (800800, 1332, 202)

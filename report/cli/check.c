@@ -8,6 +8,7 @@
 #include "report/cli/target.h"
 #include "report/formats/snapshot.h"
 #include "report/symbols/symbolize.h"
+#include "report/symbols/variables.h"
 
 static int save(const char *path, const struct ls_report *report)
 {
@@ -24,6 +25,7 @@ static int present(struct ls_show *show, struct ls_report *report, const char *s
     int verdict = ls_status_of(report);
     ls_symbolize_report(report, show->debug_folders, show->request.arena);
     int failure = save_path ? save(save_path, report) : 0;
+    ls_name_variables(report, show->debug_folders, show->request.arena);
     bool took_output =
         save_path && !strcmp(save_path, "-") && !ls_flag_value(show->arguments, "output");
     int status = took_output ? 0 : ls_show_require_figures(show, "the process", report);

@@ -14,6 +14,7 @@
 #include "report/formats/findings.h"
 #include "report/load/load.h"
 #include "report/symbols/symbolize.h"
+#include "report/symbols/variables.h"
 #include "report/views/narrow.h"
 
 const struct ls_flag ls_show_flags[] = {LS_SHOW_FLAGS, {0}};
@@ -174,6 +175,7 @@ int ls_show_load(const struct ls_show *show, const char *path, struct ls_report 
         return LS_STATUS_USAGE;
     ls_warn_if_only_new(path, report);
     ls_symbolize_report(report, show->debug_folders, request->arena);
+    ls_name_variables(report, show->debug_folders, request->arena);
     return 0;
 }
 

@@ -26,6 +26,12 @@ static uint64_t root_key(const struct ls_addition *addition, const struct ls_roo
     uint64_t key = ls_key_text(root->kind, root->name);
     if (root->module != LS_NONE)
         key = ls_key_text(key, ls_file_name(report->modules.items[root->module].path));
+    /* A part that awaits its name means something only in its own build. */
+    if (root->words.end) {
+        key = ls_key_number(ls_key_number(key, mapped(addition->modules, root->module)),
+                            root->words.start);
+        key = ls_key_number(key, root->words.end - root->words.start > sizeof(uint64_t));
+    }
     if (root->frame != LS_NONE)
         key = ls_key_number(key, function_key(report, &report->frames.items[root->frame]));
     return ls_key_number(key, mapped(addition->stacks, root->stack));
@@ -64,6 +70,8 @@ static uint32_t add_root(const struct ls_addition *addition, const struct ls_roo
         root->thread = 0;
     if (strcmp(root->thread_name, from->thread_name) != 0)
         root->thread_name = "";
+    ls_extent_cover(&root->words, from->words);
+    ls_extent_cover(&root->rivals, from->rivals);
     if (!root->cycle_length && from->cycle_length)
         copy_cycle(addition, root, from);
     return index;
@@ -86,6 +94,7 @@ static uint32_t add_holder(const struct ls_addition *addition, const struct ls_h
     holder->linked |= from->linked;
     ls_add_amount(addition, &holder->alone, from->alone);
     ls_add_amount(addition, &holder->shared, from->shared);
+    ls_add_amount(addition, &holder->contested, from->contested);
     return index;
 }
 

@@ -80,6 +80,10 @@ static const struct ls_field root[] = {
     {FIELD(ls_root, cycle, ARRAY), COUNTED_BY(ls_root, cycle_length),
      ITEM(uint32_t, INDEX, INTO(stacks))},
     {FIELD(ls_root, cycle_blocks, I64)},
+    {KEYED("offset", ls_root, words.start, HEX)},
+    {KEYED("end", ls_root, words.end, HEX)},
+    {KEYED("rivals_offset", ls_root, rivals.start, HEX)},
+    {KEYED("rivals_end", ls_root, rivals.end, HEX)},
     {0},
 };
 
@@ -90,6 +94,7 @@ static const struct ls_field holder[] = {
     {FIELD(ls_holder, linked, FLAG)},
     {FIELD(ls_holder, alone, AMOUNT)},
     {FIELD(ls_holder, shared, AMOUNT)},
+    {FIELD(ls_holder, contested, AMOUNT)},
     {0},
 };
 

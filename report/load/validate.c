@@ -122,6 +122,11 @@ static const char *check_rules(const struct ls_report *report, struct ls_arena *
     REFUSE(holders, holder,
            holder->parent != LS_NONE && report->holders.items + holder->parent >= holder,
            "parent is not an earlier holder");
+    REFUSE(holders, holder,
+           (holder->contested.bytes || holder->contested.blocks) &&
+               (holder->contested.bytes > holder->shared.bytes ||
+                holder->contested.blocks > holder->shared.blocks),
+           "contested is more than shared");
     REFUSE(timeline, sample, lacks_a_stack(sample), "an item of stacks has no stack");
     return NULL;
 }

@@ -1,2 +1,2 @@
-target_sources(leakscan_cli PRIVATE symbolize.c)
+target_sources(leakscan_cli PRIVATE symbolize.c variables.c)
 add_subdirectory(${LEAKSCAN_OS})

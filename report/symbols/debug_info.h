@@ -14,6 +14,20 @@ struct ls_debug_search {
     struct ls_folder_index *index; /* The implementation's own; NULL at first. */
 };
 
+static inline void ls_ignore_progress(void)
+{
+}
+
+/* `folders` may be NULL. */
+static inline struct ls_debug_search ls_debug_search_for(const struct ls_report *report,
+                                                         const char *const folders[],
+                                                         struct ls_arena *arena)
+{
+    static const char *const none[] = {NULL};
+    return (struct ls_debug_search){report, folders ? folders : none, ls_ignore_progress, arena,
+                                    NULL};
+}
+
 /* One level of inlining. The text is as the compiler wrote it, and lives as long as the handle. */
 struct ls_source_place {
     const char *name, *linkage;

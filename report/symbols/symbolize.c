@@ -89,13 +89,13 @@ static void name_frame(struct namer *namer, struct ls_debug_info *info,
 {
     struct ls_source_place places[DEEPEST_INLINING];
     size_t count = ls_debug_info_places(info, lookup->address, places, LS_COUNT_OF(places));
-    if (!count && lookup->function && !lookup->frame->symbol_count)
+    if (!count && lookup->name && !lookup->frame->symbol_count)
         places[count++] = (struct ls_source_place){"", "", "", "", 0};
     struct ls_symbol *symbols = count ? LS_NEW(namer->arena, struct ls_symbol, count) : NULL;
     if (!symbols)
         return;
     for (size_t at = 0; at < count; at++) {
-        const char *from_table = at == count - 1 ? lookup->function : NULL;
+        const char *from_table = at == count - 1 ? lookup->name : NULL;
         symbols[at] = symbol_named(namer, best_name(&places[at], from_table));
         symbols[at].file = whole_path(namer, &places[at]);
         symbols[at].line = places[at].line;
@@ -112,7 +112,7 @@ static void name_module(struct ls_lookups lookups, struct ls_debug_search *searc
     if (!info)
         return;
     struct namer namer = {.arena = arena};
-    ls_look_up_functions(ls_debug_info_image(info), lookups);
+    ls_look_up_symbols(ls_debug_info_image(info), LS_SYMBOL_FUNCTION, lookups);
     LS_FOR_EACH (lookup, &lookups) {
         search->progress();
         name_frame(&namer, info, lookup);
@@ -133,12 +133,9 @@ static void demangle_report(struct ls_report *report, struct ls_arena *arena)
 void ls_symbolize_with_progress(struct ls_report *report, const char *const debug_folders[],
                                 void (*progress)(void), struct ls_arena *arena)
 {
-    static const char *const no_folders[] = {NULL};
     struct ls_arena scratch = {0};
-    struct ls_debug_search search = {.report = report,
-                                     .folders = debug_folders ? debug_folders : no_folders,
-                                     .progress = progress,
-                                     .arena = &scratch};
+    struct ls_debug_search search = ls_debug_search_for(report, debug_folders, &scratch);
+    search.progress = progress;
     demangle_report(report, arena);
     struct ls_lookups all = ls_frames_without_lines(report, &scratch);
     for (struct ls_lookups some; ls_take_one_module(&all, &some);)
@@ -146,12 +143,8 @@ void ls_symbolize_with_progress(struct ls_report *report, const char *const debu
     ls_arena_release(&scratch);
 }
 
-static void ignore_progress(void)
-{
-}
-
 void ls_symbolize_report(struct ls_report *report, const char *const debug_folders[],
                          struct ls_arena *arena)
 {
-    ls_symbolize_with_progress(report, debug_folders, ignore_progress, arena);
+    ls_symbolize_with_progress(report, debug_folders, ls_ignore_progress, arena);
 }

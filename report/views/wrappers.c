@@ -4,6 +4,7 @@
 
 #include "report/views/patterns.h"
 #include "report/views/places.h"
+#include "report/views/regroup.h"
 #include "scanner/base/hash.h"
 
 /* How one function, inlined or not, matched. A pattern with `*` counts only next to the allocator:
@@ -158,31 +159,6 @@ static uint32_t *merge_roots(struct ls_report *report, const uint32_t *moved_sta
     return moved;
 }
 
-static void merge_holders(struct ls_report *report, const uint32_t *moved_stacks,
-                          struct ls_arena *arena)
-{
-    const uint32_t *moved_roots = merge_roots(report, moved_stacks, arena);
-    uint32_t *moved = LS_MUST_NEW(arena, uint32_t, report->holders.count);
-    struct ls_map known = {0};
-    size_t kept = 0;
-    for (size_t i = 0; i < report->holders.count; i++) {
-        struct ls_holder holder = report->holders.items[i];
-        holder.root = moved_roots[holder.root];
-        holder.stack = moved_stacks[holder.stack];
-        holder.parent = holder.parent < i ? moved[holder.parent] : LS_NONE;
-        moved[i] = ls_must_intern(&known, arena, ls_pair(holder.root, holder.stack), kept);
-        if (moved[i] == kept) {
-            report->holders.items[kept++] = holder;
-            continue;
-        }
-        struct ls_holder *first = &report->holders.items[moved[i]];
-        first->linked |= holder.linked || holder.parent == moved[i];
-        ls_amount_add(&first->alone, holder.alone);
-        ls_amount_add(&first->shared, holder.shared);
-    }
-    report->holders.count = kept;
-}
-
 void ls_charge_callers(struct ls_report *report, struct ls_words names, const bool *has_wrapper,
                        struct ls_arena *arena)
 {
@@ -195,7 +171,9 @@ void ls_charge_callers(struct ls_report *report, struct ls_words names, const bo
         shorten(&rewrite, stack);
 
     const uint32_t *moved = merge_stacks(report, arena);
-    merge_holders(report, moved, arena);
+    LS_FOR_EACH (holder, &report->holders)
+        holder->stack = moved[holder->stack];
+    ls_regroup_holders(report, merge_roots(report, moved, arena), arena);
     LS_FOR_EACH (object, &report->objects)
         object->stack = moved[object->stack];
     LS_FOR_EACH (sample, &report->timeline)

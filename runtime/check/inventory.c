@@ -6,10 +6,14 @@
 #include "runtime/stacks/modules.h"
 #include "scanner/roots/areas.h"
 
+struct link_tally {
+    struct ls_amount alone, shared, contested;
+};
+
 struct tally {
     struct ls_amount *by_stack;
-    struct ls_amount (*by_link)[2]; /* Alone, then shared. */
-    const uint32_t *label;          /* Blocks are visited in the order of their numbers. */
+    struct link_tally *by_link;
+    const uint32_t *label; /* Blocks are visited in the order of their numbers. */
     struct ls_census census;
 };
 
@@ -20,19 +24,23 @@ static void count_block(void *context, struct ls_place place, const struct ls_bl
     struct ls_amount one = {(int64_t)block->size, 1};
     uint32_t label = *tally->label++;
     ls_amount_add(&tally->by_stack[block->stack], one);
-    ls_amount_add(&tally->by_link[label & ~LS_LABEL_SHARED][label / LS_LABEL_SHARED], one);
+    struct link_tally *link = &tally->by_link[label & ~LS_LABEL_FLAGS];
+    ls_amount_add(label & LS_LABEL_FLAGS ? &link->shared : &link->alone, one);
+    if ((label & LS_LABEL_FLAGS) == LS_LABEL_CONTESTED)
+        ls_amount_add(&link->contested, one);
     ls_census_count(&tally->census, block);
 }
 
 static void add_root(struct ls_job *job, const struct ls_origin *origin,
-                     const struct ls_survey *survey)
+                     const struct ls_link *start, const struct ls_survey *survey)
 {
     struct ls_root root = {.kind = origin->kind,
                            .name = ls_arena_text(&job->arena, origin->name, strlen(origin->name)),
                            .module = LS_NONE,
                            .frame = LS_NONE,
                            .stack = LS_NONE,
-                           .thread_name = ""};
+                           .thread_name = "",
+                           .words = {start->offset, start->end}};
     if (origin->module != LS_NONE)
         root.module = ls_translate_module(
             &job->translator, ls_module_id(&survey->modules.items[origin->module].loaded));
@@ -50,25 +58,32 @@ static void add_holders(struct ls_job *job, const struct ls_scan *scan,
                         const struct ls_survey *survey, const struct tally *tally)
 {
     const struct ls_trail *trail = scan->marking.trail;
-    uint32_t *root_of = LS_NEW(&job->arena, uint32_t, scan->origins.list.count);
+    uint32_t *root_of = LS_NEW(&job->arena, uint32_t, trail->links.count);
     uint32_t *holder_of = LS_NEW(&job->arena, uint32_t, trail->links.count);
     for (uint32_t i = 0; !job->arena.failed && i < trail->links.count; i++) {
         const struct ls_link *link = ls_trail_link(trail, i + 1);
         holder_of[i] = LS_NONE;
         if (link->stack == LS_NONE)
             continue;
-        if (!root_of[link->root]) {
-            add_root(job, &scan->origins.list.items[link->root], survey);
-            root_of[link->root] = (uint32_t)job->report.roots.count;
+        if (!root_of[link->start]) {
+            add_root(job, &scan->origins.list.items[link->root],
+                     ls_trail_link(trail, link->start + 1), survey);
+            root_of[link->start] = (uint32_t)job->report.roots.count;
         }
+        if (job->arena.failed)
+            return;
+        uint32_t root = root_of[link->start] - 1;
+        ls_extent_cover(&job->report.roots.items[root].rivals,
+                        (struct ls_extent){~link->rivals_offset_inverted, link->rivals_end});
         holder_of[i] = (uint32_t)job->report.holders.count;
         LS_PUSH(&job->arena, &job->report.holders,
-                (struct ls_holder){.root = root_of[link->root] - 1,
+                (struct ls_holder){.root = root,
                                    .stack = ls_translate_stack_index(&job->translator, link->stack),
                                    .parent = holder_of[link->parent],
                                    .linked = link->linked,
-                                   .alone = tally->by_link[i + 1][0],
-                                   .shared = tally->by_link[i + 1][1]});
+                                   .alone = tally->by_link[i + 1].alone,
+                                   .shared = tally->by_link[i + 1].shared,
+                                   .contested = tally->by_link[i + 1].contested});
     }
 }
 

@@ -53,7 +53,8 @@ static const char *variable_at(struct ls_origins *origins, uint32_t module, bool
     return !sizes_known || address - variable->address < variable->size ? variable->name : NULL;
 }
 
-static void name_thread_local(struct ls_origins *origins, struct ls_origin *origin, uintptr_t at)
+static void name_thread_local(struct ls_origins *origins, struct ls_origin *origin, uintptr_t at,
+                              uint64_t *offset)
 {
     const struct ls_survey *survey = origins->survey;
     uintptr_t thread_pointer = survey->threads.items[origin->thread].state->thread_pointer;
@@ -66,6 +67,7 @@ static void name_thread_local(struct ls_origins *origins, struct ls_origin *orig
             const char *name = variable_at(origins, i, true, at - block);
             origin->name = name ? name : "";
             origin->module = i;
+            *offset = name ? LS_NO_OFFSET : at - block;
         }
     }
 }
@@ -81,16 +83,19 @@ static uintptr_t code_that_owns(const struct ls_surveyed_thread *thread, uintptr
 }
 
 static struct ls_origin describe(struct ls_origins *origins, const struct ls_root_span *span,
-                                 uintptr_t at)
+                                 uintptr_t at, uint64_t *offset)
 {
     struct ls_origin origin = {span->kind, span->name, LS_NONE, LS_NONE, 0};
+    *offset = LS_NO_OFFSET;
     if (span->kind == LS_ROOT_GLOBAL) {
         const char *name = variable_at(origins, span->owner, false, at);
         origin.name = name ? name : span->name;
         origin.module = span->owner;
+        if (!name)
+            *offset = at - origins->survey->modules.items[span->owner].image.slide;
     } else if (span->kind == LS_ROOT_THREAD_LOCAL) {
         origin.thread = span->owner;
-        name_thread_local(origins, &origin, at);
+        name_thread_local(origins, &origin, at, offset);
     } else if (span->kind == LS_ROOT_STACK || span->kind == LS_ROOT_REGISTERS) {
         origin.thread = span->owner;
         origin.code = code_that_owns(&origins->survey->threads.items[span->owner], at,
@@ -100,10 +105,11 @@ static struct ls_origin describe(struct ls_origins *origins, const struct ls_roo
     return origin;
 }
 
-uint32_t ls_origin_of(struct ls_origins *origins, const struct ls_root_span *span, uintptr_t at)
+uint32_t ls_origin_of(struct ls_origins *origins, const struct ls_root_span *span, uintptr_t at,
+                      uint64_t *offset)
 {
     struct ls_arena *arena = origins->survey->arena;
-    struct ls_origin origin = describe(origins, span, at);
+    struct ls_origin origin = describe(origins, span, at, offset);
     uint64_t fields[] = {origin.kind, origin.module, origin.thread, origin.code};
     uint64_t hash =
         ls_hash_bytes(origin.name, strlen(origin.name), ls_hash_bytes(fields, sizeof fields, 0));

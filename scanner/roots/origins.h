@@ -20,7 +20,12 @@ struct ls_origins {
     struct ls_variables *variables; /* By module, read when first needed. */
 };
 
-/* The index of the origin of the word at `at` in `span`, or LS_NONE when memory runs out. */
-uint32_t ls_origin_of(struct ls_origins *origins, const struct ls_root_span *span, uintptr_t at);
+#define LS_NO_OFFSET UINT64_MAX
+
+/* The index of the origin of the word at `at` in `span`, or LS_NONE when memory runs out. If the
+ * word is in a module's variable that has no name, `offset` gets what a symbol table would know it
+ * by, and otherwise LS_NO_OFFSET. */
+uint32_t ls_origin_of(struct ls_origins *origins, const struct ls_root_span *span, uintptr_t at,
+                      uint64_t *offset);
 
 #endif

@@ -18,8 +18,12 @@ static void feed_word(void *context, uintptr_t word, uintptr_t at)
         if (!ls_heap_find(feeder->heap, word, &place) &&
             !ls_heap_find_empty_array(feeder->heap, word, &place))
             return;
-        uint32_t origin = ls_origin_of(&feeder->scan->origins, feeder->span, at);
-        if (origin != feeder->origin || !feeder->label)
+        uint64_t offset;
+        uint32_t origin = ls_origin_of(&feeder->scan->origins, feeder->span, at, &offset);
+        if (offset != LS_NO_OFFSET)
+            feeder->label = ls_trail_start_part(trail, origin,
+                                                ls_heap_block(feeder->heap, place).stack, offset);
+        else if (origin != feeder->origin || !feeder->label)
             feeder->label = ls_trail_start(trail, origin);
         feeder->origin = origin;
     }
