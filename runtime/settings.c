@@ -5,12 +5,8 @@
 
 #include "report/run_protocol.h"
 #include "scanner/base/file.h"
-#include "scanner/base/hash.h"
 #include "scanner/base/system.h"
 #include "scanner/os/modules.h"
-
-/* "PID:HASH": the first process to have the `save` option with that hash. */
-#define FIRST_PROCESS_VARIABLE "LEAKSCAN_FIRST_PROCESS"
 
 enum { PROFILE_FRAMES = 256, LONGEST_COMMAND_LINE = 4096, LARGEST_SUPPRESSIONS = 64 << 20 };
 
@@ -72,19 +68,17 @@ static void read_suppressions(struct ls_settings *settings)
             &arena, "cannot read the suppressions in %s: %s", path, ls_system_error_text(error));
 }
 
-static void find_first_process(struct ls_settings *settings, char *const *environment,
-                               const char *save)
+static void find_first_process(struct ls_settings *settings, char *const *environment)
 {
-    const char *hash =
-        ls_arena_format(&arena, "%llx", (unsigned long long)ls_hash_bytes(save, strlen(save), 0));
+    const char *hash = ls_arena_format(&arena, "%llx", ls_save_name_hash(settings->options.save));
     const char *theirs =
-        after_pid(variable(environment, FIRST_PROCESS_VARIABLE), &settings->first_pid);
+        after_pid(variable(environment, LS_FIRST_PROCESS_VARIABLE), &settings->first_pid);
     if (theirs && !strcmp(theirs, hash))
         return;
     settings->first_pid = settings->verdict_path ? settings->run_pid : settings->pid;
     if (!settings->verdict_path)
         settings->first_pid_variable =
-            ls_arena_format(&arena, FIRST_PROCESS_VARIABLE "=%d:%s", settings->pid, hash);
+            ls_arena_format(&arena, LS_FIRST_PROCESS_VARIABLE "=%d:%s", settings->pid, hash);
 }
 
 static bool wants_exit_check(const struct ls_settings *settings, const char *report,
@@ -134,10 +128,8 @@ void ls_settings_load(char *const *arguments, char *const *environment, const ch
         wants_exit_check(settings, variable(environment, "LEAKSCAN_REPORT"), &warnings);
     if (*options->suppressions)
         read_suppressions(settings);
-    /* By the name as given, for a descendant may start in another folder. */
-    const char *file_name = strrchr(options->save, '/');
     if (*options->save && !strstr(options->save, "%p"))
-        find_first_process(settings, environment, file_name ? file_name : options->save);
+        find_first_process(settings, environment);
     if (options->help)
         ls_options_describe(&warnings);
     ls_output_flush(&warnings);

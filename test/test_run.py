@@ -91,6 +91,12 @@ def test_runs_nest(subject):
     assert leakscan("run", COMMAND, "run", subject).status == 0
 
 
+def test_an_inner_run_leaves_the_outer_one_its_file(subject, tmp_path):
+    leakscan("run", "--save", tmp_path / "s", subject, "spawn", COMMAND, "run", subject, "leak")
+    leaks = {path.name: leaked(leakscan("report", path).stdout)[0] for path in tmp_path.iterdir()}
+    assert leaks.pop("s") == 0 and sorted(leaks.values()) == [0, 48]
+
+
 @needs_root
 def test_a_descendant_without_privileges_is_heard(subject):
     assert leakscan("run", subject, "spawn", subject, "drop", "leak").status == 23

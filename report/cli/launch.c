@@ -18,7 +18,7 @@ static const char options_variable[] = "LEAKSCAN_OPTIONS";
 
 struct plan {
     struct ls_program program;
-    const char *preload, *options, *verdict_path;
+    const char *preload, *options, *verdict_path, *save;
 };
 
 static const char *join(const char *first, const char *second, struct ls_arena *arena)
@@ -40,6 +40,8 @@ bool ls_launch_set_option(struct ls_launch *launch, const char *key, const char 
     }
     const char *option = ls_arena_format(launch->arena, "%s=%s%s%s", key, quote, value, quote);
     launch->options = join(launch->options, option, launch->arena);
+    if (!strcmp(key, "save"))
+        launch->save = value;
     return true;
 }
 
@@ -83,12 +85,22 @@ static const char *preload_list(const struct ls_launch *launch, const char *runt
     return first && second ? add_inherited_preloads(join(first, second, arena), arena) : NULL;
 }
 
+/* Otherwise the program of a run inside this one would take the file for its own too. */
+static bool claim_snapshot_name(const char *save)
+{
+    if (!save || strstr(save, "%p"))
+        return true;
+    char claim[LS_LONGEST_RUN_LINE];
+    ls_format(claim, sizeof claim, "%d:%llx", (int)getpid(), ls_save_name_hash(save));
+    return setenv(LS_FIRST_PROCESS_VARIABLE, claim, true) == 0;
+}
+
 static int start_program(const void *context)
 {
     const struct plan *plan = context;
     char run[2 * LS_PATH_MAX];
     ls_format(run, sizeof run, "%d:%s", (int)getpid(), plan->verdict_path);
-    if (setenv(LS_RUN_VARIABLE, run, true) != 0 ||
+    if (setenv(LS_RUN_VARIABLE, run, true) != 0 || !claim_snapshot_name(plan->save) ||
         (*plan->options && setenv(options_variable, plan->options, true) != 0) ||
         (!plan->program.obstacle.foreign && setenv(ls_preload_variable, plan->preload, true) != 0))
         return errno;
@@ -143,7 +155,7 @@ static int launch_in(const char *scratch, const char *runtime, const struct ls_l
 int ls_launch(const struct ls_launch *launch, struct ls_launch_outcome *outcome)
 {
     *outcome = (struct ls_launch_outcome){0};
-    struct plan plan = {0};
+    struct plan plan = {.save = launch->save};
     int error = ls_program_find(&plan.program, launch->words, launch->arena);
     if (error) {
         bool searched = error == ENOENT && !strchr(launch->words.items[0], '/');

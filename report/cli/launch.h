@@ -10,6 +10,7 @@ struct ls_launch {
     struct ls_words words; /* The program and its arguments. */
     const char *options;   /* From ls_launch_set_option(). They override the environment's. */
     const char *allocator; /* A library to preload behind the runtime, or NULL. */
+    const char *save;      /* The `save` among `options`, or NULL. */
     struct ls_arena *arena;
 };
 
