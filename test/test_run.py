@@ -1,4 +1,5 @@
 """`leakscan run`: the program runs as it does alone, and the status tells what was found."""
+import contextlib
 import json
 import os
 import pty
@@ -243,15 +244,19 @@ def test_a_set_uid_program_is_not_called_clean(subject, tmp_path):
 
 
 class Terminal:
-    """`leakscan run` in the foreground of a terminal of its own."""
+    """A program in the foreground of a terminal of its own."""
 
-    def __init__(self, subject):
+    def __init__(self, *words):
         self.fd, follower = pty.openpty()
-        self.process = subprocess.Popen(["setsid", "--ctty", COMMAND, "run", subject, "count"],
+        self.process = subprocess.Popen(["setsid", "--ctty", *words],
                                         stdin=follower, stdout=follower, stderr=follower,
                                         env=BASE_ENV)
         os.close(follower)
-        self.program = os.pidfd_open(int(self.line("ready").split()[1]))
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+        os.close(self.fd)
 
     def line(self, word):
         text = b""
@@ -263,11 +268,10 @@ class Terminal:
 
 @pytest.fixture(name="terminal")
 def open_terminal(subject):
-    terminal = Terminal(subject)
+    terminal = Terminal(COMMAND, "run", subject, "count")
+    terminal.program = os.pidfd_open(int(terminal.line("ready").split()[1]))
     yield terminal
-    terminal.process.kill()
-    terminal.process.wait()
-    os.close(terminal.fd)
+    terminal.close()
     os.close(terminal.program)
 
 
@@ -282,6 +286,16 @@ def test_each_signal_arrives_once(terminal):
     terminal.process.terminate()
     assert terminal.line("interrupts") == "interrupts 5"
     assert terminal.process.wait(30) == 0
+
+
+@pytest.mark.parametrize("program", ["sh -c 'kill -STOP $$; exit 7'",
+                                     "sh -c 'kill -TSTP $$; exit 7'",
+                                     "bash --norc -ic 'suspend; exit 7'"])
+def test_a_program_that_stops_itself_gives_the_terminal_back(program):
+    job = f"{COMMAND} run {program}; echo stopped $?; fg >/dev/null; echo ended $?"
+    with contextlib.closing(Terminal("bash", "--norc", "-ic", job)) as shell:
+        assert int(shell.line("stopped").split()[1]) - 128 in (signal.SIGSTOP, signal.SIGTSTP)
+        assert shell.line("ended") == "ended 7"
 
 
 def test_a_signal_to_the_command_reaches_the_program(terminal):

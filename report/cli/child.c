@@ -43,6 +43,40 @@ static void pass_on(int number, siginfo_t *signal, void *context)
     errno = saved;
 }
 
+/* A shell takes the terminal back only when its own child, the command, stops. Anywhere but in a
+ * shell's foreground job the command goes on, since nobody would know to continue it. */
+static void stop_with(pid_t child)
+{
+    int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    pid_t self = getpid(), group = getpgid(child), foreground = tcgetpgrp(terminal);
+    bool is_job = getpgrp() == self && getsid(0) != self && foreground > 0 &&
+                  (foreground == self || foreground == group);
+    /* Asked again, for after Ctrl-Z both have stopped and been continued by now. */
+    siginfo_t stop = {0};
+    if (waitid(P_PID, (id_t)child, &stop, WSTOPPED | WNOHANG) == 0 && stop.si_pid && is_job) {
+        (void)raise(stop.si_status);
+        /* The shell knows nothing of a group that the program has made for itself. */
+        if (group != self && tcgetpgrp(terminal) == self)
+            tcsetpgrp(terminal, foreground);
+        if (group != self)
+            kill(-group, SIGCONT);
+    }
+    if (terminal >= 0)
+        close(terminal);
+}
+
+static siginfo_t await_end(pid_t child)
+{
+    for (;;) {
+        siginfo_t news = {0};
+        if (waitid(P_PID, (id_t)child, &news, WEXITED | WSTOPPED | WNOWAIT) != 0 && errno == EINTR)
+            continue;
+        if (news.si_code != CLD_STOPPED && news.si_code != CLD_TRAPPED)
+            return news;
+        stop_with(child);
+    }
+}
+
 /* Every signal is blocked on entry and on return. The child is reaped only after that, so that no
  * signal goes to a process id that has been reused. */
 static void relay_until_end(struct ls_child *child, const sigset_t *all)
@@ -54,10 +88,8 @@ static void relay_until_end(struct ls_child *child, const sigset_t *all)
     for (int number = 1; number < NSIG; number++)
         replaced[number] = is_passed_on(number) && sigaction(number, &relay, &before[number]) == 0;
 
-    siginfo_t end = {0};
     sigprocmask(SIG_UNBLOCK, all, NULL);
-    while (waitid(P_PID, (id_t)child->pid, &end, WEXITED | WNOWAIT) != 0 && errno == EINTR)
-        continue;
+    siginfo_t end = await_end(child->pid);
     sigprocmask(SIG_BLOCK, all, NULL);
     waitpid(child->pid, NULL, 0);
     *(end.si_code == CLD_EXITED ? &child->status : &child->signal) = end.si_status;
