@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import tempfile
+from ctypes.util import find_library
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ PROGRAMS = ROOT / "test" / "programs"
 LINK = [f"-L{LIB}", f"-Wl,-rpath,{LIB}", "-lleakscan"]
 BASE_ENV = {"PATH": "/usr/bin:/bin", "LC_ALL": "C", "DEBUGINFOD_URLS": ""}
 CLEAN = "SUMMARY: leakscan: no leaks."
+ALLOCATORS = {"jemalloc": "libjemalloc.so.2", "tcmalloc": "libtcmalloc_minimal.so.4",
+              "mimalloc": find_library("mimalloc") or "libmimalloc.so.2"}
 
 
 class Outcome(NamedTuple):

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import BASE_ENV, CLEAN, COMMAND, LIB, build, leaked, leakscan, run, stacks
+from harness import ALLOCATORS, BASE_ENV, CLEAN, COMMAND, LIB, build, leaked, leakscan, run, stacks
 from live import PATIENCE, eventually, running
 
 OTHER_USER = 4242
@@ -125,8 +125,7 @@ def test_an_incomplete_or_disabled_check_gives_24(subject):
             assert outcome.status == 24 and cause in outcome.stdout + outcome.stderr
 
 
-@pytest.mark.parametrize("allocator", ["", "libjemalloc.so.2", "libtcmalloc_minimal.so.4",
-                                       "libmimalloc.so.2"])
+@pytest.mark.parametrize("allocator", ["", *ALLOCATORS.values()])
 def test_forked_workers_answer_for_themselves(subject, allocator):
     start = f'LD_PRELOAD="$LD_PRELOAD {allocator}" exec {subject}'
     with running("sh", "-c", start) as program:

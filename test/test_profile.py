@@ -6,12 +6,11 @@ from collections import defaultdict
 
 import pytest
 
-from harness import PROGRAMS, RUNTIME, build, leakscan, run
+from harness import ALLOCATORS, PROGRAMS, RUNTIME, build, leakscan, run
 from test_exports import annotate, flames, ms_print, pprof_top
 
 TOTALS = ["allocated", "released", "freed", "live", "peak", "short_lived"]
-ALLOCATORS = {"glibc": "", "jemalloc": "libjemalloc.so.2", "tcmalloc": "libtcmalloc_minimal.so.4",
-              "mimalloc": "libmimalloc.so.2"}
+EVERY_ALLOCATOR = {"glibc": ""} | ALLOCATORS
 MIB = 1 << 20
 
 
@@ -69,7 +68,7 @@ def test_every_total_is_exact(plain):
                    "live": (4000, 1), "short_lived": (5000, 2)}}
 
 
-@pytest.mark.parametrize("allocator", ALLOCATORS.values())
+@pytest.mark.parametrize("allocator", EVERY_ALLOCATOR.values())
 def test_realloc_frees_and_then_allocates_unless_it_fails(figures, tmp_path, allocator):
     found = by_function(record(figures, "resize", tmp_path, allocator=allocator))
     assert found["regrow"] == {"allocated": (9000, 3), "released": (9000, 3), "freed": (6000, 3),
@@ -104,7 +103,7 @@ def test_the_timeline_is_bounded_and_spans_the_run(figures, tmp_path, clock, key
     assert "Peak: 1001000 byte(s) in 11" in leakscan("report", path, "--view=timeline").stdout
 
 
-@pytest.mark.parametrize("allocator", ALLOCATORS.values())
+@pytest.mark.parametrize("allocator", EVERY_ALLOCATOR.values())
 def test_usable_bytes_return_to_those_of_the_blocks_that_are_left(figures, tmp_path, allocator):
     for pattern in "threads", "plain":
         path = record(figures, pattern, tmp_path, allocator=allocator)
@@ -193,7 +192,7 @@ def test_allocators_are_measured_on_the_same_blocks(figures):
 def test_resident_sizes_are_those_of_a_run_without_leakscan(figures):
     _, idle = compare(figures, "resize")
     _, rows = compare(figures, "mixed")
-    for name, library in ALLOCATORS.items():
+    for name, library in EVERY_ALLOCATOR.items():
         alone = int(run([figures, "mixed"], env={"LD_PRELOAD": library}).stdout)
         # The program counts from main on, so without what the allocator takes as it starts.
         assert alone * 0.97 <= rows[name][3] <= alone * 1.03 + idle[name][3], name
@@ -205,13 +204,13 @@ def test_allocators_takes_other_libraries_and_looks_through_a_script(figures, tm
     shutil.copy(re.search(r"/\S+libmimalloc\S+", maps)[0], tmp_path / "other one.so")
     outcome, rows = compare("--with", tmp_path / "other one.so", "--with=libjemalloc.so.2",
                             "sh", "-c", f"{figures} plain; true")
-    assert (outcome.status, list(rows)) == (0, [*ALLOCATORS, "other"])
+    assert (outcome.status, list(rows)) == (0, [*EVERY_ALLOCATOR, "other"])
     assert {row[0] for row in rows.values()} == {1000000} and str(figures) in outcome.stdout
 
 
 def test_allocators_says_what_it_could_not_measure(figures):
     outcome, rows = compare("--with=libm.so.6", figures, "resize")
-    assert (outcome.status, list(rows)) == (24, [*ALLOCATORS])
+    assert (outcome.status, list(rows)) == (24, [*EVERY_ALLOCATOR])
     assert "no figures on libm.so.6: the program used the malloc of" in outcome.stderr
     assert compare(figures, "no such pattern")[0].status == 3
     assert compare("--with=missing.so", figures)[0] == (

@@ -5,11 +5,9 @@ LEAKSCAN_REPEAT runs each program that many times, since some are races.
 """
 import pytest
 
-from harness import COMMAND, LIB, LINK, RUNTIME
+from harness import ALLOCATORS, COMMAND, LIB, LINK, RUNTIME
 from scenario import REPEAT, Variant, cases, check, scenarios
 
-ALLOCATORS = {"jemalloc": "libjemalloc.so.2", "tcmalloc": "libtcmalloc_minimal.so.4",
-              "mimalloc": "libmimalloc.so.2"}
 NO_PTRACE = ("ptrace", "ptrace-for-waits")
 GDB = ("gdb", "-nx", "-batch-silent", "-return-child-result",
        "-ex", "handle all nostop noprint pass", "-ex", "run", "--args")
