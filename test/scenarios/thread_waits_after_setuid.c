@@ -5,10 +5,14 @@
 #include <poll.h>
 #include <sys/epoll.h>
 
+static int uncancellable;
+
 static void *wait_for_ever(void *by_epoll)
 {
     struct epoll_event event;
     int events = epoll_create1(0);
+    if (by_epoll == &uncancellable)
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
     announce();
     CHECK((by_epoll ? epoll_pwait(events, &event, 1, -1, NULL) : ppoll(NULL, 0, NULL, NULL)) == 0);
     return NULL;
@@ -19,7 +23,8 @@ int main(void)
     CHECK(getuid() != 0 || setuid(65534) == 0);
     start(wait_for_ever, NULL);
     start(wait_for_ever, &ready_count);
-    await_ready(2);
+    start(wait_for_ever, &uncancellable);
+    await_ready(3);
     usleep(20000);
     lose_marker();
     return finish();

@@ -7,6 +7,7 @@
 
 #include "scanner/base/linux/syscall.h"
 #include "scanner/os/linux/context.h"
+#include "scanner/os/linux/symbols.h"
 #include "scanner/os/linux/time_limits.h"
 #include "scanner/os/threads.h"
 
@@ -105,6 +106,37 @@ static long number_further_back(uintptr_t pc)
     return -1;
 }
 
+static bool code_is(const uint8_t *code, const char *bytes, size_t size)
+{
+    return !memcmp(code, bytes, size);
+}
+
+/* From glibc 2.41 on, all calls that can be cancelled share one function, whose seventh argument is
+ * the number. It makes the call itself, or else through a stub. */
+static long number_on_stack(uintptr_t pc, const uintptr_t *sp)
+{
+    static const char itself[] = "\x48\x8b\x44\x24"; /* mov OFFSET(%rsp), %rax */
+    static const char stub_end[] = "\x4c\x89\x5c\x24\x08\x0f\x05\xc3";
+    static const char to_stub[] = "\x48\x8b\x74\x24"; /* mov OFFSET(%rsp), %rsi */
+    enum { LOAD = sizeof itself, CALL = 5, MOVE = 3, MOST_MOVES = 5 };
+    if (!ls_is_in_libc(pc))
+        return -1;
+    const uint8_t *code = (const uint8_t *)pc - SYSCALL_LENGTH - LOAD;
+    if (code_is(code, itself, LOAD - 1))
+        return (long)sp[code[LOAD - 1] / sizeof *sp];
+    if (!code_is(code, stub_end, sizeof stub_end - 1) || !ls_is_in_libc(*sp))
+        return -1;
+    /* Only moves between registers may lie between the load and the call. */
+    code = (const uint8_t *)*sp - CALL;
+    for (int moves = 0; moves <= MOST_MOVES; moves++, code -= MOVE) {
+        if (code_is(code - LOAD, to_stub, LOAD - 1))
+            return (long)sp[1 + code[-1] / sizeof *sp];
+        if ((code[-MOVE] & 0xf8) != 0x48 || code[1 - MOVE] != 0x89 || code[-1] < 0xc0)
+            break;
+    }
+    return -1;
+}
+
 void ls_context_restart_call(ucontext_t *context, const struct ls_blocked_call *seen)
 {
     greg_t *r = context->uc_mcontext.gregs;
@@ -115,6 +147,8 @@ void ls_context_restart_call(ucontext_t *context, const struct ls_blocked_call *
     if (number < 0 && seen->pc == (uintptr_t)r[REG_RIP] && seen->sp == (uintptr_t)r[REG_RSP] &&
         seen->first_argument == (uintptr_t)r[REG_RDI])
         number = seen->number;
+    if (number < 0)
+        number = number_on_stack((uintptr_t)r[REG_RIP], (const uintptr_t *)r[REG_RSP]);
     if (number < 0)
         number = number_further_back((uintptr_t)r[REG_RIP]);
     if (number < 0 || number == SYS_close || number == SYS_restart_syscall)

@@ -10,6 +10,9 @@ struct tables {
     const char *names;
     const uint16_t *versions;
     const uint32_t *gnu_hash, *classic_hash;
+    const ElfW(Rela) * data_relocations, *call_relocations;
+    size_t data_count, call_count;
+    size_t nameless_count; /* Of the first data relocations. */
 };
 
 static struct tables tables_of(const struct link_map *module)
@@ -29,6 +32,16 @@ static struct tables tables_of(const struct link_map *module)
             tables.gnu_hash = at;
         else if (entry->d_tag == DT_HASH)
             tables.classic_hash = at;
+        else if (entry->d_tag == DT_RELA)
+            tables.data_relocations = at;
+        else if (entry->d_tag == DT_RELASZ)
+            tables.data_count = entry->d_un.d_val / sizeof(ElfW(Rela));
+        else if (entry->d_tag == DT_RELACOUNT)
+            tables.nameless_count = entry->d_un.d_val;
+        else if (entry->d_tag == DT_JMPREL)
+            tables.call_relocations = at;
+        else if (entry->d_tag == DT_PLTRELSZ)
+            tables.call_count = entry->d_un.d_val / sizeof(ElfW(Rela));
     }
     return tables;
 }
@@ -82,16 +95,26 @@ struct ls_definition ls_find_in(const struct link_map *module, const char *name)
     return (struct ls_definition){module, symbol, address};
 }
 
+uintptr_t *ls_next_import_slot(const struct link_map *module, const char *name, size_t *cursor)
+{
+    struct tables tables = tables_of(module);
+    *cursor = ls_max(*cursor, tables.nameless_count);
+    while (tables.symbols && tables.names && *cursor < tables.data_count + tables.call_count) {
+        size_t at = (*cursor)++;
+        const ElfW(Rela) *relocation = at < tables.data_count
+                                           ? &tables.data_relocations[at]
+                                           : &tables.call_relocations[at - tables.data_count];
+        size_t index = ELF64_R_SYM(relocation->r_info);
+        if (index && tables.symbols[index].st_shndx == SHN_UNDEF &&
+            !strcmp(tables.names + tables.symbols[index].st_name, name))
+            return (uintptr_t *)(module->l_addr + relocation->r_offset);
+    }
+    return NULL;
+}
+
 bool ls_imports(const struct link_map *module, const char *name)
 {
-    /* Undefined symbols come before the first that a GNU hash table covers. */
-    struct tables tables = tables_of(module);
-    const uint32_t *hash = tables.gnu_hash ? tables.gnu_hash : tables.classic_hash;
-    for (uint32_t index = 1; hash && tables.symbols && tables.names && index < hash[1]; index++)
-        if (tables.symbols[index].st_shndx == SHN_UNDEF &&
-            !strcmp(tables.names + tables.symbols[index].st_name, name))
-            return true;
-    return false;
+    return ls_next_import_slot(module, name, &(size_t){0}) != NULL;
 }
 
 static struct ls_definition find_from(const struct link_map *module, const char *name)
@@ -130,4 +153,11 @@ const struct link_map *ls_libc_link_map(void)
     if (!libc)
         libc = ls_find_first("gnu_get_libc_version").module;
     return libc;
+}
+
+bool ls_is_in_libc(uintptr_t address)
+{
+    struct dl_find_object found;
+    return _dl_find_object((void *)address, &found) == 0 &&
+           found.dlfo_link_map == ls_libc_link_map();
 }

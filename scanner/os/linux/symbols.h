@@ -22,11 +22,15 @@ struct ls_definition ls_find_in(const struct link_map *module, const char *name)
 /* Whether a module needs another to define `name`. */
 bool ls_imports(const struct link_map *module, const char *name);
 
+/* Iterates over the words that the loader fills in for such a need, from a cursor of 0. */
+uintptr_t *ls_next_import_slot(const struct link_map *module, const char *name, size_t *cursor);
+
 /* The first definition in search order: of all, or of those after leakscan's module. */
 struct ls_definition ls_find_first(const char *name);
 struct ls_definition ls_find_next(const char *name);
 
 /* The C library. */
 const struct link_map *ls_libc_link_map(void);
+bool ls_is_in_libc(uintptr_t address);
 
 #endif

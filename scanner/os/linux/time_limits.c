@@ -6,7 +6,6 @@
 
 #include "scanner/base/system.h"
 #include "scanner/os/linux/symbols.h"
-#include "scanner/os/modules.h"
 #include "scanner/os/threads.h"
 
 #define MILLISECOND 1000000ULL
@@ -51,16 +50,10 @@ static void keep_timespec(struct wait *wait, uintptr_t *argument, uintptr_t rest
     *argument = (uintptr_t)&wait->left;
 }
 
-/* A call that is inlined elsewhere may count on its registers being kept. */
-static bool is_in_libc(uintptr_t pc)
-{
-    struct ls_loaded_module module;
-    return ls_module_at(pc, &module) && module.handle == ls_libc_link_map();
-}
-
 void ls_keep_time_limit(struct ls_interrupted_call *call)
 {
-    if (!call->thread_pointer || !is_in_libc(call->pc))
+    /* A call that is inlined elsewhere may count on its registers being kept. */
+    if (!call->thread_pointer || !ls_is_in_libc(call->pc))
         return;
     struct wait *wait =
         (struct wait *)((uintptr_t)&own_wait - ls_thread_pointer() + call->thread_pointer);
