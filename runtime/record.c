@@ -206,7 +206,7 @@ static LS_NOINLINE void forget_argument(struct ls_thread *thread)
     thread->argument = 0;
 }
 
-void ls_leave_freeing(struct ls_call call, struct ls_hook_frame frame, void *block)
+LS_INLINE bool prepare_to_free(struct ls_call call, struct ls_hook_frame frame, void *block)
 {
     if (LS_UNLIKELY(
             ls_range_has(ls_runtime.unloading_code, ls_plain_code_address(frame.record[1]))))
@@ -215,7 +215,7 @@ void ls_leave_freeing(struct ls_call call, struct ls_hook_frame frame, void *blo
         forget_argument(call.thread);
     if (LS_UNLIKELY(call.outer_phase == LS_IN_RECORDS)) {
         defer(call, frame, (struct ls_block){.address = (uintptr_t)block}, true);
-        return;
+        return false;
     }
     /* The record goes first: once the block is free, another thread may be given its address. */
     enter_records(call.thread);
@@ -224,6 +224,18 @@ void ls_leave_freeing(struct ls_call call, struct ls_hook_frame frame, void *blo
     else
         take_out(call.thread, block, NULL);
     leave_records(call.thread);
+    return true;
+}
+
+bool ls_prepare_to_free(struct ls_call call, struct ls_hook_frame frame, void *block)
+{
+    return prepare_to_free(call, frame, block);
+}
+
+void ls_leave_freeing(struct ls_call call, struct ls_hook_frame frame, void *block)
+{
+    if (LS_UNLIKELY(!prepare_to_free(call, frame, block)))
+        return;
     ls_real_free(block);
     ls_leave(call);
 }
@@ -247,11 +259,9 @@ static LS_NOINLINE void *resize_in_handler(struct ls_call call, struct ls_hook_f
     return moved;
 }
 
-void *ls_leave_resizing(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size)
+LS_INLINE void *resize(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size,
+                       ls_resizer *resizer, void *context)
 {
-    if (LS_UNLIKELY(call.outer_phase == LS_IN_RECORDS))
-        return resize_in_handler(call, frame, block, size);
-
     struct ls_thread *thread = call.thread;
     struct ls_block old = {0};
     thread->resizing++;
@@ -260,7 +270,7 @@ void *ls_leave_resizing(struct ls_call call, struct ls_hook_frame frame, void *b
     leave_records(thread);
     /* If the allocator does not tell sizes, the program may still have written past the old one. */
     size_t kept = ls_usable_size(call.hook, block, SIZE_MAX);
-    void *moved = ls_real_realloc(block, size);
+    void *moved = resizer ? resizer(block, size, context) : ls_real_realloc(block, size);
 
     enter_records(thread);
     bool failed = !moved && size;
@@ -283,4 +293,22 @@ void *ls_leave_resizing(struct ls_call call, struct ls_hook_frame frame, void *b
     thread->resizing--;
     ls_leave(call);
     return moved;
+}
+
+void *ls_leave_resizing(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size)
+{
+    if (LS_UNLIKELY(call.outer_phase == LS_IN_RECORDS))
+        return resize_in_handler(call, frame, block, size);
+    return resize(call, frame, block, size, NULL, NULL);
+}
+
+void *ls_resize_by(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size,
+                   ls_resizer *resizer, void *context)
+{
+    if (call.thread && call.outer_phase != LS_IN_RECORDS)
+        return resize(call, frame, block, size, resizer, context);
+    /* A signal handler has interrupted the records, and a copy would not be what was asked for. */
+    if (call.thread)
+        ls_runtime.lost_records = true;
+    return resizer(block, size, context);
 }

@@ -57,6 +57,15 @@ void *ls_leave_allocated(struct ls_call call, struct ls_hook_frame frame, void *
 void *ls_leave_resizing(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size);
 void ls_leave_freeing(struct ls_call call, struct ls_hook_frame frame, void *block);
 
+/* For a hook that frees by a call of its own, and then leaves. Gives false if it must do neither,
+ * because the block is to be freed later. */
+bool ls_prepare_to_free(struct ls_call call, struct ls_hook_frame frame, void *block);
+
+/* The whole of a hook that resizes by a call of its own, which gives NULL if nothing changed. */
+typedef void *ls_resizer(void *block, size_t size, void *context);
+void *ls_resize_by(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size,
+                   ls_resizer *resizer, void *context);
+
 /* The whole of a hook that resizes a block. */
 LS_INLINE void *ls_resize(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size)
 {

@@ -82,13 +82,6 @@ def test_the_header_works_from_cxx(tmp_path):
         0, "", CLEAN + "\n")
 
 
-def test_calls_that_go_round_the_hooks_make_the_check_incomplete(tmp_path):
-    program = build("side_door.c", tmp_path, link=[*LINK, "-l:libjemalloc.so.2"])
-    status, _, report = run([program], {"LEAKSCAN_REPORT": 1})
-    assert (status, leaked(report)) == (24, (0, 0, 0, 0))
-    assert "sdallocx" in report
-
-
 def test_glibcs_debugging_malloc_in_front_makes_the_check_incomplete(tmp_path):
     program = build("demo.c", tmp_path, link=[])
     status, _, report = run([program], {"LEAKSCAN_REPORT": 1, "MALLOC_CHECK_": 3,

@@ -15,23 +15,24 @@ static const char *name_of(const struct link_map *module)
     return *module->l_name ? module->l_name : "the program";
 }
 
-/* Exporting hooks for these would change programs that test whether they exist. */
+void ls_note_side_door(const char *name)
+{
+    for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next)
+        if (ls_imports(module, name))
+            ls_format(cause, sizeof cause,
+                      "%s calls the allocator's %s, and leakscan could not record every such call",
+                      name_of(module), name);
+}
+
 void ls_look_for_side_doors(void)
 {
     static const char *const names[] = {
-        "mallocx",        "rallocx",   "xallocx",   "dallocx",    "sdallocx",
         "mi_malloc",      "mi_zalloc", "mi_calloc", "mi_realloc", "mi_malloc_aligned",
         "mi_heap_malloc", "mi_new",    "mi_free",   "tc_malloc",  "tc_calloc",
-        "tc_realloc",     "tc_new",    "tc_free",   "tc_delete"};
-    for (size_t i = 0; ls_next.allocator.end && i < LS_COUNT_OF(names); i++) {
-        if (!ls_platform_in_allocator((uintptr_t)ls_find_first(names[i]).address))
-            continue;
-        for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next)
-            if (ls_imports(module, names[i]))
-                ls_format(cause, sizeof cause,
-                          "%s calls the allocator's %s, which leakscan does not record",
-                          name_of(module), names[i]);
-    }
+        "tc_realloc",     "tc_new",    "tc_free",   "tc_delete",  "reallocf"};
+    for (size_t i = 0; ls_next.allocator.end && i < LS_COUNT_OF(names); i++)
+        if (ls_platform_in_allocator((uintptr_t)ls_find_first(names[i]).address))
+            ls_note_side_door(names[i]);
 }
 
 /* Whether the first malloc in the search order ends up in a hook, as a wrapper does. */

@@ -73,7 +73,9 @@ LS_INLINE size_t ls_usable_size(unsigned hook, void *block, size_t otherwise)
 
 LS_INLINE uintptr_t ls_hook_address(enum ls_hook hook)
 {
-    return (uintptr_t)(hook < LS_HOOK_NEW ? ls_malloc_hooks[hook]
+    if (hook < LS_HOOK_MALLOCX)
+        return (uintptr_t)ls_malloc_hooks[hook];
+    return (uintptr_t)(hook < LS_HOOK_NEW ? ls_extended_hooks[hook - LS_HOOK_MALLOCX]
                                           : ls_operator_hooks[hook - LS_HOOK_NEW]);
 }
 

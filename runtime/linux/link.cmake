@@ -1,6 +1,6 @@
 # How the runtime is built and linked on Linux.
 target_sources(leakscan_runtime PRIVATE
-    linux/bypass.c linux/exec_hooks.c linux/own_variables.c
+    linux/bypass.c linux/exec_hooks.c linux/extended_hooks.c linux/own_variables.c linux/rebind.c
     linux/descriptor_hooks.c linux/exit_hooks.c linux/libunwind.c linux/malloc_hooks.c
     linux/mapping_hooks.c linux/next.c linux/operator_hooks.c linux/process.c linux/redirect.c)
 

@@ -99,7 +99,7 @@ EXPORT_AS(free, hook_free);
 
 #define ADDRESS(hook) ((void (*)(void))(hook))
 
-void (*const ls_malloc_hooks[LS_HOOK_NEW])(void) = {
+void (*const ls_malloc_hooks[LS_HOOK_MALLOCX])(void) = {
     [LS_HOOK_MALLOC] = ADDRESS(hook_malloc),
     [LS_HOOK_CALLOC] = ADDRESS(hook_calloc),
     [LS_HOOK_REALLOC] = ADDRESS(hook_realloc),

@@ -47,7 +47,8 @@ void *ls_find_lasting(const char *name);
     })
 
 /* Where each hook is, even if the program's own definition has taken its name. */
-extern void (*const ls_malloc_hooks[LS_HOOK_NEW])(void);
+extern void (*const ls_malloc_hooks[LS_HOOK_MALLOCX])(void);
+extern void (*const ls_extended_hooks[LS_HOOK_NEW - LS_HOOK_MALLOCX])(void);
 extern void (*const ls_operator_hooks[LS_HOOK_COUNT - LS_HOOK_NEW])(void);
 
 /* Whether the program defines a form of new or delete that others call, exported or not. */
@@ -56,7 +57,11 @@ bool ls_operators_are_replaced(void);
 /* Makes look-ups that go straight to the C library find the hooks too. */
 void ls_redirect_libc(void);
 
-/* Looks for modules that call the allocator by names of its own. */
+/* Hooks jemalloc's own calls, and others by which an allocator would go round malloc and free. */
+void ls_hook_extended_calls(void);
+
+/* Make checks incomplete if a module calls the allocator by `name`, or by one without a hook. */
+void ls_note_side_door(const char *name);
 void ls_look_for_side_doors(void);
 
 /* Adds the variables of leakscan, which hold the ends of its mappings, and of its libunwind. */

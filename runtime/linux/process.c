@@ -56,6 +56,7 @@ void ls_platform_vectors(char *const **arguments, char *const **environment)
 void ls_platform_start(void)
 {
     ls_redirect_libc();
+    ls_hook_extended_calls();
     ls_look_for_side_doors();
     ls_await_exit();
 }

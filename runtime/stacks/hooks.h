@@ -15,6 +15,10 @@
     ROW(LS_HOOK_VALLOC, "valloc", "")                                                    \
     ROW(LS_HOOK_PVALLOC, "pvalloc", "")                                                  \
     ROW(LS_HOOK_FREE, "free", "")                                                        \
+    ROW(LS_HOOK_MALLOCX, "mallocx", "")                                                  \
+    ROW(LS_HOOK_RALLOCX, "rallocx", "")                                                  \
+    ROW(LS_HOOK_XALLOCX, "xallocx", "")                                                  \
+    ROW(LS_HOOK_DALLOCX, "dallocx", "")                                                  \
     ROW(LS_HOOK_NEW, "operator new(unsigned long)", "_Znwm")                             \
     ROW(LS_HOOK_NEW_ARRAY, "operator new[](unsigned long)", "_Znam")                     \
     ROW(LS_HOOK_NEW_NOTHROW, "operator new(unsigned long, std::nothrow_t const&)",       \
