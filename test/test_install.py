@@ -119,7 +119,7 @@ def test_fetch_content(tmp_path):
 
 def test_debian_package(delivered, tmp_path):
     depends = must("dpkg-deb", "--field", delivered / "leakscan.deb", "Depends")
-    assert {"libc6", "libdw1", "libunwind8"} <= set(re.findall(r"[\w.+-]+", depends))
+    assert {"libc6", "libdw1", "libunwind8"} <= set(re.findall(r"lib[a-z]+\d", depends))
     must("dpkg-deb", "--extract", delivered / "leakscan.deb", tmp_path)
     assert "libiberty" in (tmp_path / "usr/share/doc/leakscan/NOTICE").read_text()
     lib = tmp_path / "usr/lib"

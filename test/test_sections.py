@@ -10,7 +10,7 @@ from image_probe import Description, ask, build_probe, decisions
 from images import build_elf, build_fat, build_macho, llvm, output_of
 
 VARIABLES = ["in_data", "in_bss", "in_common", "in_user_section", "large"]
-SEGMENT_VARIABLES = ["in_dirty", "in_auth", "in_own_segment", "in_full_name", "in_data_const"]
+SEGMENT_VARIABLES = ["in_dirty", "in_auth", "in_own_segment", "in_full_name"]
 TOTALS = r"^(\d+) byte\(s\) scanned of (\d+) byte\(s\) writable: ([\d.]+)% saved$"
 
 
@@ -204,6 +204,9 @@ def test_macho_agrees_with_otool(probe, tmp_path, mode, cpu, kind):
         (*row[:4], row[4] in (0x01, 0x12), row[4] in (0x11, 0x12)) for row in expected]
     assert all(found.scans_variable(name) for name in VARIABLES + SEGMENT_VARIABLES)
     assert not found.scans_variable("constants")
+    # Newer linkers have dyld protect that segment.
+    protected = "SG_READ_ONLY" in output_of(llvm("llvm-otool"), "-lv", path)
+    assert found.scans_variable("in_data_const") != protected
     uuid = re.search(r"uuid (\S+)", output_of(llvm("llvm-otool"), "-l", path))[1]
     assert found.build_id == uuid.replace("-", "").lower()
     assert found.same_build

@@ -4,6 +4,7 @@
 #include "scenario.h"
 
 extern "C" void __register_frame(void *);
+extern "C" void __deregister_frame(void *);
 
 // One common entry, one entry for 16 bytes of code, and a terminator.
 static struct {
@@ -31,6 +32,7 @@ int main()
         caught = value;
     }
     CHECK(caught == 7);
+    __deregister_frame(&tables);
     lose_marker();
     return finish();
 }

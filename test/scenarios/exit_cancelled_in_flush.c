@@ -10,6 +10,7 @@ static void *leave(void *stream)
 
 int main(void)
 {
+    skip_unless(exit_passes_locked_streams());
     lose_marker();
     run_thread(leave, fopen("/dev/null", "w"));
     CHECK(fopen("/dev/null", "w"));

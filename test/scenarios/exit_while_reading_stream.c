@@ -13,6 +13,7 @@ static void *reader(void *stream)
 
 int main(void)
 {
+    skip_unless(exit_passes_locked_streams());
     int ends[2];
     CHECK(pipe(ends) == 0);
     start(reader, fdopen(ends[0], "r"));

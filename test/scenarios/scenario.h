@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <gnu/libc-version.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -44,6 +45,12 @@ static NOINLINE void skip_unless(int possible)
 {
     if (!possible)
         _exit(77);
+}
+
+/* From 2.38 on, glibc's exit waits for the lock of every stream, with or without leakscan. */
+static inline int exit_passes_locked_streams(void)
+{
+    return strverscmp(gnu_get_libc_version(), "2.38") < 0;
 }
 
 /* Returns its argument in a way the compiler cannot see through. */
