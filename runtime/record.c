@@ -38,10 +38,21 @@ struct ls_call ls_enter_slowly(const void *return_address)
     return call;
 }
 
-LS_INLINE void add(struct ls_thread *thread, struct ls_block block)
+LS_INLINE struct ls_region *approach(struct ls_thread *thread, uintptr_t address)
 {
-    if (LS_UNLIKELY(!ls_table_add(&ls_runtime.table, &thread->writer, block, ls_is_only_thread())))
+    return ls_table_approach(&ls_runtime.table, &thread->writer, address);
+}
+
+LS_INLINE void add_in(struct ls_thread *thread, struct ls_region *region, struct ls_block block)
+{
+    if (LS_UNLIKELY(!ls_table_add_in(&ls_runtime.table, &thread->writer, region, block,
+                                     ls_is_only_thread())))
         ls_runtime.lost_records = true;
+}
+
+static void add(struct ls_thread *thread, struct ls_block block)
+{
+    add_in(thread, approach(thread, block.address), block);
 }
 
 LS_INLINE bool take_out(struct ls_thread *thread, void *block, struct ls_block *removed)
@@ -157,8 +168,9 @@ LS_INLINE void *record_allocation(struct ls_call call, struct ls_hook_frame fram
         return block;
     }
     enter_records(thread);
+    struct ls_region *region = approach(thread, record.address);
     record.stack = ls_capture(thread, frame, call.hook);
-    add(thread, record);
+    add_in(thread, region, record);
     if (!is_plain && ls_runtime.profile)
         profile_allocation(thread, frame, record);
     call.outer_phase = is_plain ? LS_OUTSIDE : call.outer_phase;
@@ -274,6 +286,7 @@ LS_INLINE void *resize(struct ls_call call, struct ls_hook_frame frame, void *bl
 
     enter_records(thread);
     bool failed = !moved && size;
+    struct ls_region *region = moved ? approach(thread, (uintptr_t)moved) : NULL;
     uint32_t stack = moved || ls_runtime.profile ? ls_capture(thread, frame, call.hook) : 0;
     if (LS_UNLIKELY(known && failed)) {
         old.flags &= ~LS_BLOCK_LARGE;
@@ -286,7 +299,7 @@ LS_INLINE void *resize(struct ls_call call, struct ls_hook_frame frame, void *bl
         struct ls_block record = describe(call, moved, size);
         record.stack = stack;
         ls_clear_block(moved, ls_min(kept, record.usable), record.usable, false);
-        add(thread, record);
+        add_in(thread, region, record);
         if (LS_UNLIKELY(ls_runtime.profile))
             profile_allocation(thread, frame, record);
     }

@@ -41,11 +41,27 @@ uint64_t ls_row_place(const struct ls_table *table, struct ls_table_writer *writ
                       struct ls_region *region, uintptr_t address, uint64_t entry, size_t size,
                       size_t usable);
 
-/* Replaces any block at the same address. Gives false when memory runs out. */
-LS_INLINE bool ls_table_add(struct ls_table *table, struct ls_table_writer *writer,
-                            struct ls_block block, bool alone)
+/* The region for a new block, or NULL when memory runs out. It starts to fetch the block's row,
+ * which is seldom in the cache, so there should be other work before the block is added. */
+LS_INLINE struct ls_region *ls_table_approach(struct ls_table *table,
+                                              struct ls_table_writer *writer, uintptr_t address)
 {
-    struct ls_region *region = ls_writer_region(table, writer, block.address, true);
+    struct ls_region *region = ls_writer_region(table, writer, address, true);
+    if (LS_UNLIKELY(!region))
+        return NULL;
+    const struct ls_cell *cell = &region->cells[address % LS_REGION_SIZE >> ls_cell_shift(table)];
+    uint64_t state = atomic_load_explicit(&cell->state, memory_order_relaxed);
+    const uint64_t *row = ls_cell_row(state);
+    size_t slot = (address >> table->slot_shift) % LS_CELL_SLOTS;
+    __builtin_prefetch(row, true);
+    __builtin_prefetch(row + 1 + slot * (state >> LS_CELL_CAPACITY) / LS_CELL_SLOTS, true);
+    return region;
+}
+
+/* Replaces any block at the same address. Gives false when memory runs out. */
+LS_INLINE bool ls_table_add_in(struct ls_table *table, struct ls_table_writer *writer,
+                               struct ls_region *region, struct ls_block block, bool alone)
+{
     if (LS_UNLIKELY(!region))
         return false;
     size_t slot = block.address % LS_REGION_SIZE >> table->slot_shift;
@@ -75,6 +91,13 @@ LS_INLINE bool ls_table_add(struct ls_table *table, struct ls_table_writer *writ
     cell->live |= bit;
     ls_cell_unlock(writer, cell, state);
     return bit;
+}
+
+LS_INLINE bool ls_table_add(struct ls_table *table, struct ls_table_writer *writer,
+                            struct ls_block block, bool alone)
+{
+    return ls_table_add_in(table, writer, ls_writer_region(table, writer, block.address, true),
+                           block, alone);
 }
 
 /* Returns whether a block started at `address`, and describes it unless `removed` is NULL. */
