@@ -113,6 +113,11 @@ void ls_job_inspect(struct ls_job *job)
         if (ls_runtime.profile)
             ls_profile_describe(&job->translator);
     }
+    /* Its links to free chunks point into the last word of their neighbours. */
+    if (scanned && survey.heap.block_count && job->subject.uses_system_allocator &&
+        !survey.knows_system_allocator)
+        ls_job_add_problem(job, "the C library's allocator is of a version that leakscan does not "
+                                "know, and its own pointers may hide leaks");
     job->marked_blocks = survey.heap.block_count;
     ls_survey_close(&survey);
     ls_arena_release(&trail.arena);

@@ -61,8 +61,10 @@ LS_INLINE size_t ls_usable_size(unsigned hook, void *block, size_t otherwise)
 {
     if (LS_LIKELY(ls_next.is_glibc)) {
         size_t header = ((const size_t *)block)[-1];
-        return (header & ~(size_t)LS_CHUNK_FLAGS) -
-               (header & LS_CHUNK_IS_MAPPED ? 2 : 1) * sizeof header;
+        /* The overhead of a mapped chunk differs between versions. */
+        return LS_UNLIKELY(header & LS_CHUNK_IS_MAPPED)
+                   ? ls_next.usable_size(block)
+                   : (header & ~(size_t)LS_CHUNK_FLAGS) - sizeof header;
     }
     if (hook == LS_HOOK_PVALLOC)
         otherwise = ls_align_up(otherwise, ls_page_size());

@@ -106,5 +106,6 @@ void ls_platform_describe(struct ls_subject *subject, struct ls_arena *arena)
     for (size_t i = 0; i < break_range_count; i++)
         ls_ranges_add(&subject->taken_by_sbrk, arena, break_ranges[i]);
     ls_add_own_variables(&subject->own_variables, arena);
+    subject->uses_system_allocator = ls_next.is_glibc;
     subject->allocator_code = ls_next.only_an_allocator ? ls_platform_allocator() : 0;
 }

@@ -162,7 +162,8 @@ bool ls_survey_open(struct ls_survey *survey, const struct ls_subject *subject,
     find_readable(survey);
 
     struct ls_address_space space = {&subject->mappings, &survey->readable};
-    ls_system_allocator_memory(subject->table, space, &survey->never_roots, &survey->heaps, arena);
+    survey->knows_system_allocator = ls_system_allocator_memory(
+        subject->table, space, &survey->never_roots, &survey->heaps, arena);
     ls_survey_modules(survey);
     ls_survey_threads(survey);
     add_all(&survey->never_roots, arena, &subject->own_variables);

@@ -24,6 +24,7 @@ struct ls_subject {
     ls_ranges taken_by_sbrk;
     ls_ranges allocator_mappings;
     uintptr_t allocator_code; /* In a library that is nothing but an allocator, or 0. */
+    bool uses_system_allocator;
     ls_words signal_stacks;
 
     unsigned root_kinds; /* A bit for each ls_root_kind to scan. */
@@ -69,6 +70,7 @@ struct ls_survey {
     struct ls_idle_threads idle;
     LS_VECTOR(struct ls_root_span) spans;
 
+    bool knows_system_allocator;
     ls_ranges own, stacks, heaps;
     ls_ranges never_roots; /* Not even inside a root. */
     ls_ranges accounted;   /* What is not a mapping of the program's own. */

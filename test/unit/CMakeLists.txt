@@ -19,6 +19,7 @@ leakscan_unit_test(packing leakscan_report)
 leakscan_unit_test(suppressions leakscan_report)
 leakscan_unit_test(text_report leakscan_report)
 if(LEAKSCAN_OS STREQUAL linux)
+    leakscan_unit_test(glibc_malloc leakscan_os leakscan_scanner)
     leakscan_unit_test(image_linux leakscan_image leakscan_base)
 endif()
 

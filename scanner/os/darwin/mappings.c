@@ -92,7 +92,7 @@ bool ls_is_readable(uintptr_t address)
 }
 
 /* libmalloc's variables are left out as those of any library that is only an allocator. */
-void ls_system_allocator_memory(const struct ls_table *table, struct ls_address_space space,
+bool ls_system_allocator_memory(const struct ls_table *table, struct ls_address_space space,
                                 ls_ranges *state, ls_ranges *heaps, struct ls_arena *arena)
 {
     (void)table;
@@ -100,4 +100,5 @@ void ls_system_allocator_memory(const struct ls_table *table, struct ls_address_
     LS_FOR_EACH (mapping, space.mappings)
         if (ls_is_malloc_mapping(mapping))
             ls_ranges_add(heaps, arena, mapping->range);
+    return true;
 }
