@@ -50,13 +50,22 @@ def leakscan(*arguments, **settings):
     return run([COMMAND, *arguments], **settings)
 
 
+def other_libc(flags):
+    """LEAKSCAN_LIBC names a folder with another glibc's loader and libraries."""
+    folder = os.environ.get("LEAKSCAN_LIBC")
+    if not folder or any(str(flag) in ("-static", "-static-pie") for flag in flags):
+        return []
+    return [f"-Wl,--dynamic-linker={next(Path(folder).glob('ld-linux*'))}",
+            f"-Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath,{folder}"]
+
+
 def build(source, folder, *flags, link=LINK, compiler=None, name=None):
     """Compiles one source file, given by its path under test/programs or in full."""
     source = PROGRAMS / source
     output = Path(folder) / (name or source.stem)
     compiler = compiler or ("c++" if source.suffix == ".cpp" else "cc")
     subprocess.run([compiler, "-O2", "-g", "-pthread", f"-I{ROOT / 'include'}", f"-I{ROOT}",
-                    source, "-o", output, *flags, *link], check=True)
+                    source, "-o", output, *flags, *link, *other_libc(flags)], check=True)
     return output
 
 
