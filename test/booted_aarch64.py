@@ -28,9 +28,11 @@ SETTINGS = {"root": (0, "root", "", Variant()),
             "signals": (0, "root", "stop=signals", BY_SIGNAL),
             "yama-1": (1, "nobody", "", Variant()),
             "yama-2": (2, "nobody", "", BY_SIGNAL)}
+# docs/platforms.md gives the reason.
+SOURCES = [source for source in scenarios("aarch64") if source.stem != "thread_waits_after_setuid"]
 CASES = [pytest.param(name, source, id=f"{name}-{source.stem}")
          for name, (*_, variant) in SETTINGS.items()
-         for source in scenarios("aarch64") if applies(source, variant)]
+         for source in SOURCES if applies(source, variant)]
 
 INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
@@ -75,7 +77,7 @@ def boot(root):
     subprocess.run("find . | cpio --quiet -o -H newc -R 0:0 >../initrd", shell=True, cwd=root,
                    check=True)
     console = subprocess.run(
-        ["qemu-system-aarch64", "-M", "virt", *NEW_CPU, "-smp", "2", "-m", "4G", "-nic", "none",
+        ["qemu-system-aarch64", "-M", "virt", *NEW_CPU, "-smp", "2", "-m", "6G", "-nic", "none",
          "-nographic", "-no-reboot", "-kernel", KERNEL, "-initrd", root.parent / "initrd",
          "-append", "console=ttyAMA0 loglevel=1 panic=-1"],
         stdin=subprocess.DEVNULL, capture_output=True, timeout=3600, check=True).stdout

@@ -1,8 +1,9 @@
-// Threads are in minute-long waits of three kinds when the program exits. A wait that
-// returns early is a failure.
+// Threads are in minute-long waits of three kinds during a check, and when the program exits. A
+// wait that returns early is a failure.
 // expect: direct=77/1 indirect=0/0
-// needs: ptrace-for-waits
+// needs: api hooks ptrace-for-waits
 #include "scenario.h"
+#include <leakscan.h>
 #include <poll.h>
 #include <sys/select.h>
 
@@ -27,6 +28,8 @@ int main(void)
     for (uintptr_t kind = 0; kind < 3; kind++)
         start(sleeper, (void *)kind);
     await_ready(3);
+    usleep(20000);
+    CHECK(leakscan_check_now() == 0);
     usleep(20000);
     lose_marker();
     return finish();

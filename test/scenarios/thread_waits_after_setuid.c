@@ -1,7 +1,9 @@
 // After a change of user the process can be neither traced nor inspected through /proc. Its
 // threads' waits must still go on.
 // expect: direct=77/1 indirect=0/0
+// needs: api hooks
 #include "scenario.h"
+#include <leakscan.h>
 #include <poll.h>
 #include <sys/epoll.h>
 
@@ -25,6 +27,8 @@ int main(void)
     start(wait_for_ever, &ready_count);
     start(wait_for_ever, &uncancellable);
     await_ready(3);
+    usleep(20000);
+    CHECK(leakscan_check_now() == 0);
     usleep(20000);
     lose_marker();
     return finish();
