@@ -83,6 +83,8 @@ def test_watching_saving_and_bad_arguments_do_not_use_up_new(subject, tmp_path):
         eventually(lambda: numbered(tmp_path))
         for flag in "--save", "-o":
             assert leakscan("check", program.pid, flag, tmp_path / "no" / "file").status == 2
+        outcome = leakscan("check", program.pid, "--save=s", "-o", tmp_path / "s", cwd=tmp_path)
+        assert outcome.status == 2 and "would overwrite the snapshot" in outcome.stderr
         assert check(program.pid, "--new") == (23, 1)
 
 

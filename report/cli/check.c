@@ -1,12 +1,15 @@
 /* `leakscan check`: one check of a running process. */
 #include <string.h>
+#include <sys/stat.h>
 
 #include "report/cli/console.h"
 #include "report/cli/destination.h"
+#include "report/cli/paths.h"
 #include "report/cli/show.h"
 #include "report/cli/subcommands.h"
 #include "report/cli/target.h"
 #include "report/formats/snapshot.h"
+#include "report/function_names.h"
 #include "report/symbols/symbolize.h"
 #include "report/symbols/variables.h"
 
@@ -34,14 +37,35 @@ static int present(struct ls_show *show, struct ls_report *report, const char *s
     return failure || status ? LS_STATUS_USAGE : verdict;
 }
 
+static bool folder_status(const char *path, struct stat *status, struct ls_arena *arena)
+{
+    const char *absolute = ls_absolute_path(path, arena);
+    return absolute && stat(ls_folder_of(absolute, arena), status) == 0;
+}
+
+/* Neither file need exist yet. A device or a pipe can take both. */
+static bool would_replace(const char *first, const char *second, struct ls_arena *arena)
+{
+    struct stat one, other;
+    if (!first || !second || !strcmp(first, "-") || !strcmp(second, "-") ||
+        (stat(first, &one) == 0 && !S_ISREG(one.st_mode)))
+        return false;
+    return !strcmp(ls_file_name(first), ls_file_name(second)) &&
+           folder_status(first, &one, arena) && folder_status(second, &other, arena) &&
+           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
 static int run(const struct ls_arguments *arguments)
 {
     const char *save_path = ls_flag_value(arguments, "save");
+    const char *output = ls_flag_value(arguments, "output");
+    if (would_replace(save_path, output, arguments->arena))
+        return ls_fail("-o %s would overwrite the snapshot", output);
     struct ls_target target;
     struct ls_show show;
     /* A check uses up what --new would show, so bad files are found out first. */
     if (ls_target_choose(&target, arguments) || ls_show_prepare(&show, arguments) ||
-        ls_destination_try(save_path) || ls_destination_try(ls_flag_value(arguments, "output")))
+        ls_destination_try(save_path) || ls_destination_try(output))
         return LS_STATUS_USAGE;
     struct ls_report report;
     const char *problem =
