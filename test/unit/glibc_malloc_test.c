@@ -24,17 +24,17 @@ static struct ls_range search(void)
 
 static void is_found_whole(size_t head, uintptr_t *further)
 {
-    uintptr_t *arena = data + 300;
+    uintptr_t *first = data + 300;
     memset(data, 0, sizeof data);
     CHECK_EQUAL(search().end, 0);
-    lay_out(arena, head, further ? further : arena);
+    lay_out(first, head, further ? further : first);
     if (further) {
         memset(further, 0, sizeof data);
-        lay_out(further, head, arena);
+        lay_out(further, head, first);
     }
-    CHECK_EQUAL(search().start, arena);
-    CHECK_EQUAL(search().end, arena + head + NEXT + TAIL);
-    arena[head + NEXT] = 0;
+    CHECK_EQUAL(search().start, first);
+    CHECK_EQUAL(search().end, first + head + NEXT + TAIL);
+    first[head + NEXT] = 0;
     CHECK_EQUAL(search().end, 0);
 }
 
