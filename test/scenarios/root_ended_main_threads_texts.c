@@ -7,13 +7,14 @@ static pthread_t main_thread;
 static void *survivor(void *arg)
 {
     CHECK(pthread_join(main_thread, NULL) == 0);
-    lose_marker();
     (void)finish();
     return arg;
 }
 
 int main(void)
 {
+    // First, since dlerror() keeps a pointer into a text that it has freed.
+    lose_marker();
     CHECK(strerror(12345) != NULL && strsignal(123) != NULL);
     CHECK(dlopen("./absent.so", RTLD_NOW) == NULL && dlerror() != NULL);
     main_thread = pthread_self();
