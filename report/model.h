@@ -66,7 +66,7 @@ enum ls_total { LS_TOTALS(LS_TOTAL_CONSTANT) LS_TOTAL_COUNT };
 struct ls_stack {
     uint32_t *frames; /* Innermost first. The first is the hook. */
     uint32_t depth;
-    bool cut; /* It had more frames than were kept. */
+    bool cut; /* It had more frames than were kept or could be found. */
     struct ls_amount totals[LS_TOTAL_COUNT];
 };
 

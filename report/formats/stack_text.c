@@ -127,7 +127,8 @@ void ls_write_stack(struct ls_output *out, const struct ls_report *report,
         }
     }
     if (stack->cut)
-        ls_write_text(out, "    ... (stack cut here; raise malloc_context_size to see more)\n");
+        ls_write_text(
+            out, "    ... (stack cut here, by malloc_context_size or by missing unwind tables)\n");
     else if (!stack->depth)
         ls_write_text(out, "    <empty stack>\n");
     write_unloaded_modules(out, report, stack, style);

@@ -37,7 +37,7 @@ static void has_the_documented_shape(void)
                "Indirect leak of 145 byte(s) in 5 object(s) allocated from:\n"
                "    #0 0x1000 in calloc\n"
                "    #1 0x7001 in strdup (/lib/libc.so.6+0x1)\n"
-               "    ... (stack cut here; raise malloc_context_size to see more)\n\n"
+               "    ... (stack cut here, by malloc_context_size or by missing unwind tables)\n\n"
                "SUMMARY: leakscan: 193 byte(s) leaked in 6 allocation(s).\n");
 }
 
