@@ -64,8 +64,10 @@ def build(source, folder, *flags, link=LINK, compiler=None, name=None):
     source = PROGRAMS / source
     output = Path(folder) / (name or source.stem)
     compiler = compiler or ("c++" if source.suffix == ".cpp" else "cc")
+    # Newer compilers do this by default.
+    strict = ["-Werror=implicit-function-declaration"] if source.suffix == ".c" else []
     subprocess.run([compiler, "-O2", "-g", "-pthread", f"-I{ROOT / 'include'}", f"-I{ROOT}",
-                    source, "-o", output, *flags, *link, *other_libc(flags)], check=True)
+                    *strict, source, "-o", output, *flags, *link, *other_libc(flags)], check=True)
     return output
 
 

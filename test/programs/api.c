@@ -1,9 +1,8 @@
 /* Uses the API as its first argument says, and prints what the calls return. */
-#include <errno.h>
+#include "scenario.h"
+
 #include <leakscan.h>
 #include <sanitizer/lsan_interface.h>
-
-#include "scenario.h"
 
 static void *volatile kept;
 

@@ -1,8 +1,8 @@
 /* Defines the hooks that LeakSanitizer lets a program define. With an argument, turns checks off.
  */
-#include <sanitizer/lsan_interface.h>
-
 #include "scenario.h"
+
+#include <sanitizer/lsan_interface.h>
 
 static int turned_off;
 
