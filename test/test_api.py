@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import CLEAN, LINK, ROOT, RUNTIME, build, leaked, run
+from harness import CLEAN, ROOT, RUNTIME, build, leaked, run
 from scenario import INCLUDES
 
 
