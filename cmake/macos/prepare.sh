@@ -17,7 +17,7 @@ from_conda_forge() {
             "Install it, put it on the PATH, and run this again." >&2
         exit 1
     fi
-    CONDA_OVERRIDE_OSX=$OLDEST_MACOS micromamba create --yes --quiet --override-channels \
+    CONDA_OVERRIDE_OSX=$OLDEST_MACOS micromamba create --yes --override-channels \
         --channel conda-forge --prefix "$TOOLS/$1" "${@:2}"
 }
 
