@@ -66,6 +66,15 @@ typedef void *ls_resizer(void *block, size_t size, void *context);
 void *ls_resize_by(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size,
                    ls_resizer *resizer, void *context);
 
+/* The body of a hook that gets a new block by evaluating `real_call`. */
+#define LS_ALLOCATE(hook, size, block_flags, real_call)                 \
+    struct ls_call call = LS_ENTER(hook);                               \
+    void *block = (real_call);                                          \
+    call.flags = (block_flags);                                         \
+    if (LS_LIKELY(call.thread))                                         \
+        block = ls_leave_allocated(call, LS_HOOK_FRAME(), block, size); \
+    LS_KEEP_FRAME()
+
 /* The whole of a hook that resizes a block. */
 LS_INLINE void *ls_resize(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size)
 {

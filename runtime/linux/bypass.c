@@ -1,5 +1,4 @@
 /* Notices allocations that go round the hooks. A check could then only give a false verdict. */
-#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "hook_support.h"
@@ -59,10 +58,9 @@ const char *ls_platform_bypassed(void)
         /* As the loader bound it: glibc's debugging malloc has only a hidden version. */
         struct ls_definition first = ls_find_first("malloc");
         void *(*volatile bound)(size_t) = malloc;
-        struct dl_find_object found;
-        if ((uintptr_t)first.address == ls_hook_address(LS_HOOK_MALLOC) &&
-            _dl_find_object((void *)bound, &found) == 0)
-            first = (struct ls_definition){found.dlfo_link_map, NULL, (void *)bound};
+        const struct link_map *owner = ls_link_map_at((uintptr_t)bound);
+        if ((uintptr_t)first.address == ls_hook_address(LS_HOOK_MALLOC) && owner)
+            first = (struct ls_definition){owner, NULL, (void *)bound};
         if ((uintptr_t)first.address != ls_hook_address(LS_HOOK_MALLOC) &&
             !reaches_hooks(first.address))
             ls_format(

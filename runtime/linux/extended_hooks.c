@@ -16,11 +16,7 @@ static struct {
 
 static void *hook_mallocx(size_t size, int flags)
 {
-    struct ls_call call = LS_ENTER(LS_HOOK_MALLOCX);
-    void *block = real.mallocx(size, flags);
-    if (call.thread)
-        block = ls_leave_allocated(call, LS_HOOK_FRAME(), block, size);
-    LS_KEEP_FRAME();
+    LS_ALLOCATE(LS_HOOK_MALLOCX, size, 0, real.mallocx(size, flags));
     return block;
 }
 

@@ -5,57 +5,48 @@
 
 #include "runtime/record.h"
 
-/* The body of a hook that gets a new block by evaluating `real_call`. */
-#define ALLOCATE(hook, size, block_flags, real_call)                    \
-    struct ls_call call = LS_ENTER(hook);                               \
-    void *block = (real_call);                                          \
-    call.flags = (block_flags);                                         \
-    if (LS_LIKELY(call.thread))                                         \
-        block = ls_leave_allocated(call, LS_HOOK_FRAME(), block, size); \
-    LS_KEEP_FRAME()
-
 static void *hook_malloc(size_t size)
 {
-    ALLOCATE(LS_HOOK_MALLOC, size, ls_next.malloc_flags, ls_next.malloc(size));
+    LS_ALLOCATE(LS_HOOK_MALLOC, size, ls_next.malloc_flags, ls_next.malloc(size));
     return block;
 }
 
 static void *hook_calloc(size_t count, size_t size)
 {
-    ALLOCATE(LS_HOOK_CALLOC, count * size, 0, ls_next.calloc(count, size));
+    LS_ALLOCATE(LS_HOOK_CALLOC, count * size, 0, ls_next.calloc(count, size));
     return block;
 }
 
 static void *hook_aligned_alloc(size_t alignment, size_t size)
 {
-    ALLOCATE(LS_HOOK_ALIGNED_ALLOC, size, ls_next.malloc_flags,
-             ls_next.aligned_alloc(alignment, size));
+    LS_ALLOCATE(LS_HOOK_ALIGNED_ALLOC, size, ls_next.malloc_flags,
+                ls_next.aligned_alloc(alignment, size));
     return block;
 }
 
 static void *hook_memalign(size_t alignment, size_t size)
 {
-    ALLOCATE(LS_HOOK_MEMALIGN, size, 0, ls_next.memalign(alignment, size));
+    LS_ALLOCATE(LS_HOOK_MEMALIGN, size, 0, ls_next.memalign(alignment, size));
     return block;
 }
 
 static void *hook_valloc(size_t size)
 {
-    ALLOCATE(LS_HOOK_VALLOC, size, 0, ls_next.valloc(size));
+    LS_ALLOCATE(LS_HOOK_VALLOC, size, 0, ls_next.valloc(size));
     return block;
 }
 
 static void *hook_pvalloc(size_t size)
 {
-    ALLOCATE(LS_HOOK_PVALLOC, size, LS_BLOCK_WHOLE_PAGES, ls_next.pvalloc(size));
+    LS_ALLOCATE(LS_HOOK_PVALLOC, size, LS_BLOCK_WHOLE_PAGES, ls_next.pvalloc(size));
     return block;
 }
 
 static int hook_posix_memalign(void **result, size_t alignment, size_t size)
 {
     int error = 0;
-    ALLOCATE(LS_HOOK_POSIX_MEMALIGN, size, ls_next.malloc_flags,
-             (error = ls_next.posix_memalign(result, alignment, size)) ? NULL : *result);
+    LS_ALLOCATE(LS_HOOK_POSIX_MEMALIGN, size, ls_next.malloc_flags,
+                (error = ls_next.posix_memalign(result, alignment, size)) ? NULL : *result);
     return error;
 }
 

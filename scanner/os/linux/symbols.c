@@ -130,10 +130,15 @@ const struct link_map *ls_first_link_map(void)
     return _r_debug.r_map;
 }
 
-const struct link_map *ls_own_link_map(void)
+const struct link_map *ls_link_map_at(uintptr_t address)
 {
     struct dl_find_object found;
-    return _dl_find_object((void *)tables_of, &found) == 0 ? found.dlfo_link_map : NULL;
+    return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
+}
+
+const struct link_map *ls_own_link_map(void)
+{
+    return ls_link_map_at((uintptr_t)tables_of);
 }
 
 struct ls_definition ls_find_first(const char *name)
@@ -157,7 +162,6 @@ const struct link_map *ls_libc_link_map(void)
 
 bool ls_is_in_libc(uintptr_t address)
 {
-    struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) == 0 &&
-           found.dlfo_link_map == ls_libc_link_map();
+    const struct link_map *module = ls_link_map_at(address);
+    return module && module == ls_libc_link_map();
 }

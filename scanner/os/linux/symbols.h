@@ -15,6 +15,7 @@ struct ls_definition {
 
 /* The module that holds leakscan's own code. */
 const struct link_map *ls_own_link_map(void);
+const struct link_map *ls_link_map_at(uintptr_t address); /* Or NULL. */
 const struct link_map *ls_first_link_map(void);
 
 struct ls_definition ls_find_in(const struct link_map *module, const char *name);
