@@ -2,9 +2,10 @@ cmake_minimum_required(VERSION 3.21)
 project(leakscan VERSION 0.1.0 DESCRIPTION "A conservative leak checker" LANGUAGES C)
 
 include(cmake/settings.cmake)
+include(cmake/sources.cmake)
 
 add_subdirectory(scanner)
-add_subdirectory(report)
+add_subdirectory(command)
 add_subdirectory(runtime)
 
 if(NOT PROJECT_IS_TOP_LEVEL)

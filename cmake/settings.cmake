@@ -21,8 +21,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# Platform code lives in folders named LEAKSCAN_OS and in files or folders named LEAKSCAN_CPU.
+# The names that choose platform code: see sources.cmake.
 string(TOLOWER ${CMAKE_SYSTEM_NAME} LEAKSCAN_OS)
+string(REPLACE linux glibc LEAKSCAN_LIBC ${LEAKSCAN_OS})
 string(REPLACE arm64 aarch64 LEAKSCAN_CPU ${CMAKE_SYSTEM_PROCESSOR})
 
 find_path(LEAKSCAN_XXHASH_INCLUDE xxhash.h REQUIRED)

@@ -6,14 +6,14 @@
 #include <string.h>
 
 #include "runtime/check/job.h"
-#include "runtime/platform.h"
-#include "runtime/record.h"
-#include "runtime/settings.h"
-#include "runtime/standard_error.h"
-#include "runtime/timeline.h"
+#include "runtime/check/standard_error.h"
+#include "runtime/host/platform.h"
+#include "runtime/options/settings.h"
+#include "runtime/profile/timeline.h"
+#include "runtime/record/record.h"
+#include "runtime/task/task.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
-#include "scanner/os/task.h"
 
 enum { TURN_RECHECK_MS = 1000, FLAGGING_STACK = 64 << 10 };
 

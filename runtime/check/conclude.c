@@ -3,15 +3,15 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "report/formats/snapshot.h"
-#include "report/formats/text.h"
 #include "runtime/check/job.h"
-#include "runtime/platform.h"
-#include "runtime/settings.h"
-#include "runtime/standard_error.h"
+#include "runtime/check/standard_error.h"
+#include "runtime/host/platform.h"
+#include "runtime/options/settings.h"
+#include "runtime/task/task.h"
 #include "scanner/base/file.h"
 #include "scanner/base/system.h"
-#include "scanner/os/task.h"
+#include "scanner/writers/snapshot.h"
+#include "scanner/writers/text.h"
 
 static void describe_process(struct ls_job *job)
 {

@@ -1,12 +1,12 @@
 /* Runs the scanner on the stopped process, or its copy. */
 #include "runtime/check/inventory.h"
-#include "runtime/platform.h"
-#include "runtime/profile.h"
-#include "runtime/settings.h"
+#include "runtime/host/platform.h"
+#include "runtime/options/settings.h"
+#include "runtime/profile/profile.h"
 #include "runtime/stacks/frames.h"
 #include "runtime/stacks/modules.h"
 #include "runtime/stacks/store.h"
-#include "scanner/os/task.h"
+#include "runtime/task/task.h"
 
 enum { MOST_MARKING_THREADS = 8 };
 

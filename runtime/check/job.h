@@ -2,10 +2,10 @@
 #ifndef LS_RUNTIME_CHECK_JOB_H
 #define LS_RUNTIME_CHECK_JOB_H
 
-#include "report/naming.h"
+#include "runtime/ask/naming.h"
 #include "runtime/check/check.h"
-#include "runtime/check/translator.h"
-#include "runtime/thread.h"
+#include "runtime/stacks/translator.h"
+#include "runtime/threads/thread.h"
 #include "scanner/roots/scan.h"
 
 struct ls_found_block {

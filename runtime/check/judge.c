@@ -1,10 +1,10 @@
 /* Decides which leaks count, and totals them by stack. */
 #include <string.h>
 
-#include "report/suppressions.h"
 #include "runtime/check/job.h"
-#include "runtime/settings.h"
+#include "runtime/options/settings.h"
 #include "scanner/base/hash.h"
+#include "scanner/suppress/suppressions.h"
 
 /* Unlike an id or an address, this is the same in every run. */
 static uint64_t *rank_stacks(struct ls_job *job)

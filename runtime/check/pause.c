@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "runtime/check/job.h"
-#include "runtime/roots.h"
-#include "runtime/settings.h"
+#include "runtime/options/settings.h"
+#include "runtime/record/roots.h"
+#include "runtime/task/service.h"
+#include "runtime/task/task.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
-#include "scanner/os/service.h"
-#include "scanner/os/task.h"
 
 enum {
     ATTEMPTS = 4,

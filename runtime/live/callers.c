@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <string.h>
 
-#include "report/live_protocol.h"
 #include "runtime/check/check.h"
+#include "runtime/live/listener.h"
 #include "scanner/base/system.h"
-#include "scanner/os/listener.h"
+#include "scanner/protocol/live.h"
 
 enum { MOST_CALLERS = LS_SERVICE_MOST_DESCRIPTORS - 1, RETRY_US = 100000 };
 

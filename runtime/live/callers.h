@@ -2,7 +2,7 @@
 #ifndef LS_RUNTIME_LIVE_CALLERS_H
 #define LS_RUNTIME_LIVE_CALLERS_H
 
-#include "scanner/os/service.h"
+#include "runtime/task/service.h"
 
 /* Returns 0 or an errno value. */
 int ls_callers_open(void);

@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "runtime/check/standard_error.h"
 #include "runtime/live/callers.h"
 #include "runtime/live/series.h"
-#include "runtime/record.h"
-#include "runtime/settings.h"
-#include "runtime/standard_error.h"
+#include "runtime/options/settings.h"
+#include "runtime/record/record.h"
+#include "runtime/task/service.h"
 #include "scanner/base/system.h"
-#include "scanner/os/service.h"
 #include "scanner/os/threads.h"
 
 void ls_live_warn(const char *format, ...)

@@ -6,9 +6,9 @@
 
 #include "runtime/check/check.h"
 #include "runtime/live/live.h"
-#include "runtime/settings.h"
+#include "runtime/options/settings.h"
+#include "runtime/task/service.h"
 #include "scanner/base/system.h"
-#include "scanner/os/service.h"
 
 #define NS_PER_MS 1000000ULL
 

@@ -2,8 +2,8 @@
 #ifndef LS_RUNTIME_STACKS_FRAMES_H
 #define LS_RUNTIME_STACKS_FRAMES_H
 
+#include "runtime/host/hooks.h"
 #include "runtime/stacks/hash_trie.h"
-#include "runtime/stacks/hooks.h"
 
 enum ls_way_out {
     LS_FROM_SP,

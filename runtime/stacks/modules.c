@@ -1,7 +1,7 @@
 #include "runtime/stacks/modules.h"
 
-#include "runtime/runtime.h"
-#include "runtime/settings.h"
+#include "runtime/host/runtime.h"
+#include "runtime/options/settings.h"
 #include "runtime/stacks/frame_cache.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"

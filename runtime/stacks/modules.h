@@ -3,9 +3,9 @@
 #ifndef LS_RUNTIME_STACKS_MODULES_H
 #define LS_RUNTIME_STACKS_MODULES_H
 
-#include "report/symbol_table.h"
 #include "runtime/stacks/hash_trie.h"
-#include "scanner/os/modules.h"
+#include "scanner/libc/modules.h"
+#include "scanner/names/symbol_table.h"
 
 struct ls_known_module {
     struct ls_trie_links links;

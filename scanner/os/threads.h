@@ -4,8 +4,8 @@
 
 #include <stdatomic.h>
 
+#include "scanner/libc/modules.h"
 #include "scanner/os/mappings.h"
-#include "scanner/os/modules.h"
 
 /* Looks up what the rest needs. Call it once, while there is one thread. */
 void ls_threads_initialize(void);

@@ -4,11 +4,11 @@
 
 #include <string.h>
 
+#include "runtime/task/service.h"
 #include "scanner/base/file.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
-#include "scanner/os/allocator.h"
-#include "scanner/os/service.h"
+#include "scanner/libc/allocator.h"
 
 enum { MOST_BYTES_TO_FETCH = 64 << 20 };
 

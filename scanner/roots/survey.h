@@ -2,10 +2,10 @@
 #ifndef LS_ROOTS_SURVEY_H
 #define LS_ROOTS_SURVEY_H
 
+#include "runtime/stop/world.h"
 #include "scanner/mark/heap.h"
+#include "scanner/model/kinds.h"
 #include "scanner/os/threads.h"
-#include "scanner/os/world.h"
-#include "scanner/roots/kinds.h"
 
 typedef LS_VECTOR(uintptr_t) ls_words;
 

@@ -1,6 +1,6 @@
 /* The roots of each thread: registers, the live part of its stack, and TLS. */
+#include "runtime/task/service.h"
 #include "scanner/base/sort.h"
-#include "scanner/os/service.h"
 #include "scanner/roots/survey.h"
 #include "scanner/unwind/unwinder.h"
 

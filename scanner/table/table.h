@@ -8,7 +8,7 @@
 #ifndef LS_TABLE_TABLE_H
 #define LS_TABLE_TABLE_H
 
-#include "scanner/base/lock.h"
+#include "scanner/os/lock.h"
 
 enum {
     LS_REGION_SHIFT = 21,

@@ -1,6 +1,6 @@
 #include "scanner/unwind/unwinder.h"
 
-#include "scanner/os/modules.h"
+#include "scanner/libc/modules.h"
 #include "scanner/unwind/trampoline.h"
 
 enum { LARGEST_FRAME_WITHOUT_TABLES = 1 << 20 };

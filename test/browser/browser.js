@@ -1,4 +1,4 @@
-// Opens the pages of test/html_pages.py in Chromium: the one on PATH, or that named by $CHROMIUM.
+// Opens the pages of test/support/html_pages.py in Chromium: the one on PATH, or that named by $CHROMIUM.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";

@@ -9,7 +9,7 @@ export default [
   { files: ["test/**"], languageOptions: { globals: globals.node } },
   {
     // Names come from the program that was checked, so they must never be parsed as markup.
-    files: ["report/**"],
+    files: ["command/**"],
     rules: {
       "no-restricted-properties": ["error",
         ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property }))],

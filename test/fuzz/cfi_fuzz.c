@@ -1,5 +1,5 @@
 /* The reader of unwind tables. The input is an .eh_frame_hdr and what follows it. */
-#include "test/unit/fake_frame.h"
+#include "test/unit/scanner/fake_frame.h"
 #include "test/unit/unit.h"
 
 enum { FIRST_ENTRY = 12, ENTRY_BYTES = 8, MOST_ENTRIES = 16 };

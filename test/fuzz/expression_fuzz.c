@@ -1,5 +1,5 @@
 /* DWARF expressions, which may read only the stack that they are given. */
-#include "test/unit/fake_frame.h"
+#include "test/unit/scanner/fake_frame.h"
 #include "test/unit/unit.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,5 +1,5 @@
 /* The messages of a live check. Whatever is accepted must be exactly what the writer writes. */
-#include "report/live_protocol.h"
+#include "scanner/protocol/live.h"
 #include "test/unit/unit.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

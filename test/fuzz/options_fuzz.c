@@ -1,5 +1,5 @@
 /* The parser of LEAKSCAN_OPTIONS. */
-#include "test/unit/parsed_options.h"
+#include "test/unit/runtime/parsed_options.h"
 
 #define CHECK_NOTHING(...)
 #define CHECK_COUNT(name, initial, least, most, help) \

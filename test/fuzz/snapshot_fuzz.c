@@ -1,9 +1,9 @@
 /* The snapshot loader. What it accepts can be shown, and saved in a form that it accepts again. */
 #include <unistd.h>
 
-#include "report/formats/snapshot.h"
-#include "report/formats/text.h"
-#include "report/load/load.h"
+#include "command/load/load.h"
+#include "scanner/writers/snapshot.h"
+#include "scanner/writers/text.h"
 #include "test/unit/unit.h"
 
 /* The loader reads files, so standard input becomes a temporary one. */

@@ -1,5 +1,5 @@
 /* The parser of suppression files, and the matching of what it accepts against one stack. */
-#include "report/suppressions.h"
+#include "scanner/suppress/suppressions.h"
 #include "test/unit/unit.h"
 
 static struct ls_module module = {.path = "/usr/lib/libapp.so", .build_id = ""};

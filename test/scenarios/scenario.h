@@ -1,5 +1,5 @@
-/* Small routines shared by the scenarios, in C and C++. test/scenario.py describes the comment
- * lines at the top of a scenario. */
+/* Small routines shared by the scenarios, in C and C++. test/support/scenario.py describes the
+ * comment lines at the top of a scenario. */
 #ifndef SCENARIO_H
 #define SCENARIO_H
 

@@ -1,42 +1,32 @@
+# Linking the runtime would bring its hooks, so its parts come from an archive of the same objects.
+add_library(runtime_parts STATIC "$<FILTER:$<TARGET_OBJECTS:leakscan_runtime>,EXCLUDE,/(hooks|life)/>")
+set_target_properties(runtime_parts PROPERTIES LINKER_LANGUAGE C)
+target_include_directories(runtime_parts INTERFACE ${PROJECT_SOURCE_DIR}/runtime/host/${LEAKSCAN_OS})
+target_link_libraries(runtime_parts PUBLIC leakscan_scanner)
+add_dependencies(runtime_parts leakscan_runtime)
+
+set(library_of_scanner leakscan_scanner)
+set(library_of_platforms leakscan_scanner)
+set(library_of_runtime runtime_parts)
+set(library_of_command leakscan_cli)
+
+# A unit test is one program, FOLDER/NAME_test.c, that links the library of its folder.
 add_custom_target(unit_tests)
-
-# A unit test is one program, NAME_test.c, that links the libraries named after NAME.
-function(leakscan_unit_test name)
-    add_executable(${name}_test ${name}_test.c)
-    target_link_libraries(${name}_test PRIVATE ${ARGN})
-    set_target_properties(${name}_test PROPERTIES
-        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-    add_dependencies(unit_tests ${name}_test)
-    add_test(NAME ${name} COMMAND ${name}_test)
-endfunction()
-
-leakscan_unit_test(base leakscan_base)
-leakscan_unit_test(frame_cache leakscan_base)
-target_sources(frame_cache_test PRIVATE ../../runtime/stacks/frame_cache.c)
-leakscan_unit_test(known_leaks leakscan_report)
-leakscan_unit_test(naming leakscan_report)
-leakscan_unit_test(packing leakscan_report)
-leakscan_unit_test(suppressions leakscan_report)
-leakscan_unit_test(text_report leakscan_report)
-if(LEAKSCAN_OS STREQUAL linux)
-    leakscan_unit_test(glibc_malloc leakscan_os leakscan_scanner)
-    leakscan_unit_test(image_linux leakscan_image leakscan_base)
-endif()
-
-# The runtime's parts are compiled in, since linking it would bring the hooks.
-set(runtime ${PROJECT_SOURCE_DIR}/runtime)
-add_library(runtime_parts STATIC
-    ${runtime}/options.c ${runtime}/page_set.c ${runtime}/stacks/memo.c ${runtime}/stacks/store.c)
-target_link_libraries(runtime_parts PUBLIC leakscan_base)
-foreach(name options page_set stack_memo stack_store)
-    leakscan_unit_test(${name} runtime_parts)
-endforeach()
-foreach(name cfi expression filter leaks marker table)
-    leakscan_unit_test(${name} leakscan_scanner)
+leakscan_find_sources(sources *_test.c)
+foreach(source IN LISTS sources ITEMS platforms/darwin_test.c)
+    string(REGEX MATCH "^([^/]+)/(.+)_test.c$" whole ${source})
+    set(name ${CMAKE_MATCH_2})
+    if(NOT TARGET ${name}_test)
+        add_executable(${name}_test ${source})
+        target_link_libraries(${name}_test PRIVATE ${library_of_${CMAKE_MATCH_1}})
+        set_target_properties(${name}_test PROPERTIES
+            RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+        add_dependencies(unit_tests ${name}_test)
+        add_test(NAME ${name} COMMAND ${name}_test)
+    endif()
 endforeach()
 
 # What the macOS layer decides is in files that compile anywhere.
-leakscan_unit_test(darwin leakscan_report leakscan_scanner)
 target_sources(darwin_test PRIVATE
-    ../../report/cli/darwin/obstacle.c ../../report/symbols/darwin/atos.c
-    ../../scanner/os/darwin/image_list.c ../../scanner/os/darwin/regions.c)
+    ../../command/launch/darwin/obstacle.c ../../command/symbols/darwin/atos.c
+    ../../scanner/libc/darwin/image_list.c ../../scanner/os/darwin/regions.c)

@@ -6,9 +6,9 @@
 #ifndef TEST_SPELLED_STACKS_H
 #define TEST_SPELLED_STACKS_H
 
-#include "report/model.h"
 #include "scanner/base/hash.h"
 #include "scanner/base/output.h"
+#include "scanner/model/model.h"
 #include "test/unit/unit.h"
 
 static struct ls_arena arena;

@@ -4,7 +4,7 @@
 
 #include <mach/mach.h>
 
-#include "scanner/os/world.h"
+#include "runtime/stop/world.h"
 
 struct ls_region_info {
     struct ls_range range;

@@ -6,8 +6,8 @@
 
 #include "scanner/base/darwin/call.h"
 #include "scanner/base/system.h"
-#include "scanner/os/allocator.h"
-#include "scanner/os/darwin/dyld.h"
+#include "scanner/libc/allocator.h"
+#include "scanner/libc/darwin/dyld.h"
 #include "scanner/os/darwin/mach.h"
 #include "scanner/os/darwin/regions.h"
 

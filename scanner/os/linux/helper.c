@@ -9,10 +9,10 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "runtime/task/task.h"
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/system.h"
 #include "scanner/base/vector.h"
-#include "scanner/os/task.h"
 
 enum { LAUNCH_STACK = 32 << 10, READ_STEP = 64 << 10, FIRST_FREE_FD = 3, EXIT_POLL_US = 100 };
 

@@ -1,0 +1,55 @@
+/* What `leakscan report` and `leakscan diff` ask of a view or a format. */
+#ifndef LS_COMMAND_ANALYSIS_REQUEST_H
+#define LS_COMMAND_ANALYSIS_REQUEST_H
+
+#include "command/analysis/metric.h"
+#include "scanner/base/output.h"
+
+struct ls_request;
+
+/* Returns NULL, or why the request cannot be met, which gives status 2. The caller flushes the
+ * output, and asks it and the arena whether they failed. */
+typedef const char *ls_writer_fn(const struct ls_request *request);
+
+/* NULL, or why a view has nothing to show for the request. */
+typedef const char *ls_refusal_fn(const struct ls_request *request);
+
+/* The rows of both tables are in command/cli/writers.c. */
+struct ls_view {
+    const char *name, *summary;
+    ls_writer_fn *write_text;
+    bool needs_profile;
+    ls_refusal_fn *refusal; /* May be NULL. */
+};
+
+struct ls_format {
+    const char *name, *summary;
+    ls_writer_fn *write;
+    bool binary; /* Never written to a terminal. */
+};
+
+struct ls_words {
+    const char **items;
+    size_t count;
+};
+
+struct ls_request {
+    struct ls_output *out;
+    const struct ls_report *report;
+    struct ls_arena *arena;
+
+    const struct ls_view *view;
+    const struct ls_metric *metric; /* The report has its figures. */
+    bool metric_was_chosen;         /* By --metric, rather than by default. */
+
+    double threshold;          /* --threshold, in percent of the total. 0 hides nothing. */
+    struct ls_words alloc_fns; /* --alloc-fn: wrappers to charge to their callers. */
+    struct ls_words functions; /* --function: keep the stacks through any of these. */
+    struct ls_words modules;   /* --module: likewise. */
+
+    bool color;
+    const char *source_root; /* --source-root, absolute; by default the working directory. */
+    unsigned width;          /* The terminal's columns, or 100 without one. */
+};
+
+#endif

@@ -1,0 +1,48 @@
+#include "command/base/paths.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "command/base/console.h"
+#include "command/base/platform.h"
+#include "scanner/names/function_names.h"
+
+const char *ls_absolute_path(const char *path, struct ls_arena *arena)
+{
+    char here[PATH_MAX];
+    if (path[0] == '/')
+        return path;
+    if (!getcwd(here, sizeof here))
+        return NULL;
+    return ls_arena_format(arena, "%s/%s", here[1] ? here : "", path);
+}
+
+const char *ls_folder_of(const char *path, struct ls_arena *arena)
+{
+    size_t length = (size_t)(ls_file_name(path) - path);
+    return length > 1 ? ls_arena_text(arena, path, length - 1) : "/";
+}
+
+const char *ls_find_runtime(struct ls_arena *arena)
+{
+    /* An installation, then the build tree. */
+    static const char *const folders[] = {LEAKSCAN_BIN_TO_LIB, "../lib"};
+    const char *command = ls_own_executable(arena);
+    if (!command) {
+        ls_say("cannot find the runtime: the command's own path is unknown");
+        return NULL;
+    }
+    const char *path = NULL;
+    for (size_t at = 0; at < LS_COUNT_OF(folders); at++) {
+        char resolved[PATH_MAX];
+        const char *folder =
+            ls_arena_format(arena, "%s/%s", ls_folder_of(command, arena), folders[at]);
+        path = ls_arena_format(arena, "%s/%s", realpath(folder, resolved) ? resolved : folder,
+                               ls_runtime_file_name);
+        if (access(path, R_OK) == 0)
+            return path;
+    }
+    ls_say("cannot find the runtime: %s is missing or unreadable", path);
+    return NULL;
+}

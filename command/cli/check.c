@@ -1,0 +1,103 @@
+/* `leakscan check`: one check of a running process. */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "command/base/console.h"
+#include "command/base/destination.h"
+#include "command/base/paths.h"
+#include "command/cli/show.h"
+#include "command/cli/subcommands.h"
+#include "command/live/target.h"
+#include "command/symbols/symbolize.h"
+#include "command/symbols/variables.h"
+#include "scanner/names/function_names.h"
+#include "scanner/writers/snapshot.h"
+
+static int save(const char *path, const struct ls_report *report)
+{
+    struct ls_destination destination;
+    int status = ls_destination_open(&destination, path);
+    if (status)
+        return status;
+    ls_write_snapshot(&destination.file.out, report);
+    return ls_destination_close(&destination, NULL);
+}
+
+static int present(struct ls_show *show, struct ls_report *report, const char *save_path)
+{
+    int verdict = ls_status_of(report);
+    ls_symbolize_report(report, show->debug_folders, show->request.arena);
+    int failure = save_path ? save(save_path, report) : 0;
+    ls_name_variables(report, show->debug_folders, show->request.arena);
+    bool took_output =
+        save_path && !strcmp(save_path, "-") && !ls_flag_value(show->arguments, "output");
+    int status = took_output ? 0 : ls_show_require_figures(show, "the process", report);
+    if (!status && !took_output)
+        status = ls_show_write(show, report);
+    return failure || status ? LS_STATUS_USAGE : verdict;
+}
+
+static bool folder_status(const char *path, struct stat *status, struct ls_arena *arena)
+{
+    const char *absolute = ls_absolute_path(path, arena);
+    return absolute && stat(ls_folder_of(absolute, arena), status) == 0;
+}
+
+/* Neither file need exist yet. A device or a pipe can take both. */
+static bool would_replace(const char *first, const char *second, struct ls_arena *arena)
+{
+    struct stat one, other;
+    if (!first || !second || !strcmp(first, "-") || !strcmp(second, "-") ||
+        (stat(first, &one) == 0 && !S_ISREG(one.st_mode)))
+        return false;
+    return !strcmp(ls_file_name(first), ls_file_name(second)) &&
+           folder_status(first, &one, arena) && folder_status(second, &other, arena) &&
+           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
+static int run(const struct ls_arguments *arguments)
+{
+    const char *save_path = ls_flag_value(arguments, "save");
+    const char *output = ls_flag_value(arguments, "output");
+    if (would_replace(save_path, output, arguments->arena))
+        return ls_fail("-o %s would overwrite the snapshot", output);
+    struct ls_target target;
+    struct ls_show show;
+    /* A check uses up what --new would show, so bad files are found out first. */
+    if (ls_target_choose(&target, arguments) || ls_show_prepare(&show, arguments) ||
+        ls_destination_try(save_path) || ls_destination_try(output))
+        return LS_STATUS_USAGE;
+    struct ls_report report;
+    const char *problem =
+        ls_target_ask(&target, ls_flag_value(arguments, "new") ? LS_LIVE_ASK_NEW : LS_LIVE_ASK_ALL,
+                      &report, arguments->arena);
+    if (!problem)
+        return present(&show, &report, save_path);
+    ls_say("%s", problem);
+    return LS_STATUS_INCOMPLETE;
+}
+
+static void more_help(struct ls_output *out)
+{
+    ls_show_more_help(out);
+    ls_explain_live_status(out);
+}
+
+static const struct ls_flag flags[] = {
+    {"new", NULL, "Show only the leaks that no earlier check found.", 0},
+    {"save", "FILE", "Also write a snapshot.", 0},
+    LS_TIMEOUT_FLAG,
+    LS_SHOW_FLAGS,
+    {0},
+};
+
+const struct ls_subcommand ls_check_subcommand = {
+    .name = "check",
+    .operands = "PID",
+    .summary = "Check a running process that was started with --listen.",
+    .flags = flags,
+    .min_operands = 1,
+    .max_operands = 1,
+    .more_help = more_help,
+    .run = run,
+};

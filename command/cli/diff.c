@@ -1,0 +1,34 @@
+/* `leakscan diff`: shows what changed between two snapshots. */
+#include "command/base/console.h"
+#include "command/cli/show.h"
+#include "command/cli/subcommands.h"
+#include "command/combine/difference.h"
+
+static int run(const struct ls_arguments *arguments)
+{
+    const char *const *paths = arguments->operands.items;
+    struct ls_show show;
+    struct ls_report before, after, difference;
+    int status = ls_show_prepare(&show, arguments);
+    if (!status)
+        status = ls_show_load(&show, paths[0], &before);
+    if (!status)
+        status = ls_show_load(&show, paths[1], &after);
+    if (status)
+        return status;
+    const char *error = ls_subtract_reports((struct ls_named_report){paths[0], &before},
+                                            (struct ls_named_report){paths[1], &after}, &difference,
+                                            arguments->arena);
+    return error ? ls_fail("%s", error) : ls_show_write(&show, &difference);
+}
+
+const struct ls_subcommand ls_diff_subcommand = {
+    .name = "diff",
+    .operands = "OLD NEW",
+    .summary = "Show what changed between two snapshots: NEW minus OLD.",
+    .flags = ls_show_flags,
+    .min_operands = 2,
+    .max_operands = 2,
+    .more_help = ls_show_more_help,
+    .run = run,
+};

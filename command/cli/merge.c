@@ -1,0 +1,68 @@
+/* `leakscan merge`: adds snapshots up, holding one of them in memory at a time. */
+#include "command/base/console.h"
+#include "command/base/destination.h"
+#include "command/cli/show.h"
+#include "command/cli/subcommands.h"
+#include "command/combine/sum.h"
+#include "command/load/load.h"
+#include "command/match/identity.h"
+#include "scanner/writers/snapshot.h"
+
+static int add_snapshot(struct ls_sum *sum, const char *path, size_t *profiles)
+{
+    struct ls_arena scratch = {0};
+    struct ls_report report;
+    const char *error = ls_load_snapshot(path, &report, &scratch);
+    if (!error) {
+        ls_warn_if_only_new(path, &report);
+        struct ls_term term = {&report, path, ls_stack_keys(&report, &scratch), false};
+        error = ls_sum_add(sum, &term, &scratch);
+        *profiles += report.profiled;
+    }
+    int status = error ? ls_fail("%s", error) : 0;
+    ls_arena_release(&scratch);
+    return status;
+}
+
+static int run(const struct ls_arguments *arguments)
+{
+    const char *output = ls_flag_value(arguments, "output");
+    if (!output)
+        return ls_fail("merge needs -o FILE, or '-o -' for standard output");
+
+    struct ls_sum sum = {.arena = arguments->arena};
+    size_t profiles = 0;
+    LS_FOR_EACH (path, &arguments->operands) {
+        int status = add_snapshot(&sum, *path, &profiles);
+        if (status)
+            return status;
+    }
+    const char *error = ls_sum_finish(&sum);
+    if (error)
+        return ls_fail("%s", error);
+    if (profiles && !sum.report.profiled)
+        ls_say("only %zu of %zu snapshots have a profile, so the result has none", profiles,
+               sum.terms);
+
+    struct ls_destination destination;
+    int status = ls_destination_open(&destination, output);
+    if (status)
+        return status;
+    ls_write_snapshot(&destination.file.out, &sum.report);
+    return ls_destination_close(&destination, NULL);
+}
+
+static const struct ls_flag flags[] = {
+    {"output", "FILE", "Write the sum to FILE, whole or not at all.", 'o'},
+    {0},
+};
+
+const struct ls_subcommand ls_merge_subcommand = {
+    .name = "merge",
+    .operands = "SNAPSHOT... -o FILE",
+    .summary = "Add snapshots up: those of a test suite, MPI ranks or a fleet.",
+    .flags = flags,
+    .min_operands = 1,
+    .max_operands = LS_ANY_NUMBER,
+    .run = run,
+};

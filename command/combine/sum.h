@@ -1,0 +1,32 @@
+/* A signed sum of reports: what a merge and a difference both are. It copies what it keeps, once
+ * for each distinct part, so a report can be freed as soon as it has been added. Single blocks and
+ * timelines belong to one process and are left out. */
+#ifndef LS_COMMAND_COMBINE_SUM_H
+#define LS_COMMAND_COMBINE_SUM_H
+
+#include "scanner/base/map.h"
+#include "scanner/model/model.h"
+
+/* Start from `{.arena = arena}`. */
+struct ls_sum {
+    struct ls_arena *arena;
+    struct ls_report report;
+    size_t terms;
+    bool overflowed;
+    /* From keys to indexes in the report. */
+    struct ls_map problems, modules, frames, stacks, suppressions, roots, holders, areas,
+        size_classes;
+};
+
+struct ls_term {
+    const struct ls_report *report;
+    const char *name;           /* Put before its problems. */
+    const uint64_t *stack_keys; /* Stacks with one key become one: the first that was added. */
+    bool subtract;
+};
+
+/* `scratch` may be released afterwards. Both return NULL, or why the sum is worthless. */
+const char *ls_sum_add(struct ls_sum *sum, const struct ls_term *term, struct ls_arena *scratch);
+const char *ls_sum_finish(struct ls_sum *sum);
+
+#endif

@@ -1,0 +1,30 @@
+/* Runs a program with the runtime preloaded, and learns how it and its checks ended. */
+#ifndef LS_COMMAND_LAUNCH_LAUNCH_H
+#define LS_COMMAND_LAUNCH_LAUNCH_H
+
+#include "command/analysis/request.h"
+#include "command/launch/child.h"
+#include "command/launch/verdicts.h"
+
+struct ls_launch {
+    struct ls_words words; /* The program and its arguments. */
+    const char *options;   /* From ls_launch_set_option(). They override the environment's. */
+    const char *allocator; /* A library to preload behind the runtime, or NULL. */
+    const char *save;      /* The `save` among `options`, or NULL. */
+    struct ls_arena *arena;
+};
+
+/* Gives false, after saying why, for a value that the options' syntax cannot hold. */
+bool ls_launch_set_option(struct ls_launch *launch, const char *key, const char *value);
+
+struct ls_launch_outcome {
+    struct ls_child child;
+    struct ls_verdicts verdicts;
+    const char *unchecked; /* Why the program made no check, or NULL if it made one. */
+};
+
+/* Returns 0 once the program has ended. If it could not be started, says why and returns the exit
+ * status for that: 126 or 127 as a shell does, or 24. */
+int ls_launch(const struct ls_launch *launch, struct ls_launch_outcome *outcome);
+
+#endif

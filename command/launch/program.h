@@ -1,0 +1,21 @@
+/* The program that the user named: found, examined and executed as a shell would. */
+#ifndef LS_COMMAND_LAUNCH_PROGRAM_H
+#define LS_COMMAND_LAUNCH_PROGRAM_H
+
+#include "command/analysis/request.h"
+#include "command/base/platform.h"
+
+struct ls_program {
+    const char *path;
+    const char **words; /* "sh", then the program's own; see ls_program_execute(). */
+    /* Its reason is a whole clause here: "its interpreter /bin/ash is statically linked". */
+    struct ls_obstacle obstacle;
+};
+
+/* `words` holds the program's name and arguments. Returns 0 or an errno value. */
+int ls_program_find(struct ls_program *program, struct ls_words words, struct ls_arena *arena);
+
+/* Replaces the process, or returns an errno value. A script without "#!" goes to the shell. */
+int ls_program_execute(const struct ls_program *program);
+
+#endif

@@ -1,0 +1,18 @@
+# The outside libraries of the command.
+function(leakscan_use_library header)
+    list(GET ARGN 0 name)
+    string(TOUPPER LEAKSCAN_${name} variable)
+    find_path(${variable}_INCLUDE ${header} REQUIRED)
+    find_library(${variable}_LIBRARY NAMES ${ARGN} REQUIRED)
+    target_include_directories(leakscan_cli SYSTEM PUBLIC ${${variable}_INCLUDE})
+    target_link_libraries(leakscan_cli PRIVATE ${${variable}_LIBRARY})
+endfunction()
+
+leakscan_use_library(yajl/yajl_parse.h yajl yajl_s)
+if(LEAKSCAN_OS STREQUAL linux)
+    leakscan_use_library(elfutils/libdw.h dw)
+    leakscan_use_library(libelf.h elf)
+    leakscan_use_library(libiberty/demangle.h iberty)
+endif()
+find_package(ZLIB REQUIRED)
+target_link_libraries(leakscan_cli PRIVATE ZLIB::ZLIB)

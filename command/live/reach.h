@@ -1,0 +1,23 @@
+/* What asking a running process needs from the operating system. */
+#ifndef LS_COMMAND_LIVE_REACH_H
+#define LS_COMMAND_LIVE_REACH_H
+
+#include <sys/types.h>
+
+#include "scanner/base/common.h"
+
+/* A connection whose other end is surely that process, or -1 with errno: ENOENT if it does not
+ * listen, and EAGAIN if it has too many callers. */
+int ls_reach(pid_t process);
+
+enum ls_process_state { LS_PROCESS_GONE, LS_PROCESS_RUNNING, LS_PROCESS_STOPPED };
+
+enum ls_process_state ls_process_state(pid_t process);
+
+/* Why a process might not be listening, to follow "process 42 ". */
+const char *ls_why_unreachable(pid_t process);
+
+/* The program's process if `process` is a `leakscan run`, and otherwise `process`. */
+pid_t ls_process_behind(pid_t process);
+
+#endif

@@ -1,0 +1,15 @@
+/* Reads the snapshot format of docs/snapshot-format.md. This belongs to the command. */
+#ifndef LS_COMMAND_LOAD_LOAD_H
+#define LS_COMMAND_LOAD_LOAD_H
+
+#include "scanner/model/model.h"
+
+/* `path` may be a pipe, or "-" for standard input. Returns NULL, or a message that names the file
+ * and the cause. On success the report has passed ls_validate_report(). */
+const char *ls_load_snapshot(const char *path, struct ls_report *report, struct ls_arena *arena);
+
+/* The same from an open descriptor, which messages call `name`. */
+const char *ls_load_snapshot_from(int fd, const char *name, struct ls_report *report,
+                                  struct ls_arena *arena);
+
+#endif

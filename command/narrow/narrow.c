@@ -1,0 +1,116 @@
+#include "command/narrow/narrow.h"
+
+#include <string.h>
+
+#include "command/base/console.h"
+#include "command/base/must.h"
+#include "command/narrow/patterns.h"
+#include "command/narrow/wrappers.h"
+
+typedef bool frame_test_fn(const struct ls_report *, const struct ls_frame *, const char *pattern);
+
+static bool is_in_function(const struct ls_report *report, const struct ls_frame *frame,
+                           const char *pattern)
+{
+    (void)report;
+    for (uint32_t i = 0; i < frame->symbol_count; i++)
+        if (ls_function_matches(pattern, &frame->symbols[i]))
+            return true;
+    return false;
+}
+
+static bool is_in_module(const struct ls_report *report, const struct ls_frame *frame,
+                         const char *pattern)
+{
+    return frame->module != LS_NONE &&
+           ls_module_matches(pattern, &report->modules.items[frame->module]);
+}
+
+/* A mistyped name would otherwise look like a program that allocates nothing. */
+static bool *matching_frames(const struct ls_report *report, const char *flag,
+                             struct ls_words patterns, frame_test_fn *test, struct ls_arena *arena)
+{
+    bool *matching = LS_MUST_NEW(arena, bool, report->frames.count);
+    LS_FOR_EACH (pattern, &patterns) {
+        bool used = false;
+        for (size_t i = 0; i < report->frames.count; i++)
+            if (test(report, &report->frames.items[i], *pattern))
+                used = matching[i] = true;
+        if (!used)
+            ls_say("%s %s matches no frame", flag, *pattern);
+    }
+    return matching;
+}
+
+static void drop_others(const struct ls_report *report, const bool *matching, bool *dropped)
+{
+    for (size_t i = 0; i < report->stacks.count; i++) {
+        const struct ls_stack *stack = &report->stacks.items[i];
+        uint32_t at = 0;
+        while (at < stack->depth && !matching[stack->frames[at]])
+            at++;
+        dropped[i] |= at == stack->depth;
+    }
+}
+
+/* Only detailed samples know their stacks, and of those only the bytes asked for. */
+static void filter_timeline(struct ls_report *report, const bool *dropped)
+{
+    size_t kept = 0;
+    LS_FOR_EACH (sample, &report->timeline) {
+        if (!sample->detailed)
+            continue;
+        struct ls_sample part = {.milliseconds = sample->milliseconds,
+                                 .allocated_bytes = sample->allocated_bytes,
+                                 .peak = sample->peak,
+                                 .detailed = true,
+                                 .stacks.items = sample->stacks.items};
+        LS_FOR_EACH (entry, &sample->stacks) {
+            if (!dropped[entry->stack]) {
+                ls_amount_add(&part.useful, entry->live);
+                part.stacks.items[part.stacks.count++] = *entry;
+            }
+        }
+        report->timeline.items[kept++] = part;
+    }
+    report->timeline.count = kept;
+}
+
+/* Dropped stacks stay, without figures: the chains to other blocks still lead through them. */
+static void clear_figures(struct ls_report *report, const bool *dropped)
+{
+    for (size_t i = 0; i < report->stacks.count; i++)
+        if (dropped[i])
+            memset(report->stacks.items[i].totals, 0, sizeof report->stacks.items[i].totals);
+    LS_FOR_EACH (holder, &report->holders)
+        if (dropped[holder->stack])
+            holder->alone = holder->shared = (struct ls_amount){0};
+    size_t kept = 0;
+    LS_FOR_EACH (object, &report->objects)
+        if (!dropped[object->stack])
+            report->objects.items[kept++] = *object;
+    report->objects.count = kept;
+    filter_timeline(report, dropped);
+}
+
+void ls_narrow_report(struct ls_report *report, const struct ls_request *request)
+{
+    struct ls_arena *arena = request->arena;
+    bool *dropped = LS_MUST_NEW(arena, bool, report->stacks.count);
+    if (request->functions.count)
+        drop_others(
+            report,
+            matching_frames(report, "--function", request->functions, is_in_function, arena),
+            dropped);
+    if (request->modules.count)
+        drop_others(report,
+                    matching_frames(report, "--module", request->modules, is_in_module, arena),
+                    dropped);
+    if (request->functions.count || request->modules.count)
+        clear_figures(report, dropped);
+    if (request->alloc_fns.count)
+        ls_charge_callers(
+            report, request->alloc_fns,
+            matching_frames(report, "--alloc-fn", request->alloc_fns, is_in_function, arena),
+            arena);
+}

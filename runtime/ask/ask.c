@@ -1,0 +1,34 @@
+#include "runtime/ask/ask.h"
+
+#include "scanner/os/helper.h"
+#include "scanner/protocol/wire.h"
+
+static bool pack(const struct ls_report *question, struct ls_buffer *packed)
+{
+    /* Not on the stack, which may be a small one of the host's. */
+    struct ls_output *out = LS_NEW(packed->arena, struct ls_output, 1);
+    if (!out)
+        return false;
+    ls_output_to_buffer(out, packed);
+    ls_wire_write_report(out, question);
+    return ls_output_flush(out) == 0;
+}
+
+const char *ls_ask_command(const struct ls_command *command, const char *subcommand,
+                           const char *operand, const struct ls_report *question,
+                           struct ls_arena *arena, struct ls_report *answer)
+{
+    /* Without LD_PRELOAD the command is not checked in turn, and libdw stays off the network. */
+    static const char *const environment[] = {"DEBUGINFOD_URLS=", "LEAKSCAN_REPORT=0", NULL};
+    if (!*command->path)
+        return "the leakscan command was not found";
+    struct ls_buffer packed = {.arena = arena};
+    if (question && !pack(question, &packed))
+        return "out of memory";
+    const char *const argv[] = {command->path, subcommand, "--", operand, NULL};
+    struct ls_bytes input = {packed.bytes.items, packed.bytes.count};
+    struct ls_bytes output = {0};
+    const char *error =
+        ls_helper_run(argv, environment, input, command->patience_ms, arena, &output);
+    return error ? error : ls_wire_read(output, arena, answer);
+}

@@ -1,0 +1,74 @@
+/* Notices allocations that go round the hooks. A check could then only give a false verdict. */
+#include <stdlib.h>
+
+#include "hook_support.h"
+#include "runtime/host/platform.h"
+#include "runtime/threads/thread.h"
+#include "scanner/base/output.h"
+#include "scanner/libc/glibc/symbols.h"
+
+static char cause[LS_PATH_MAX];
+
+static const char *name_of(const struct link_map *module)
+{
+    return *module->l_name ? module->l_name : "the program";
+}
+
+void ls_note_side_door(const char *name)
+{
+    for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next)
+        if (ls_imports(module, name))
+            ls_format(cause, sizeof cause,
+                      "%s calls the allocator's %s, and leakscan could not record every such call",
+                      name_of(module), name);
+}
+
+void ls_look_for_side_doors(void)
+{
+    static const char *const names[] = {
+        "mi_malloc",      "mi_zalloc", "mi_calloc", "mi_realloc", "mi_malloc_aligned",
+        "mi_heap_malloc", "mi_new",    "mi_free",   "tc_malloc",  "tc_calloc",
+        "tc_realloc",     "tc_new",    "tc_free",   "tc_delete",  "reallocf"};
+    for (size_t i = 0; ls_next.allocator.end && i < LS_COUNT_OF(names); i++)
+        if (ls_platform_in_allocator((uintptr_t)ls_find_first(names[i]).address))
+            ls_note_side_door(names[i]);
+}
+
+/* Whether the first malloc in the search order ends up in a hook, as a wrapper does. */
+static bool reaches_hooks(void *(*first_malloc)(size_t))
+{
+    struct ls_thread *thread = ls_thread_claim();
+    void (*volatile first_free)(void *) = free;
+    if (!thread || thread->phase)
+        return true;
+    /* Too large for a wrapper's cache of small blocks. */
+    char *block = first_malloc(100000);
+    thread->phase = LS_IN_RECORDS;
+    bool recorded = !block || ls_table_flag(&ls_runtime.table, &thread->writer, (uintptr_t)block,
+                                            LS_NONE, LS_BLOCK_IGNORED);
+    thread->phase = LS_OUTSIDE;
+    first_free(block);
+    return recorded;
+}
+
+const char *ls_platform_bypassed(void)
+{
+    static atomic_bool asked;
+    if (!asked) {
+        /* As the loader bound it: glibc's debugging malloc has only a hidden version. */
+        struct ls_definition first = ls_find_first("malloc");
+        void *(*volatile bound)(size_t) = malloc;
+        const struct link_map *owner = ls_link_map_at((uintptr_t)bound);
+        if ((uintptr_t)first.address == ls_hook_address(LS_HOOK_MALLOC) && owner)
+            first = (struct ls_definition){owner, NULL, (void *)bound};
+        if ((uintptr_t)first.address != ls_hook_address(LS_HOOK_MALLOC) &&
+            !reaches_hooks(first.address))
+            ls_format(
+                cause, sizeof cause,
+                "the malloc in %s comes before leakscan's and does not call it, so nothing was "
+                "recorded; link or preload leakscan first",
+                name_of(first.module));
+        asked = true;
+    }
+    return *cause ? cause : NULL;
+}

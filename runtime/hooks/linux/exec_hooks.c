@@ -1,0 +1,55 @@
+/* The calls that start another program. One that never loads the runtime cannot say so itself. */
+#include <spawn.h>
+#include <unistd.h>
+
+#include "hook_support.h"
+#include "runtime/life/run_news.h"
+#include "scanner/protocol/run.h"
+
+/* The C library declares that no path is null, but the kernel answers one with an error. */
+static const char *name_of(const char *volatile path)
+{
+    return path ? path : "";
+}
+
+#define EXECUTE(function, path, ...)                                      \
+    ({                                                                    \
+        ls_tell_run_event(ls_system_pid(), LS_EVENT_EXEC, name_of(path)); \
+        int result = LS_NEXT(function)(path, __VA_ARGS__);                \
+        ls_tell_run_event(ls_system_pid(), LS_EVENT_EXEC_FAILED, "");     \
+        result;                                                           \
+    })
+
+LS_HOOK_EXPORT int execve(const char *path, char *const words[], char *const environment[])
+{
+    return EXECUTE(execve, path, words, environment);
+}
+
+LS_HOOK_EXPORT int execv(const char *path, char *const words[])
+{
+    return EXECUTE(execv, path, words);
+}
+
+LS_HOOK_EXPORT int execvp(const char *name, char *const words[])
+{
+    return EXECUTE(execvp, name, words);
+}
+
+static int spawned(int error, const pid_t *child, const char *program)
+{
+    if (!error && child)
+        ls_tell_run_event(*child, LS_EVENT_SPAWNED, program);
+    return error;
+}
+
+#define SPAWN_HOOK(function)                                                                       \
+    LS_HOOK_EXPORT int function(                                                                   \
+        pid_t *child, const char *program, const posix_spawn_file_actions_t *actions,              \
+        const posix_spawnattr_t *attributes, char *const words[], char *const environment[])       \
+    {                                                                                              \
+        return spawned(LS_NEXT(function)(child, program, actions, attributes, words, environment), \
+                       child, program);                                                            \
+    }
+
+SPAWN_HOOK(posix_spawn)
+SPAWN_HOOK(posix_spawnp)

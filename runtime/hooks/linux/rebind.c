@@ -1,0 +1,76 @@
+#include "runtime/hooks/linux/rebind.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include "scanner/base/linux/syscall.h"
+#include "scanner/base/system.h"
+#include "scanner/libc/modules.h"
+
+static int protection_at(const struct link_map *module, uintptr_t address)
+{
+    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+    size_t count = getauxval(AT_PHNUM);
+    struct ls_loaded_module library;
+    if (module != ls_first_link_map() && ls_module_at(address, &library)) {
+        const ElfW(Ehdr) *file = (const ElfW(Ehdr) *)library.span.start;
+        segments = (const ElfW(Phdr) *)(library.span.start + file->e_phoff);
+        count = file->e_phnum;
+    }
+    int protection = PROT_READ;
+    for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
+        uintptr_t start = module->l_addr + segment->p_vaddr, end = start + segment->p_memsz;
+        if (segment->p_type == PT_GNU_RELRO && address >= ls_align_down(start, ls_page_size()) &&
+            address < ls_align_down(end, ls_page_size()))
+            return PROT_READ;
+        if (segment->p_type == PT_LOAD && address >= start && address < end)
+            protection |= (segment->p_flags & PF_X ? PROT_EXEC : 0) |
+                          (segment->p_flags & PF_W ? PROT_WRITE : 0);
+    }
+    return protection;
+}
+
+static bool protect(const struct link_map *module, struct ls_range range, int more)
+{
+    uintptr_t start = ls_align_down(range.start, ls_page_size());
+    return ls_syscall(SYS_mprotect, start, range.end - start,
+                      protection_at(module, range.start) | more) == 0;
+}
+
+bool ls_rebind_symbols(const struct link_map *module, const struct ls_rebinding *list, size_t count)
+{
+    struct ls_range range = {UINTPTR_MAX, 0};
+    for (size_t i = 0; i < count; i++) {
+        range.start = ls_min(range.start, (uintptr_t)list[i].symbol);
+        range.end = ls_max(range.end, (uintptr_t)(list[i].symbol + 1));
+    }
+    if (!protect(module, range, PROT_WRITE))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        list[i].symbol->st_value = list[i].replacement - module->l_addr;
+    return protect(module, range, 0);
+}
+
+static bool overwrite(const struct link_map *module, uintptr_t *slot, uintptr_t value)
+{
+    struct ls_range range = {(uintptr_t)slot, (uintptr_t)(slot + 1)};
+    if (!protect(module, range, PROT_WRITE))
+        return false;
+    *slot = value;
+    return protect(module, range, 0);
+}
+
+bool ls_rebind_everywhere(const char *name, struct ls_definition old, uintptr_t replacement)
+{
+    /* The loader would call the replacement of an indirect function to learn an address. */
+    if (ELF64_ST_TYPE(old.symbol->st_info) != STT_FUNC ||
+        !ls_rebind_symbols(old.module, &(struct ls_rebinding){old.symbol, replacement}, 1))
+        return false;
+    for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next) {
+        size_t cursor = 0;
+        for (uintptr_t *slot; (slot = ls_next_import_slot(module, name, &cursor));)
+            if (*slot == (uintptr_t)old.address && !overwrite(module, slot, replacement))
+                return false;
+    }
+    return true;
+}

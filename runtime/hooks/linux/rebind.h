@@ -1,0 +1,20 @@
+/* Changes what a name means, for functions that leakscan cannot or must not export. For use while
+ * the runtime starts. */
+#ifndef LS_RUNTIME_HOOKS_LINUX_REBIND_H
+#define LS_RUNTIME_HOOKS_LINUX_REBIND_H
+
+#include "scanner/libc/glibc/symbols.h"
+
+struct ls_rebinding {
+    ElfW(Sym) * symbol;
+    uintptr_t replacement;
+};
+
+/* Changes a module's own symbol table, and so every later look-up that ends there. */
+bool ls_rebind_symbols(const struct link_map *module, const struct ls_rebinding *list,
+                       size_t count);
+
+/* Changes one symbol, and also what the loader has already bound to it. */
+bool ls_rebind_everywhere(const char *name, struct ls_definition old, uintptr_t replacement);
+
+#endif

@@ -1,0 +1,87 @@
+/* What the portable hooks need inline from Linux. CMake puts this folder on the include path. */
+#ifndef LS_RUNTIME_HOST_LINUX_HOOK_SUPPORT_H
+#define LS_RUNTIME_HOST_LINUX_HOOK_SUPPORT_H
+
+#include <sys/single_threaded.h>
+#include <time.h>
+
+#include "runtime/host/linux/next.h"
+#include "scanner/base/system.h"
+
+/* The general model would call malloc on a thread's first use. */
+extern __thread struct ls_thread *ls_own_thread
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+LS_INLINE struct ls_thread *ls_current_thread(void)
+{
+    return ls_own_thread;
+}
+
+LS_INLINE void ls_set_current_thread(struct ls_thread *thread)
+{
+    ls_own_thread = thread;
+}
+
+LS_INLINE bool ls_is_only_thread(void)
+{
+    return __libc_single_threaded;
+}
+
+LS_INLINE void *ls_real_malloc(size_t size)
+{
+    return ls_next.malloc(size);
+}
+
+LS_INLINE void *ls_real_realloc(void *block, size_t size)
+{
+    return ls_next.realloc(block, size);
+}
+
+LS_INLINE void ls_real_free(void *block)
+{
+    ls_next.free(block);
+}
+
+/* glibc keeps a chunk's size, and flags in its low bits, in the word before the block. */
+enum { LS_CHUNK_FLAGS = 7, LS_CHUNK_IS_MAPPED = 2 };
+
+/* Whether the block's pages came from the kernel for it alone. */
+LS_INLINE bool ls_has_own_mapping(const void *block)
+{
+    return ls_next.is_glibc && (((const size_t *)block)[-1] & LS_CHUNK_IS_MAPPED);
+}
+
+LS_INLINE int64_t ls_block_header_size(void)
+{
+    return ls_next.is_glibc ? sizeof(size_t) : 0;
+}
+
+/* How much of a block may be written, or `otherwise` if the allocator does not say. */
+LS_INLINE size_t ls_usable_size(unsigned hook, void *block, size_t otherwise)
+{
+    if (LS_LIKELY(ls_next.is_glibc)) {
+        size_t header = ((const size_t *)block)[-1];
+        /* The overhead of a mapped chunk differs between versions. */
+        return LS_UNLIKELY(header & LS_CHUNK_IS_MAPPED)
+                   ? ls_next.usable_size(block)
+                   : (header & ~(size_t)LS_CHUNK_FLAGS) - sizeof header;
+    }
+    if (hook == LS_HOOK_PVALLOC)
+        otherwise = ls_align_up(otherwise, ls_page_size());
+    /* tcmalloc says 0 until its constructors have run. */
+    size_t usable = ls_next.sized_hooks >> hook & 1 ? ls_next.usable_size(block) : 0;
+    return usable ? usable : otherwise;
+}
+
+LS_INLINE uintptr_t ls_hook_address(enum ls_hook hook)
+{
+    if (hook < LS_HOOK_MALLOCX)
+        return (uintptr_t)ls_malloc_hooks[hook];
+    return (uintptr_t)(hook < LS_HOOK_NEW ? ls_extended_hooks[hook - LS_HOOK_MALLOCX]
+                                          : ls_operator_hooks[hook - LS_HOOK_NEW]);
+}
+
+/* Without a system call. */
+uint64_t ls_quick_monotonic_ns(void);
+
+#endif

@@ -1,0 +1,135 @@
+#include "runtime/host/linux/next.h"
+
+#include <string.h>
+
+#include "hook_support.h"
+#include "runtime/host/platform.h"
+#include "runtime/host/runtime.h"
+#include "scanner/libc/glibc/symbols.h"
+
+struct ls_next ls_next;
+__thread struct ls_thread *ls_own_thread;
+
+/* leakscan may come after the C library, if it was loaded late or as another library's need. */
+static struct ls_definition find_hidden(const char *name)
+{
+    struct ls_definition found = ls_find_next(name);
+    return found.address ? found : ls_find_in(ls_libc_link_map(), name);
+}
+
+void *ls_find_hidden(const char *name)
+{
+    return find_hidden(name).address;
+}
+
+static const struct link_map *last_initial_module;
+
+void *ls_find_lasting(const char *name)
+{
+    void *found = NULL;
+    for (const struct link_map *module = ls_own_link_map();
+         !found && module && module != last_initial_module; module = module->l_next)
+        found = ls_find_in(module->l_next, name).address;
+    return found;
+}
+
+static bool is_ours(const char *name, uintptr_t hook)
+{
+    return (uintptr_t)ls_find_first(name).address == hook;
+}
+
+/* The C++ library's operators, and an allocator's own, do nothing but call the allocator. */
+static bool operators_are_plain(const struct link_map *allocator)
+{
+    static const char *const names[] = {"_Znwm",
+                                        "_Znam",
+                                        "_ZdlPv",
+                                        "_ZdaPv",
+                                        "_ZdlPvm",
+                                        "_ZdaPvm",
+                                        "_ZnwmRKSt9nothrow_t",
+                                        "_ZnamRKSt9nothrow_t",
+                                        "_ZnwmSt11align_val_t",
+                                        "_ZnamSt11align_val_t",
+                                        "_ZdlPvSt11align_val_t",
+                                        "_ZdaPvSt11align_val_t"};
+    const struct link_map *cxx = ls_find_next("_ZSt15set_new_handlerPFvvE").module;
+    for (size_t i = 0; i < LS_COUNT_OF(names); i++) {
+        const struct link_map *next = ls_find_next(names[i]).module;
+        struct ls_definition first = ls_find_first(names[i]);
+        bool replaced = first.module == ls_own_link_map()
+                            ? ELF64_ST_BIND(first.symbol->st_info) != STB_WEAK
+                            : first.module != next;
+        if (replaced || (next && next != allocator && next != cxx))
+            return false;
+    }
+    return true;
+}
+
+static void note_allocator(struct ls_definition allocator)
+{
+    struct ls_loaded_module module;
+    if (allocator.module == ls_libc_link_map() ||
+        !ls_module_at((uintptr_t)allocator.address, &module))
+        return;
+    const char *slash = strrchr(module.path, '/');
+    const char *name = slash ? slash + 1 : module.path;
+    ls_next.allocator = module.span;
+    ls_next.only_an_allocator = !strncmp(name, "libjemalloc", 11) ||
+                                !strncmp(name, "libtcmalloc", 11) ||
+                                !strncmp(name, "libmimalloc", 11);
+}
+
+void ls_platform_bind(void)
+{
+    struct ls_definition allocator = find_hidden("malloc");
+    struct ls_definition usable_size = find_hidden("malloc_usable_size");
+    const struct {
+        const char *name;
+        void *field;
+        enum ls_hook hook;
+    } rows[] = {
+        {"malloc", &ls_next.malloc, LS_HOOK_MALLOC},
+        {"free", &ls_next.free, LS_HOOK_FREE},
+        {"calloc", &ls_next.calloc, LS_HOOK_CALLOC},
+        {"realloc", &ls_next.realloc, LS_HOOK_REALLOC},
+        {"posix_memalign", &ls_next.posix_memalign, LS_HOOK_POSIX_MEMALIGN},
+        {"aligned_alloc", &ls_next.aligned_alloc, LS_HOOK_ALIGNED_ALLOC},
+        {"memalign", &ls_next.memalign, LS_HOOK_MEMALIGN},
+        {"valloc", &ls_next.valloc, LS_HOOK_VALLOC},
+        {"pvalloc", &ls_next.pvalloc, LS_HOOK_PVALLOC},
+    };
+    ls_next.is_glibc = usable_size.module == ls_libc_link_map();
+    ls_next.usable_size = usable_size.address;
+    ls_next.sized_hooks = usable_size.module == allocator.module ? ~0U : 0;
+    for (size_t i = 0; i < LS_COUNT_OF(rows); i++) {
+        struct ls_definition found = find_hidden(rows[i].name);
+        memcpy(rows[i].field, &found.address, sizeof found.address);
+        ls_next.is_glibc &= found.module == usable_size.module;
+        if (found.module != usable_size.module)
+            ls_next.sized_hooks &= ~(1U << rows[i].hook);
+    }
+    note_allocator(allocator);
+    for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next)
+        last_initial_module = module;
+    ls_runtime.table.slot_shift = ls_next.is_glibc ? 4 : 3;
+
+    bool first_to_free = is_ours("free", ls_hook_address(LS_HOOK_FREE));
+    ls_next.forwards_operators =
+        !first_to_free || !is_ours("malloc", ls_hook_address(LS_HOOK_MALLOC)) ||
+        ls_operators_are_replaced() || !operators_are_plain(allocator.module);
+    ls_next.malloc_flags = ls_next.forwards_operators ? LS_BLOCK_ARRAY : 0;
+    /* Behind the program's own free(), the loader's calls look like any other. */
+    ls_runtime.unloading_code =
+        first_to_free ? ls_loader_span() : (struct ls_range){0, UINTPTR_MAX};
+}
+
+uintptr_t ls_platform_allocator(void)
+{
+    return (uintptr_t)ls_next.malloc;
+}
+
+bool ls_platform_in_allocator(uintptr_t address)
+{
+    return ls_range_has(ls_next.allocator, address);
+}

@@ -1,0 +1,96 @@
+/* The check at exit, and the status that follows from it. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "runtime/check/check.h"
+#include "runtime/life/exit.h"
+#include "runtime/life/run_news.h"
+#include "runtime/options/settings.h"
+#include "runtime/record/record.h"
+#include "scanner/base/system.h"
+#include "scanner/os/threads.h"
+#include "scanner/protocol/run.h"
+
+enum { VERDICT_RECHECK_MS = 1000 };
+
+/* A forked child makes its own last check, so each of these names the process. */
+static _Atomic uint64_t judge; /* The process, then the thread that makes the check. */
+static _Atomic uint32_t judged_process;
+static struct ls_check_outcome last_outcome;
+static int last_verdict;
+
+static int status_after(struct ls_check_outcome outcome)
+{
+    int leak_status = (int)ls_settings.options.exitcode;
+    bool failed = outcome.incomplete || outcome.save_error;
+    int status = failed && leak_status ? LS_STATUS_INCOMPLETE : 0;
+    if (!failed && outcome.leaked_blocks)
+        status = leak_status;
+    const char *verdict = outcome.leaked_blocks ? LS_VERDICT_LEAKS : LS_VERDICT_CLEAN;
+    if (failed || outcome.skipped)
+        verdict = failed ? LS_VERDICT_INCOMPLETE : LS_VERDICT_OFF;
+    ls_tell_run_verdict(verdict, status);
+    return status;
+}
+
+/* If a signal handler is ending the process, the hook that it interrupted will never go on. What
+ * the exit handlers have freed since is still waiting for that. */
+static void abandon_hook(void)
+{
+    struct ls_thread *thread = ls_current_thread();
+    if (thread && thread->phase == LS_IN_RECORDS) {
+        ls_thread_recover(thread);
+        ls_catch_up(thread);
+    }
+}
+
+static void reach_verdict(struct ls_caller caller, enum ls_occasion occasion)
+{
+    bool asked_by_program = occasion == LS_ASKED_BY_PROGRAM;
+    struct ls_check_request request = {.caller = caller,
+                                       .prints = true,
+                                       .says_when_clean = !asked_by_program,
+                                       .is_last = !asked_by_program,
+                                       .ends_program = occasion == LS_AT_THE_END,
+                                       .saves_by_option = true,
+                                       .snapshot_fd = -1};
+    last_outcome = (struct ls_check_outcome){.skipped = true};
+    if (asked_by_program || ls_settings.check_at_exit)
+        last_outcome = ls_check(&request);
+    last_verdict = status_after(last_outcome);
+    judged_process = (uint32_t)ls_system_pid();
+    if (ls_threads_are_several())
+        ls_wake_all(&judged_process);
+}
+
+int ls_last_check(int status, struct ls_caller caller, enum ls_occasion occasion)
+{
+    if (ls_runtime.mode != LS_RECORDING)
+        return status;
+    /* Such a child may not allocate, and its parent answers for what it inherited. */
+    if (occasion != LS_ASKED_BY_PROGRAM && ls_check_lacks_threads())
+        return status;
+    if (occasion != LS_ASKED_BY_PROGRAM && ls_settings.check_at_exit)
+        abandon_hook();
+    int pid = ls_system_pid();
+    uint64_t self = (uint64_t)pid << 32 | (uint32_t)ls_thread_id();
+    uint64_t earlier = judge;
+    if (earlier >> 32 != (uint64_t)pid && atomic_compare_exchange_strong(&judge, &earlier, self))
+        reach_verdict(caller, occasion);
+    else if (earlier == self)
+        return status;
+    /* Another thread that ended the process now would cut the report short, and call it clean. */
+    for (uint32_t seen; (seen = judged_process) != (uint32_t)pid;)
+        ls_wait_while(&judged_process, seen, VERDICT_RECHECK_MS);
+
+    /* Under `leakscan run` a descendant must not fail the script or build that it is part of. */
+    bool keeps_status = ls_settings.verdict_path && pid != ls_settings.run_pid;
+    if (!last_verdict || keeps_status || (status & 0xff))
+        return status;
+    /* No exit handler runs, as with LeakSanitizer, but what the program printed is not lost. */
+    if (occasion == LS_ASKED_BY_PROGRAM && ftrylockfile(stdout) == 0)
+        fflush(stdout);
+    if (ls_settings.options.abort_on_error && last_outcome.leaked_blocks)
+        abort();
+    return last_verdict;
+}

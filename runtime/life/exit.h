@@ -1,0 +1,16 @@
+#ifndef LS_RUNTIME_LIFE_EXIT_H
+#define LS_RUNTIME_LIFE_EXIT_H
+
+#include "runtime/check/check.h"
+
+enum ls_occasion {
+    LS_ASKED_BY_PROGRAM,
+    LS_AMONG_HANDLERS,
+    LS_AT_THE_END, /* None of the program's code is left to run. */
+};
+
+/* Makes the process's last check, once, if the environment or the program asks for it.
+ * `status` is the program's own. Returns the status to exit with. */
+int ls_last_check(int status, struct ls_caller caller, enum ls_occasion occasion);
+
+#endif

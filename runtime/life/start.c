@@ -1,0 +1,105 @@
+#include "runtime/host/runtime.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "runtime/check/check.h"
+#include "runtime/check/standard_error.h"
+#include "runtime/host/platform.h"
+#include "runtime/life/run_news.h"
+#include "runtime/live/live.h"
+#include "runtime/options/settings.h"
+#include "runtime/profile/profile.h"
+#include "runtime/record/roots.h"
+#include "runtime/threads/thread.h"
+#include "scanner/base/memory.h"
+#include "scanner/protocol/run.h"
+
+/* The hook, and its caller, by which the loader's blocks are known. */
+enum { FEWEST_FRAMES = 2 };
+
+_Alignas(LS_CACHE_LINE) struct ls_runtime ls_runtime;
+
+static atomic_bool forked_among_threads;
+
+static void before_fork(void)
+{
+    forked_among_threads = ls_threads_are_several();
+}
+
+/* No lock is taken before a fork, where it could deadlock with the program's own handlers. The
+ * child repairs what the other threads left instead. */
+static void in_child(void)
+{
+    ls_locks_adopt();
+    if (forked_among_threads && ls_runtime.generation < UINT8_MAX)
+        ls_runtime.generation++;
+    /* Another thread may have held its locks, or the loader's. */
+    ls_runtime.use_libunwind &= !forked_among_threads;
+    ls_threads_after_fork();
+    ls_check_after_fork();
+    ls_roots_after_fork();
+    ls_profile_after_fork();
+    ls_standard_error_after_fork();
+}
+
+static void say(const char *before, const char *name, const char *after)
+{
+    char line[160];
+    ls_write_all(2, line, ls_format(line, sizeof line, "leakscan: %s%s%s\n", before, name, after));
+}
+
+static enum ls_mode start(void)
+{
+    ls_platform_bind();
+    const char *rival = ls_platform_rival();
+    if (rival) {
+        say("standing aside, because ", rival, " is checking this process");
+        return LS_STANDING_ASIDE;
+    }
+    char *const *arguments;
+    char *const *environment;
+    ls_platform_vectors(&arguments, &environment);
+    ls_threads_initialize();
+    ls_locks_adopt();
+    ls_standard_error_note();
+    ls_settings_load(arguments, environment, ls_program_options());
+    ls_tell_run_event(ls_settings.pid, LS_EVENT_STARTED, ls_settings.program);
+
+    const struct ls_options *options = &ls_settings.options;
+    ls_memory_fail_request(options->fail_memory_request);
+    ls_runtime.max_frames = (uint32_t)ls_max(options->malloc_context_size, FEWEST_FRAMES);
+    ls_runtime.profile = options->profile;
+    if (options->profile)
+        ls_profile_start();
+    ls_platform_start();
+    pthread_atfork(before_fork, NULL, in_child);
+    return LS_RECORDING;
+}
+
+bool ls_start(void)
+{
+    if (ls_runtime.mode == LS_NOT_STARTED) {
+        int saved = errno;
+        ls_runtime.mode = LS_STARTING;
+        ls_runtime.mode = start();
+        errno = saved;
+    }
+    return ls_runtime.mode == LS_RECORDING;
+}
+
+void ls_start_services(void)
+{
+    if (!ls_start())
+        return;
+    int saved = errno;
+    if (ls_settings.first_pid_variable)
+        ls_platform_export(ls_settings.first_pid_variable);
+    if (ls_settings.options.unwinder) {
+        ls_runtime.use_libunwind = ls_libunwind_load();
+        if (!ls_runtime.use_libunwind)
+            say("warning: cannot load ", "libunwind", ", so the fast unwinder is used");
+    }
+    ls_live_start();
+    errno = saved;
+}

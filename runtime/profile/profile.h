@@ -1,0 +1,26 @@
+/* What profile=1 records. docs/heap-profile.md defines the figures. One lock orders all events,
+ * which is what makes the peak exact. */
+#ifndef LS_RUNTIME_PROFILE_PROFILE_H
+#define LS_RUNTIME_PROFILE_PROFILE_H
+
+#include "runtime/stacks/translator.h"
+#include "runtime/threads/thread.h"
+
+void ls_profile_start(void);
+
+/* The thread's phase must be LS_IN_RECORDS. */
+void ls_profile_allocated(struct ls_thread *thread, const struct ls_block *block);
+void ls_profile_freed(struct ls_thread *thread, const struct ls_block *block,
+                      uint32_t freeing_stack);
+
+/* Releases the lock if `thread`, which will never go on, holds it. */
+void ls_profile_release(const struct ls_thread *thread);
+void ls_profile_after_fork(void);
+
+/* Adds the profile to a report. Other threads must be stopped. */
+void ls_profile_describe(struct ls_translator *translator);
+
+/* For the timeline: the live blocks of a stack. */
+struct ls_amount ls_profile_live(uint32_t stack);
+
+#endif

@@ -1,0 +1,35 @@
+/* A recycled block arrives with old pointers in it, which would hide leaks. */
+#ifndef LS_RUNTIME_RECORD_CLEARING_H
+#define LS_RUNTIME_RECORD_CLEARING_H
+
+#include <string.h>
+
+#include "scanner/base/common.h"
+
+/* No longer than a cell of the table, which notes the pages of such blocks itself. */
+enum { LS_CLEAR_AT_ONCE = 512, LS_CLEAR_INLINE = 80 };
+
+void ls_clear_long_block(void *block, size_t from, size_t usable, bool is_zero);
+
+/* Most blocks are this short. Overlapping stores clear them without a branch on their length. */
+LS_INLINE void ls_clear_short(char *start, size_t size)
+{
+    const size_t store = 16;
+    size_t last = size - store;
+#pragma GCC unroll 5
+    for (size_t at = 0; at < LS_CLEAR_INLINE; at += store)
+        memset(start + ls_min(at, last), 0, store);
+}
+
+/* Zeroes a block from `from` on, unless `is_zero`. Pages fresh from the kernel stay untouched. */
+LS_INLINE void ls_clear_block(void *block, size_t from, size_t usable, bool is_zero)
+{
+    if (LS_LIKELY(usable >= 16 && usable <= LS_CLEAR_INLINE && !from))
+        ls_clear_short(block, usable);
+    else if (LS_UNLIKELY(usable > LS_CLEAR_AT_ONCE))
+        ls_clear_long_block(block, from, usable, is_zero);
+    else if (!is_zero)
+        memset((char *)block + from, 0, usable - from);
+}
+
+#endif

@@ -1,0 +1,330 @@
+/* The task is a child that sends no signal when it ends, so plain waits do not see it. */
+#include "runtime/task/task.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/nsfs.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "cpu.h"
+#include "runtime/task/linux/descriptors.h"
+#include "runtime/task/service.h"
+#include "scanner/base/linux/syscall.h"
+#include "scanner/base/memory.h"
+#include "scanner/base/system.h"
+#include "scanner/libc/glibc/symbols.h"
+#include "scanner/os/threads.h"
+
+enum {
+    TASK_STACK = 512 << 10,
+    WORKER_STACK = 128 << 10,
+    MAX_WORKERS = 16,
+    SPARE_DESCRIPTORS = 8,
+    STATUS_FAULT = 70,
+    MOST_DESCRIPTORS_TO_CLOSE = 65536,
+    NAMESPACE_NAME = 32,
+};
+
+/* NS_GET_PID_FROM_PIDNS, which older headers lack. */
+#define TRANSLATE_PID_FROM_NAMESPACE _IOR(NSIO, 6, int)
+
+struct job {
+    void (*work)(void *);
+    void *argument;
+    int kept_fd, parent;
+    uint64_t parent_thread;
+    _Atomic uint32_t may_start;
+    bool finished;
+};
+
+#define THREAD_FLAGS                                                                     \
+    (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_UNTRACED | \
+     CLONE_CHILD_CLEARTID)
+
+static bool is_separate;
+static __thread struct {
+    uint64_t mask, pending;
+} before_hold __attribute__((tls_model("initial-exec")));
+
+static uint64_t signal_bit(int signal)
+{
+    return 1ULL << (signal - 1);
+}
+
+static void set_mask(int how, uint64_t mask, uint64_t *old)
+{
+    ls_syscall(SYS_rt_sigprocmask, how, &mask, old, sizeof mask);
+}
+
+/* Ends with the parent, so that nothing is left behind when the program is killed. After an exec
+ * by another thread the process is still there, but the parent's thread is not. */
+static void follow_parent(int parent, uint64_t thread)
+{
+    ls_syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
+    /* The parent has no number in a process namespace that the program has just made. */
+    long seen = ls_syscall(SYS_getppid);
+    if (seen > 0 && (seen != parent || ls_syscall(SYS_tgkill, parent, thread, 0) == -ESRCH))
+        ls_syscall(SYS_exit_group, 1);
+}
+
+void ls_close_all_but(int kept)
+{
+    if ((kept <= 0 || ls_syscall(SYS_close_range, 0, kept - 1, 0) == 0) &&
+        ls_syscall(SYS_close_range, kept + 1, ~0U, 0) == 0)
+        return;
+    struct rlimit limit = {0};
+    ls_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    for (int fd = 0; fd < (int)ls_min(limit.rlim_cur, MOST_DESCRIPTORS_TO_CLOSE); fd++)
+        if (fd != kept)
+            ls_system_close(fd);
+}
+
+static struct rlimit make_room_for_descriptors(void)
+{
+    struct rlimit old = {0};
+    ls_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &old);
+    struct rlimit raised = {ls_min(old.rlim_cur + SPARE_DESCRIPTORS, old.rlim_max), old.rlim_max};
+    ls_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, &raised, NULL);
+    return old;
+}
+
+static void end_after_fault(int signal)
+{
+    (void)signal;
+    ls_syscall(SYS_exit_group, STATUS_FAULT);
+}
+
+static void reset_signals(void)
+{
+    /* By name it might be a wrapper that notes the handlers, in memory that the program shares. */
+    __typeof__(&sigaction) set_action = ls_find_in(ls_libc_link_map(), "sigaction").address;
+    /* Dumping core would, on older kernels, end every process that shares this memory. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
+    for (size_t i = 0; i < LS_COUNT_OF(faults); i++) {
+        set_action(faults[i], &(struct sigaction){.sa_handler = end_after_fault}, NULL);
+        set_mask(SIG_UNBLOCK, signal_bit(faults[i]), NULL);
+    }
+    set_action(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+}
+
+static int task_main(void *argument)
+{
+    struct job *job = argument;
+    follow_parent(job->parent, job->parent_thread);
+    if (job->kept_fd != LS_KEEP_ALL_DESCRIPTORS)
+        ls_close_all_but(job->kept_fd);
+    make_room_for_descriptors();
+    reset_signals();
+    while (!job->may_start)
+        ls_wait_while(&job->may_start, 0, 1000);
+    job->work(job->argument);
+    job->finished = true;
+    return 0;
+}
+
+static int await_child(int child)
+{
+    int status = 0;
+    while (ls_syscall(SYS_wait4, child, &status, __WALL, NULL) == -EINTR)
+        continue;
+    return status;
+}
+
+/* A user can still end a program whose report goes to a pipe that nobody reads. */
+static void allow_fatal_signals(uint64_t program_mask)
+{
+    static const int requests_to_end[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    uint64_t fatal = 0;
+    for (size_t i = 0; i < LS_COUNT_OF(requests_to_end); i++) {
+        uintptr_t action[4] = {0};
+        if (!ls_syscall(SYS_rt_sigaction, requests_to_end[i], NULL, action, sizeof fatal) &&
+            action[0] == (uintptr_t)SIG_DFL)
+            fatal |= signal_bit(requests_to_end[i]);
+    }
+    set_mask(SIG_UNBLOCK, fatal & ~program_mask, NULL);
+}
+
+static void run_on_this_thread(struct job *job, char *stack_top)
+{
+    struct rlimit limit = make_room_for_descriptors();
+    ls_call_on_stack(job->work, job->argument, stack_top);
+    ls_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
+    job->finished = true;
+}
+
+static bool lacks_init(const char *namespace_path)
+{
+    int namespace = ls_system_open(namespace_path, O_RDONLY, 0);
+    if (namespace < 0)
+        return true;
+    long init = ls_syscall(SYS_ioctl, namespace, TRANSLATE_PID_FROM_NAMESPACE, 1);
+    ls_system_close(namespace);
+    return init == -ESRCH;
+}
+
+/* The first child after unshare(CLONE_NEWPID) is that namespace's init, which would end with it. */
+static bool child_would_be_init(void)
+{
+    static const char path[] = "/proc/thread-self/ns/pid_for_children";
+    char own[NAMESPACE_NAME] = {0};
+    char for_child[NAMESPACE_NAME] = {0};
+    struct ls_file_status status;
+    long length = ls_syscall(SYS_readlinkat, AT_FDCWD, path, for_child, sizeof for_child);
+    /* Older kernels give a namespace no name before it has an init. */
+    if (length < 0)
+        return length == -ENOENT && ls_system_path_status(path, &status) == 0;
+    ls_syscall(SYS_readlinkat, AT_FDCWD, "/proc/thread-self/ns/pid", own, sizeof own);
+    return memcmp(own, for_child, sizeof own) != 0 && lacks_init(path);
+}
+
+static const char *cause_of_end(int status)
+{
+    if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_FAULT)
+        return "the checking task met memory that it could not read";
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS
+               ? "a system call filter killed the checking task; try subprocesses=0"
+               : "the checking task was killed";
+}
+
+const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may_separate)
+{
+    static char *stack;
+    if (!stack && !(stack = ls_memory_map(TASK_STACK)))
+        return "out of memory";
+    struct job job = {work, argument, kept_fd, ls_system_pid(), ls_thread_id(), 0, false};
+    uint64_t program_mask = 0;
+    set_mask(SIG_SETMASK, ~0ULL, &program_mask);
+
+    may_separate = may_separate && !child_would_be_init();
+    is_separate = true;
+    int task =
+        may_separate ? clone(task_main, stack + TASK_STACK, CLONE_VM | CLONE_UNTRACED, &job) : -1;
+    allow_fatal_signals(before_hold.mask);
+    int status = 0;
+    if (task > 0) {
+        /* For kernels that let only ancestors trace. The others refuse, which does no harm. */
+        if (ls_threads_are_several() || ls_thread_id() == ls_service_thread())
+            ls_syscall(SYS_prctl, PR_SET_PTRACER, task);
+        job.may_start = 1;
+        ls_wake_all(&job.may_start);
+        status = await_child(task);
+    } else {
+        is_separate = false;
+        run_on_this_thread(&job, stack + TASK_STACK);
+    }
+    set_mask(SIG_SETMASK, program_mask, NULL);
+    return job.finished ? NULL : cause_of_end(status);
+}
+
+bool ls_task_is_separate(void)
+{
+    return is_separate;
+}
+
+int ls_task_copy(void)
+{
+    int parent = ls_system_pid();
+    int copy = is_separate ? (int)ls_syscall(SYS_clone, CLONE_UNTRACED) : -1;
+    if (copy == 0)
+        follow_parent(parent, (uint64_t)parent);
+    return copy;
+}
+
+void ls_task_end_copy(void)
+{
+    for (;;)
+        ls_syscall(SYS_exit_group, 0);
+}
+
+void ls_task_await_copy(int copy)
+{
+    await_child(copy);
+}
+
+struct worker {
+    void (*work)(void *context, unsigned number);
+    void *context;
+    unsigned number;
+    _Atomic uint32_t running; /* The kernel clears it once the thread has left its stack. */
+};
+
+static int worker_main(void *argument)
+{
+    struct worker *worker = argument;
+    worker->work(worker->context, worker->number);
+    return 0;
+}
+
+void ls_task_parallel(unsigned threads, void (*work)(void *context, unsigned number), void *context)
+{
+    struct worker workers[MAX_WORKERS];
+    size_t extra = is_separate ? ls_min(threads, MAX_WORKERS) - 1 : 0;
+    char *stacks = extra ? ls_memory_map(extra * WORKER_STACK) : NULL;
+    unsigned started = 0;
+    for (; stacks && started < extra; started++) {
+        struct worker *worker = &workers[started];
+        *worker = (struct worker){work, context, started + 1, 1};
+        if (clone(worker_main, stacks + (started + 1UL) * WORKER_STACK, THREAD_FLAGS, worker, NULL,
+                  NULL, &worker->running) < 0)
+            break;
+    }
+    work(context, 0);
+    for (unsigned i = 0; i < started; i++)
+        while (workers[i].running)
+            ls_wait_while(&workers[i].running, 1, 1000);
+    if (stacks)
+        ls_memory_unmap(stacks, extra * WORKER_STACK);
+}
+
+static int background_main(void *work)
+{
+    ((void (*)(void))work)();
+    return 0;
+}
+
+bool ls_task_in_background(void (*work)(void))
+{
+    static char *stack;
+    static _Atomic uint32_t running;
+    if (atomic_exchange(&running, 1))
+        return false;
+    if (!stack)
+        stack = ls_memory_map(WORKER_STACK);
+    uint64_t mask = 0;
+    set_mask(SIG_SETMASK, ~0ULL, &mask);
+    bool started = stack && clone(background_main, stack + WORKER_STACK, THREAD_FLAGS, (void *)work,
+                                  NULL, NULL, &running) > 0;
+    set_mask(SIG_SETMASK, mask, NULL);
+    if (!started)
+        running = 0;
+    return started;
+}
+
+static uint64_t pending_signals(void)
+{
+    uint64_t pending = 0;
+    ls_syscall(SYS_rt_sigpending, &pending, sizeof pending);
+    return pending;
+}
+
+uint64_t ls_signals_hold(void)
+{
+    /* Not the one that stops threads for another's check. */
+    set_mask(SIG_BLOCK, ~signal_bit(33), &before_hold.mask);
+    before_hold.pending = pending_signals();
+    return before_hold.mask;
+}
+
+void ls_signals_restore(uint64_t held)
+{
+    uint64_t ours = (signal_bit(SIGPIPE) | signal_bit(SIGXFSZ)) & ~before_hold.pending;
+    while ((pending_signals() & ours) &&
+           ls_syscall(SYS_rt_sigtimedwait, &ours, NULL, &(struct timespec){0}, sizeof ours) > 0)
+        continue;
+    set_mask(SIG_SETMASK, held, NULL);
+}

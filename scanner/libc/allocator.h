@@ -1,0 +1,13 @@
+/* The memory of the C library's own allocator, which is no root. */
+#ifndef LS_LIBC_ALLOCATOR_H
+#define LS_LIBC_ALLOCATOR_H
+
+#include "scanner/os/threads.h"
+#include "scanner/table/table.h"
+
+/* Adds its variables to `state` and the mappings that it carves blocks from to `heaps`. Gives
+ * false if it has never been used, or is of an unknown kind. */
+bool ls_system_allocator_memory(const struct ls_table *table, struct ls_address_space space,
+                                ls_ranges *state, ls_ranges *heaps, struct ls_arena *arena);
+
+#endif

@@ -1,9 +1,0 @@
-#ifndef LS_OS_LINUX_GLIBC_MALLOC_H
-#define LS_OS_LINUX_GLIBC_MALLOC_H
-
-#include "scanner/base/ranges.h"
-
-/* The allocator's first arena among the C library's `data`, or an empty range. */
-struct ls_range ls_glibc_main_arena(struct ls_range data, const ls_ranges *readable);
-
-#endif

@@ -1,0 +1,26 @@
+/* Names, frames and stacks as text for a terminal or a log. */
+#ifndef LS_WRITERS_STACK_TEXT_H
+#define LS_WRITERS_STACK_TEXT_H
+
+#include "scanner/writers/text.h"
+
+/* Writes text that came from a program or a file. Control characters and bytes that are not UTF-8
+ * are spelled \xNN, and the text cannot pass for the head of a leak record. */
+void ls_write_harmless(struct ls_output *out, const char *text);
+
+/* "FUNCTION FILE:LINE" for the frame's symbol number `symbol`, or as much of it as is known, with
+ * the module and offset in place of a file. A frame without symbols takes 0. No newline. */
+void ls_write_place(struct ls_output *out, const struct ls_report *report,
+                    const struct ls_frame *frame, uint32_t symbol,
+                    const struct ls_text_style *style);
+
+/* A numbered line for each frame and inlined function, then a line if the stack was cut, and one
+ * for each of its modules that has been unloaded. */
+void ls_write_stack(struct ls_output *out, const struct ls_report *report,
+                    const struct ls_stack *stack, const struct ls_text_style *style);
+
+/* An order of stacks that is the same in every run of a program, for breaking ties. */
+int ls_compare_stacks(const struct ls_report *report, const struct ls_stack *left,
+                      const struct ls_stack *right);
+
+#endif
