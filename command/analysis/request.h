@@ -3,6 +3,7 @@
 #define LS_COMMAND_ANALYSIS_REQUEST_H
 
 #include "command/analysis/metric.h"
+#include "command/base/words.h"
 #include "scanner/base/output.h"
 
 struct ls_request;
@@ -26,11 +27,6 @@ struct ls_format {
     const char *name, *summary;
     ls_writer_fn *write;
     bool binary; /* Never written to a terminal. */
-};
-
-struct ls_words {
-    const char **items;
-    size_t count;
 };
 
 struct ls_request {

@@ -2,7 +2,8 @@
 #ifndef LS_COMMAND_BASE_ARGUMENTS_H
 #define LS_COMMAND_BASE_ARGUMENTS_H
 
-#include "command/analysis/request.h"
+#include "command/base/words.h"
+#include "scanner/base/output.h"
 #include "scanner/protocol/run.h"
 
 struct ls_flag {

@@ -2,6 +2,7 @@
 #ifndef LS_COMMAND_CLI_SHOW_H
 #define LS_COMMAND_CLI_SHOW_H
 
+#include "command/analysis/request.h"
 #include "command/base/arguments.h"
 
 #define LS_DEFAULT_METRIC "live-bytes"

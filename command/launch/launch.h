@@ -2,7 +2,7 @@
 #ifndef LS_COMMAND_LAUNCH_LAUNCH_H
 #define LS_COMMAND_LAUNCH_LAUNCH_H
 
-#include "command/analysis/request.h"
+#include "command/base/words.h"
 #include "command/launch/child.h"
 #include "command/launch/verdicts.h"
 

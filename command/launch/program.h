@@ -2,8 +2,8 @@
 #ifndef LS_COMMAND_LAUNCH_PROGRAM_H
 #define LS_COMMAND_LAUNCH_PROGRAM_H
 
-#include "command/analysis/request.h"
 #include "command/base/platform.h"
+#include "command/base/words.h"
 
 struct ls_program {
     const char *path;

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "command/base/arguments.h"
+#include "scanner/model/model.h"
 #include "scanner/protocol/live.h"
 
 #define LS_TIMEOUT_FLAG                                                                      \

@@ -22,6 +22,8 @@ const char *ls_ask_command(const struct ls_command *command, const char *subcomm
     static const char *const environment[] = {"DEBUGINFOD_URLS=", "LEAKSCAN_REPORT=0", NULL};
     if (!*command->path)
         return "the leakscan command was not found";
+    if (!command->may_start)
+        return "no process may be started";
     struct ls_buffer packed = {.arena = arena};
     if (question && !pack(question, &packed))
         return "out of memory";

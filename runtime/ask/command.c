@@ -1,9 +1,10 @@
 /* Finds the `leakscan` command. */
 #include <string.h>
 
-#include "runtime/check/job.h"
+#include "runtime/ask/naming.h"
 #include "runtime/options/settings.h"
 #include "runtime/stacks/modules.h"
+#include "runtime/task/task.h"
 #include "scanner/base/system.h"
 
 static const char *if_present(struct ls_arena *arena, const char *folder, size_t length,
@@ -50,5 +51,6 @@ struct ls_command ls_find_command(struct ls_arena *arena)
         path = on_search_path(arena, ls_settings.search_path);
     if (!path)
         path = on_search_path(arena, LEAKSCAN_INSTALLED_BIN);
-    return (struct ls_command){path ? path : "", (int)ls_settings.options.command_timeout_ms};
+    return (struct ls_command){path ? path : "", (int)ls_settings.options.command_timeout_ms,
+                               ls_task_may_start_processes()};
 }

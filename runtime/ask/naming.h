@@ -8,7 +8,10 @@
 struct ls_command {
     const char *path; /* "" if it was not found. */
     int patience_ms;
+    bool may_start;
 };
+
+struct ls_command ls_find_command(struct ls_arena *arena);
 
 /* Names every frame and demangles the roots' names. The command gives files, lines and inlined
  * functions; where it fails, function names come from the modules' symbol tables.

@@ -14,6 +14,7 @@
 #include "runtime/task/task.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
+#include "scanner/libc/threads.h"
 
 enum { TURN_RECHECK_MS = 1000, FLAGGING_STACK = 64 << 10 };
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "runtime/ask/baseline.h"
 #include "runtime/check/job.h"
 #include "runtime/check/standard_error.h"
 #include "runtime/host/platform.h"

@@ -6,6 +6,7 @@
 #include "runtime/stacks/frames.h"
 #include "runtime/stacks/modules.h"
 #include "runtime/stacks/store.h"
+#include "runtime/task/service.h"
 #include "runtime/task/task.h"
 
 enum { MOST_MARKING_THREADS = 8 };
@@ -70,7 +71,10 @@ static void describe_subject(struct ls_job *job)
     const struct ls_options *options = &ls_settings.options;
     struct ls_subject *subject = &job->subject;
     subject->table = &ls_runtime.table;
-    subject->world = &job->world;
+    subject->threads.items = job->world.threads.items;
+    subject->threads.count = job->world.threads.count;
+    subject->caller_is_ours = job->world.caller == ls_service_thread();
+    subject->own_stack = ls_service_stack();
     subject->root_kinds = root_kinds(options);
     subject->minimal_sections = options->minimal_sections;
     subject->unaligned = options->use_unaligned;

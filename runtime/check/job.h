@@ -5,6 +5,7 @@
 #include "runtime/ask/naming.h"
 #include "runtime/check/check.h"
 #include "runtime/stacks/translator.h"
+#include "runtime/stop/world.h"
 #include "runtime/threads/thread.h"
 #include "scanner/roots/scan.h"
 
@@ -68,7 +69,5 @@ void ls_job_conclude(struct ls_job *job);
 
 /* Adds holders for the leaks that have been classified. */
 void ls_job_add_leak_holders(struct ls_job *job);
-
-struct ls_command ls_find_command(struct ls_arena *arena);
 
 #endif

@@ -9,6 +9,7 @@
 #include "runtime/task/task.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
+#include "scanner/libc/threads.h"
 
 enum {
     ATTEMPTS = 4,

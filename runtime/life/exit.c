@@ -8,7 +8,7 @@
 #include "runtime/options/settings.h"
 #include "runtime/record/record.h"
 #include "scanner/base/system.h"
-#include "scanner/os/threads.h"
+#include "scanner/libc/threads.h"
 #include "scanner/protocol/run.h"
 
 enum { VERDICT_RECHECK_MS = 1000 };

@@ -13,6 +13,7 @@
 #include "runtime/record/roots.h"
 #include "runtime/threads/thread.h"
 #include "scanner/base/memory.h"
+#include "scanner/libc/threads.h"
 #include "scanner/protocol/run.h"
 
 /* The hook, and its caller, by which the loader's blocks are known. */

@@ -15,7 +15,6 @@ struct counters {
 
 static struct {
     _Alignas(LS_CACHE_LINE) _Atomic uint64_t lock;
-    const struct ls_thread *holder;
     struct ls_heap_level now;
     int64_t peak_bytes;
     uint64_t peak_number;
@@ -51,16 +50,16 @@ static struct counters *about_to_change(uint32_t stack)
     return counters;
 }
 
-static void lock(const struct ls_thread *thread)
+static void lock(struct ls_thread *thread)
 {
     if (!ls_is_only_thread())
         ls_lock(&profile.lock);
-    profile.holder = thread;
+    thread->held_lock = &profile.lock;
 }
 
-static void unlock(void)
+static void unlock(struct ls_thread *thread)
 {
-    profile.holder = NULL;
+    thread->held_lock = NULL;
     ls_unlock_with(&profile.lock, 0);
 }
 
@@ -91,7 +90,7 @@ void ls_profile_allocated(struct ls_thread *thread, const struct ls_block *block
         ls_timeline.peak_level = profile.now;
     }
     ls_timeline_advance(&profile.now);
-    unlock();
+    unlock(thread);
 }
 
 void ls_profile_freed(struct ls_thread *thread, const struct ls_block *block,
@@ -112,18 +111,12 @@ void ls_profile_freed(struct ls_thread *thread, const struct ls_block *block,
     ls_amount_add(&profile.now.live, (struct ls_amount){-one.bytes, -1});
     profile.now.usable -= usable_of(block);
     ls_timeline_advance(&profile.now);
-    unlock();
-}
-
-void ls_profile_release(const struct ls_thread *thread)
-{
-    if (profile.holder == thread)
-        unlock();
+    unlock(thread);
 }
 
 void ls_profile_after_fork(void)
 {
-    unlock();
+    ls_unlock_with(&profile.lock, 0);
 }
 
 struct ls_amount ls_profile_live(uint32_t stack)

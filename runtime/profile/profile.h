@@ -13,8 +13,6 @@ void ls_profile_allocated(struct ls_thread *thread, const struct ls_block *block
 void ls_profile_freed(struct ls_thread *thread, const struct ls_block *block,
                       uint32_t freeing_stack);
 
-/* Releases the lock if `thread`, which will never go on, holds it. */
-void ls_profile_release(const struct ls_thread *thread);
 void ls_profile_after_fork(void);
 
 /* Adds the profile to a report. Other threads must be stopped. */

@@ -9,6 +9,7 @@
 #include "runtime/stacks/own_stack.h"
 #include "runtime/task/task.h"
 #include "scanner/base/memory.h"
+#include "scanner/libc/threads.h"
 #include "scanner/table/update.h"
 
 /* Work that a signal handler could not do, because its thread was in the middle of the records. */

@@ -2,19 +2,10 @@
 #ifndef LS_RUNTIME_STOP_WORLD_H
 #define LS_RUNTIME_STOP_WORLD_H
 
-#include "cpu.h"
 #include "scanner/base/vector.h"
+#include "scanner/os/registers.h"
 
 enum ls_stop_method { LS_STOP_AUTO, LS_STOP_PTRACE, LS_STOP_SIGNALS };
-
-struct ls_stopped_thread {
-    uint64_t id;
-    uintptr_t thread_pointer;
-    struct ls_registers registers;
-    struct ls_bytes vector_registers;
-    /* The system's own. */
-    int how, pending_signal;
-};
 
 struct ls_world {
     /* Set by the caller. */

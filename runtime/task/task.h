@@ -16,6 +16,7 @@ const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool 
 /* Whether the caller, inside `work`, is such a task. Only a task can trace, copy and use threads.
  */
 bool ls_task_is_separate(void);
+bool ls_task_may_start_processes(void);
 
 /* Like fork, but unseen by the host. Returns 0 in the copy, its id, or a negative number. */
 int ls_task_copy(void);

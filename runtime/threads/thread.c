@@ -3,10 +3,9 @@
 #include "runtime/threads/thread.h"
 
 #include "hook_support.h"
-#include "runtime/profile/profile.h"
 #include "runtime/threads/capture.h"
 #include "scanner/base/memory.h"
-#include "scanner/os/threads.h"
+#include "scanner/libc/threads.h"
 
 enum { GATE_RECHECK_MS = 100 };
 
@@ -26,7 +25,9 @@ void ls_thread_recover(struct ls_thread *thread)
     if (thread->phase == LS_IN_RECORDS) {
         ls_table_writer_recover(&thread->writer);
         ls_memo_forget(&thread->memo);
-        ls_profile_release(thread);
+        if (thread->held_lock)
+            ls_unlock(thread->held_lock);
+        thread->held_lock = NULL;
     }
     thread->in_library = false;
     thread->phase = LS_OUTSIDE;

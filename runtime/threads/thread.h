@@ -21,6 +21,7 @@ struct ls_thread {
     uintptr_t argument; /* What the thread was started with, until it frees that. */
     struct ls_memo memo;
     uintptr_t last_allocation, last_frame; /* With profile=1. */
+    _Atomic uint64_t *volatile held_lock;  /* Other than a cell's. */
     struct ls_table_writer writer;
 
     _Atomic uint64_t id; /* 0 if the record is vacant. */

@@ -2,7 +2,7 @@
 #ifndef LS_LIBC_ALLOCATOR_H
 #define LS_LIBC_ALLOCATOR_H
 
-#include "scanner/os/threads.h"
+#include "scanner/libc/threads.h"
 #include "scanner/table/table.h"
 
 /* Adds its variables to `state` and the mappings that it carves blocks from to `heaps`. Gives

@@ -2,7 +2,7 @@
 #ifndef LS_MATCH_KNOWN_LEAKS_H
 #define LS_MATCH_KNOWN_LEAKS_H
 
-#include "runtime/ask/baseline.h"
+#include "scanner/model/baseline.h"
 
 /* Takes the leaks that `baseline` has too out of the report's totals. Each of its blocks excuses
  * at most one. Gives false when memory runs out; the report is then as it was. */

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "runtime/task/service.h"
 #include "scanner/base/file.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
@@ -156,7 +155,7 @@ bool ls_survey_open(struct ls_survey *survey, const struct ls_subject *subject,
     struct ls_range range;
     for (size_t cursor = 0; ls_memory_next_mapping(&cursor, &range);)
         ls_ranges_add(&survey->own, arena, range);
-    ls_ranges_add(&survey->own, arena, ls_service_stack());
+    ls_ranges_add(&survey->own, arena, subject->own_stack);
     ls_ranges_sort(&survey->own);
     ls_pages_open(&survey->pages, &subject->mappings, arena);
     find_readable(survey);

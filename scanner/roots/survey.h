@@ -2,22 +2,23 @@
 #ifndef LS_ROOTS_SURVEY_H
 #define LS_ROOTS_SURVEY_H
 
-#include "runtime/stop/world.h"
+#include "scanner/libc/threads.h"
 #include "scanner/mark/heap.h"
 #include "scanner/model/kinds.h"
-#include "scanner/os/threads.h"
+#include "scanner/os/registers.h"
 
 typedef LS_VECTOR(uintptr_t) ls_words;
 
 /* What only the runtime knows about the process. */
 struct ls_subject {
     const struct ls_table *table;
-    const struct ls_world *world;
+    LS_VECTOR(struct ls_stopped_thread) threads;
     ls_mappings mappings;
 
     /* The checking thread as it was at its call into leakscan, and the stack used since. */
     struct ls_stopped_thread caller;
-    struct ls_range caller_frames;
+    struct ls_range caller_frames, own_stack;
+    bool caller_is_ours;
 
     ls_ranges registered;
     ls_ranges own_variables; /* Those of leakscan, and of libraries that only it uses. */

@@ -1,5 +1,4 @@
 /* The roots of each thread: registers, the live part of its stack, and TLS. */
-#include "runtime/task/service.h"
 #include "scanner/base/sort.h"
 #include "scanner/roots/survey.h"
 #include "scanner/unwind/unwinder.h"
@@ -110,9 +109,9 @@ void ls_survey_threads(struct ls_survey *survey)
 {
     const struct ls_subject *subject = survey->subject;
     struct ls_address_space space = {&subject->mappings, &survey->readable};
-    if (subject->caller.id != ls_service_thread())
+    if (!subject->caller_is_ours)
         add_thread(survey, &subject->caller, space);
-    LS_FOR_EACH (state, &subject->world->threads)
+    LS_FOR_EACH (state, &subject->threads)
         add_thread(survey, state, space);
     ls_ranges_add(&survey->never_roots, survey->arena, subject->caller_frames);
 

@@ -2,8 +2,8 @@
 #ifndef LS_WRITERS_TEXT_H
 #define LS_WRITERS_TEXT_H
 
-#include "runtime/ask/baseline.h"
 #include "scanner/base/output.h"
+#include "scanner/model/baseline.h"
 
 /* Zeroed, it gives the plain report. */
 struct ls_text_style {

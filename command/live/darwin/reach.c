@@ -11,8 +11,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "runtime/task/darwin/live.h"
 #include "scanner/base/output.h"
+#include "scanner/protocol/darwin/listener_name.h"
 
 /* Anyone can make a file of such a name, and a killed process leaves its own behind. */
 static int connect_if_behind(const char *path, pid_t process)

@@ -1,7 +1,7 @@
 /* C++'s new and delete. The system's own are malloc and free, so these hooks only make the record
  * exact. Failures, and all calls in a program with operators of its own, go to the real ones. */
 #include "runtime/hooks/darwin/interpose.h"
-#include "scanner/libc/darwin/dyld.h"
+#include "scanner/os/darwin/mach.h"
 
 enum { PLAIN, ALIGNED };
 
@@ -63,7 +63,7 @@ bool ls_operators_are_replaced(void)
 {
     const uintptr_t originals[] = {OPERATORS(ORIGINAL, ORIGINAL)};
     for (size_t i = 0; i < LS_COUNT_OF(originals); i++)
-        if (originals[i] && !ls_range_has(ls_shared_cache(), originals[i]))
+        if (originals[i] && !ls_range_has(ls_shared_cache, originals[i]))
             return true;
     return false;
 }

@@ -4,7 +4,7 @@
 
 #include "runtime/hooks/darwin/interpose.h"
 #include "runtime/record/adoption.h"
-#include "scanner/os/threads.h"
+#include "scanner/libc/threads.h"
 
 /* To the calls with options, NULL is the default zone. */
 static bool is_system_zone(const malloc_zone_t *zone)

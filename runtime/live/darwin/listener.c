@@ -9,6 +9,7 @@
 #include "scanner/base/darwin/call.h"
 #include "scanner/base/output.h"
 #include "scanner/base/system.h"
+#include "scanner/protocol/darwin/listener_name.h"
 #include "scanner/protocol/message.h"
 
 static struct sockaddr_un address = {.sun_family = AF_UNIX};

@@ -4,6 +4,7 @@
 
 #include "runtime/task/service.h"
 #include "scanner/base/map.h"
+#include "scanner/libc/darwin/thread_memory.h"
 #include "scanner/os/darwin/mach.h"
 
 void ls_world_prepare(enum ls_stop_method method)

@@ -25,8 +25,4 @@ void ls_context_from_signal(struct ls_stopped_thread *thread, const ucontext_t *
 /* If the signal made a system call fail with EINTR, makes the call start again on return. */
 void ls_context_restart_call(ucontext_t *context, const struct ls_blocked_call *seen);
 
-/* Where glibc's record of a thread and the static TLS lie, given their sizes. */
-uintptr_t ls_context_descriptor(uintptr_t thread_pointer, size_t descriptor_size);
-struct ls_range ls_context_tls(uintptr_t descriptor, size_t descriptor_size, size_t static_size);
-
 #endif

@@ -114,13 +114,3 @@ void ls_context_restart_call(ucontext_t *context, const struct ls_blocked_call *
         context->uc_mcontext.pc = r.pc;
     }
 }
-
-uintptr_t ls_context_descriptor(uintptr_t thread_pointer, size_t descriptor_size)
-{
-    return thread_pointer - descriptor_size;
-}
-
-struct ls_range ls_context_tls(uintptr_t descriptor, size_t descriptor_size, size_t static_size)
-{
-    return (struct ls_range){descriptor, descriptor + descriptor_size + static_size};
-}

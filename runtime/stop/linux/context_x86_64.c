@@ -161,15 +161,3 @@ void ls_context_restart_call(ucontext_t *context, const struct ls_blocked_call *
     r[REG_RAX] = number;
     r[REG_RIP] -= SYSCALL_LENGTH;
 }
-
-uintptr_t ls_context_descriptor(uintptr_t thread_pointer, size_t descriptor_size)
-{
-    (void)descriptor_size;
-    return thread_pointer;
-}
-
-struct ls_range ls_context_tls(uintptr_t descriptor, size_t descriptor_size, size_t static_size)
-{
-    return (struct ls_range){descriptor + descriptor_size - static_size,
-                             descriptor + descriptor_size};
-}

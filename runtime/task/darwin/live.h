@@ -5,9 +5,6 @@
 
 #include "scanner/base/common.h"
 
-/* With the process id. Something random follows. */
-#define LS_LISTENER_PREFIX "/tmp/.leakscan.%d."
-
 /* Moves a new descriptor out of the program's way and makes it non-blocking. It passes on a negated
  * errno value. */
 int ls_service_adopt(int fd);

@@ -12,7 +12,7 @@
 #include "runtime/task/task.h"
 #include "scanner/base/darwin/call.h"
 #include "scanner/base/system.h"
-#include "scanner/os/threads.h"
+#include "scanner/libc/threads.h"
 
 enum { HIGHEST_DESCRIPTOR = 4095, LONGEST_WAIT_MS = 100 };
 enum { STARTED, STARTING };

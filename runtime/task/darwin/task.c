@@ -10,7 +10,6 @@
 
 #include "scanner/base/darwin/call.h"
 #include "scanner/base/memory.h"
-#include "scanner/os/darwin/mach.h"
 
 enum { CHECK_STACK = 512 << 10 };
 
@@ -34,11 +33,6 @@ const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool 
         LS_CALL(fcntl(kept_fd, F_SETNOSIGPIPE, 0));
     ls_signals_restore(signals);
     return NULL;
-}
-
-bool ls_task_may_start_processes(void)
-{
-    return !processes_forbidden;
 }
 
 bool ls_task_is_separate(void)
@@ -102,4 +96,9 @@ uint64_t ls_signals_hold(void)
 void ls_signals_restore(uint64_t held)
 {
     pthread_sigmask(SIG_SETMASK, &(sigset_t){(sigset_t)held}, NULL);
+}
+
+bool ls_task_may_start_processes(void)
+{
+    return !processes_forbidden;
 }

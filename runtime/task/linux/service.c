@@ -19,8 +19,8 @@
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/system.h"
 #include "scanner/libc/glibc/symbols.h"
+#include "scanner/libc/threads.h"
 #include "scanner/os/linux/proc.h"
-#include "scanner/os/threads.h"
 
 enum {
     /* An unusual size, so that a forked child is given its parent's stack again without malloc. */

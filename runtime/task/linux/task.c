@@ -18,7 +18,7 @@
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
 #include "scanner/libc/glibc/symbols.h"
-#include "scanner/os/threads.h"
+#include "scanner/libc/threads.h"
 
 enum {
     TASK_STACK = 512 << 10,
@@ -222,6 +222,12 @@ const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool 
 }
 
 bool ls_task_is_separate(void)
+{
+    return is_separate;
+}
+
+/* A child of the program's own thread would send it SIGCHLD. */
+bool ls_task_may_start_processes(void)
 {
     return is_separate;
 }

@@ -11,7 +11,4 @@ void ls_dyld_watch(void (*unloading)(const void *handle));
 /* Whether some image could not be listed, so that its variables would not be scanned by section. */
 bool ls_dyld_missed_an_image(void);
 
-/* Where the system's libraries are. */
-struct ls_range ls_shared_cache(void);
-
 #endif

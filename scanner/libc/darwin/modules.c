@@ -8,6 +8,7 @@
 #include "scanner/base/system.h"
 #include "scanner/libc/darwin/dyld.h"
 #include "scanner/libc/darwin/image_list.h"
+#include "scanner/os/darwin/mach.h"
 
 /* From <mach-o/dyld_priv.h>. */
 const char *dyld_image_path_containing_address(const void *address);
@@ -22,7 +23,6 @@ struct debugger_interface {
 };
 
 static struct ls_image_list images;
-static struct ls_range shared_cache;
 static const void *dyld_header;
 static void (*on_unloading)(const void *handle);
 static atomic_bool missed;
@@ -59,7 +59,7 @@ void ls_dyld_watch(void (*unloading)(const void *handle))
 {
     size_t length = 0;
     uintptr_t start = (uintptr_t)_dyld_get_shared_cache_range(&length);
-    shared_cache = (struct ls_range){start, start + length};
+    ls_shared_cache = (struct ls_range){start, start + length};
     on_unloading = unloading;
     dyld_header = find_dyld();
     missed = !ls_image_list_add(&images, dyld_header, "/usr/lib/dyld");
@@ -70,11 +70,6 @@ void ls_dyld_watch(void (*unloading)(const void *handle))
 bool ls_dyld_missed_an_image(void)
 {
     return missed;
-}
-
-struct ls_range ls_shared_cache(void)
-{
-    return shared_cache;
 }
 
 bool ls_module_at(uintptr_t address, struct ls_loaded_module *module)

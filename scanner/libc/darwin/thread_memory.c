@@ -1,13 +1,16 @@
 /* Threads as libpthread keeps them. The thread pointer is the pthread_t. Its functions take a lock
  * to tell of another thread, so the record is read directly. */
 #include <crt_externs.h>
+#include <libproc.h>
 #include <limits.h>
 #include <pthread.h>
 
 #include "cpu.h"
+#include "scanner/base/darwin/call.h"
+#include "scanner/base/system.h"
 #include "scanner/libc/darwin/image_list.h"
-#include "scanner/os/darwin/mach.h"
-#include "scanner/os/threads.h"
+#include "scanner/libc/darwin/thread_memory.h"
+#include "scanner/libc/threads.h"
 
 /* From <pthread/private.h>; it exists for debuggers. */
 extern const struct {
@@ -120,4 +123,18 @@ void ls_idle_threads_find(struct ls_idle_threads *idle, const ls_ranges *running
     (void)space;
     (void)arena;
     *idle = (struct ls_idle_threads){0};
+}
+
+bool ls_threads_are_several(void)
+{
+    struct proc_taskinfo info;
+    return LS_CALL(proc_pidinfo(ls_system_pid(), PROC_PIDTASKINFO, 0, &info, sizeof info)) !=
+               sizeof info ||
+           info.pti_threadnum > 1;
+}
+
+/* The count is the kernel's own. */
+bool ls_threads_are_miscounted(void)
+{
+    return false;
 }

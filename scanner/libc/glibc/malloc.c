@@ -4,6 +4,7 @@
 #include "scanner/base/system.h"
 #include "scanner/libc/allocator.h"
 #include "scanner/libc/glibc/symbols.h"
+#include "scanner/libc/threads.h"
 
 enum {
     /* struct malloc_state, in words from its first bin. */

@@ -2,12 +2,12 @@
  * debuggers; what those leave out is recognised by its shape. */
 #include <sys/resource.h>
 
-#include "runtime/stop/linux/context.h"
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/sort.h"
 #include "scanner/base/system.h"
 #include "scanner/libc/glibc/symbols.h"
-#include "scanner/os/threads.h"
+#include "scanner/libc/glibc/tls.h"
+#include "scanner/libc/threads.h"
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 extern void *__libc_stack_end;
@@ -60,6 +60,14 @@ bool ls_threads_are_several(void)
     return !glibc.thread_count || __atomic_load_n(glibc.thread_count, __ATOMIC_RELAXED) > 1;
 }
 
+bool ls_threads_are_miscounted(void)
+{
+    /* A folder has two links, and one for each folder in it. */
+    struct ls_file_status threads;
+    return ls_threads_are_several() && ls_system_path_status("/proc/self/task", &threads) == 0 &&
+           threads.links == 3;
+}
+
 static uintptr_t word_at(const ls_ranges *readable, uintptr_t address)
 {
     bool safe = address % sizeof(uintptr_t) == 0 &&
@@ -69,12 +77,12 @@ static uintptr_t word_at(const ls_ranges *readable, uintptr_t address)
 
 static uintptr_t descriptor_of(uintptr_t thread_pointer)
 {
-    return ls_context_descriptor(thread_pointer, glibc.descriptor_size);
+    return ls_glibc_descriptor(thread_pointer, glibc.descriptor_size);
 }
 
 static struct ls_range tls_of(uintptr_t descriptor)
 {
-    return ls_context_tls(descriptor, glibc.descriptor_size, glibc.static_size);
+    return ls_glibc_tls(descriptor, glibc.descriptor_size, glibc.static_size);
 }
 
 /* The descriptor lies at the top of its stack, and holds that stack's address and size. */

@@ -12,7 +12,6 @@
 #include "scanner/base/darwin/call.h"
 #include "scanner/base/output.h"
 #include "scanner/base/system.h"
-#include "scanner/os/darwin/mach.h"
 
 /* Returns 0 or an errno value. The helper gets none of the program's descriptors. */
 static int spawn(pid_t *helper, const char *const argv[], const char *const environment[], int end)
@@ -88,8 +87,7 @@ const char *ls_helper_run(const char *const argv[], const char *const environmen
                           struct ls_bytes *output)
 {
     *output = (struct ls_bytes){0};
-    if (!ls_task_may_start_processes())
-        return "starting processes is turned off";
+
     int ends[2] = {-1, -1};
     int error = (int)LS_CALL(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
     if (error)

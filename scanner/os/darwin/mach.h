@@ -4,7 +4,11 @@
 
 #include <mach/mach.h>
 
-#include "runtime/stop/world.h"
+#include "scanner/base/arena.h"
+#include "scanner/os/registers.h"
+
+/* Where the system's libraries are, which the loader tells. */
+extern struct ls_range ls_shared_cache;
 
 struct ls_region_info {
     struct ls_range range;
@@ -22,11 +26,5 @@ kern_return_t ls_read_registers(thread_t port, struct ls_stopped_thread *thread,
 /* A thread's state of one flavour, in the arena. It is empty if the processor has none. */
 struct ls_bytes ls_thread_state(thread_t port, thread_state_flavor_t flavor,
                                 mach_msg_type_number_t count, struct ls_arena *arena);
-
-/* The thread pointer for the address of a thread's keys, which is what the kernel knows. */
-uintptr_t ls_thread_pointer_from_keys(uintptr_t keys);
-
-/* False inside ls_task_run() without `may_separate`. */
-bool ls_task_may_start_processes(void);
 
 #endif

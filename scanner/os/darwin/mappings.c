@@ -6,13 +6,13 @@
 
 #include "scanner/base/darwin/call.h"
 #include "scanner/base/system.h"
-#include "scanner/libc/allocator.h"
-#include "scanner/libc/darwin/dyld.h"
 #include "scanner/os/darwin/mach.h"
 #include "scanner/os/darwin/regions.h"
 
 #define AGREES(name, value) static_assert(VM_##name == (value), "VM_" #name " has changed");
 LS_MACH_CONSTANTS(AGREES)
+
+struct ls_range ls_shared_cache;
 
 kern_return_t ls_region_from(uintptr_t address, struct ls_region_info *region)
 {
@@ -42,7 +42,7 @@ static struct ls_mapping describe(const struct ls_region_info *found, struct ls_
         .has_file = found->info.external_pager,
         .shared_with_children = found->info.inheritance == VM_INHERIT_SHARE,
         .nested = found->depth > 0,
-        .in_shared_cache = ls_range_has(ls_shared_cache(), found->range.start)};
+        .in_shared_cache = ls_range_has(ls_shared_cache, found->range.start)};
     struct ls_mapping mapping = {.readable = found->info.protection & VM_PROT_READ,
                                  .writable = found->info.protection & VM_PROT_WRITE,
                                  .executable = found->info.protection & VM_PROT_EXECUTE};
@@ -89,16 +89,4 @@ bool ls_is_readable(uintptr_t address)
     vm_size_t size = 0;
     return vm_read_overwrite(mach_task_self(), address, sizeof byte, (vm_address_t)&byte, &size) ==
            KERN_SUCCESS;
-}
-
-/* libmalloc's variables are left out as those of any library that is only an allocator. */
-bool ls_system_allocator_memory(const struct ls_table *table, struct ls_address_space space,
-                                ls_ranges *state, ls_ranges *heaps, struct ls_arena *arena)
-{
-    (void)table;
-    (void)state;
-    LS_FOR_EACH (mapping, space.mappings)
-        if (ls_is_malloc_mapping(mapping))
-            ls_ranges_add(heaps, arena, mapping->range);
-    return true;
 }

@@ -33,18 +33,6 @@ bool ls_thread_has_ended(uint64_t id)
     return ask(ls_system_pid(), PROC_PIDTHREADID64INFO, id, &info, sizeof info) == -ESRCH;
 }
 
-bool ls_threads_are_several(void)
-{
-    struct proc_taskinfo info;
-    return ask(ls_system_pid(), PROC_PIDTASKINFO, 0, &info, sizeof info) || info.pti_threadnum > 1;
-}
-
-/* The count is the kernel's own. */
-bool ls_threads_are_miscounted(void)
-{
-    return false;
-}
-
 const char *ls_thread_name(int process, uint64_t id, struct ls_arena *arena)
 {
     struct proc_threadinfo info;

@@ -9,7 +9,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "runtime/task/task.h"
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/system.h"
 #include "scanner/base/vector.h"
@@ -90,9 +89,6 @@ const char *ls_helper_run(const char *const argv[], const char *const environmen
                           struct ls_bytes *output)
 {
     *output = (struct ls_bytes){0};
-    /* A child of the program's own thread would send it SIGCHLD. */
-    if (!ls_task_is_separate())
-        return "no process may be started";
     char *stack = ls_arena_alloc(arena, LAUNCH_STACK, 1);
     int sockets[2] = {-1, -1};
     long error = stack ? ls_syscall(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets)

@@ -25,14 +25,6 @@ bool ls_thread_has_ended(uint64_t id)
     return ls_syscall(SYS_tgkill, ls_system_pid(), id, 0) == -ESRCH;
 }
 
-bool ls_threads_are_miscounted(void)
-{
-    /* A folder has two links, and one for each folder in it. */
-    struct ls_file_status threads;
-    return ls_threads_are_several() && ls_system_path_status("/proc/self/task", &threads) == 0 &&
-           threads.links == 3;
-}
-
 const char *ls_thread_name(int process, uint64_t id, struct ls_arena *arena)
 {
     char name[64];
