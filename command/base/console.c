@@ -49,9 +49,9 @@ void ls_survive_failed_writes(void)
 
 int ls_finish_output(struct ls_output *out)
 {
-    int error = ls_output_flush(out);
-    if (error && error != EPIPE)
-        return ls_fail("cannot write to standard output: %s", strerror(error));
+    ls_error error = ls_output_flush(out);
+    if (error && ls_error_number(error) != EPIPE)
+        return ls_fail("cannot write to standard output: %s", error);
     return 0;
 }
 

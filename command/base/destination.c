@@ -9,9 +9,9 @@
 #include "command/base/console.h"
 #include "scanner/base/system.h"
 
-static int cannot_write(const char *path, int error)
+static int cannot_write(const char *path, ls_error error)
 {
-    return ls_fail("cannot write %s: %s", path, strerror(error));
+    return ls_fail("cannot write %s: %s", path, error);
 }
 
 int ls_destination_open(struct ls_destination *destination, const char *path)
@@ -29,7 +29,7 @@ int ls_destination_open(struct ls_destination *destination, const char *path)
     struct stat status;
     bool is_pipe = lstat(path, &status) == 0 && S_ISFIFO(status.st_mode);
     int waiting = is_pipe ? open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW) : -1;
-    int error = ls_new_file_open(file, path);
+    ls_error error = ls_new_file_open(file, path);
     if (waiting >= 0) {
         fcntl(file->fd, F_SETFL, 0);
         close(waiting);
@@ -47,8 +47,8 @@ int ls_destination_close(struct ls_destination *destination, const char *failure
     }
     if (destination->is_standard_output)
         return ls_finish_output(&file->out);
-    int error = ls_new_file_commit(file);
-    return error && error != EPIPE ? cannot_write(file->path, error) : 0;
+    ls_error error = ls_new_file_commit(file);
+    return error && ls_error_number(error) != EPIPE ? cannot_write(file->path, error) : 0;
 }
 
 int ls_destination_try(const char *path)

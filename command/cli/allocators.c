@@ -126,13 +126,13 @@ static const char *find_peak(struct comparison *comparison, const char *folder,
                              struct ls_allocator_peak *best)
 {
     struct ls_arena *arena = comparison->arena;
-    const char *problem = "it left no profile";
+    ls_error problem = "it left no profile";
     glob_t files = {0};
     glob(ls_arena_format(arena, "%s/*.json", folder), 0, NULL, &files);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         struct ls_arena scratch = {0};
         struct ls_report report;
-        const char *error = ls_load_snapshot(files.gl_pathv[i], &report, &scratch);
+        ls_error error = ls_load_snapshot(files.gl_pathv[i], &report, &scratch);
         if (error || report.problems.count)
             problem = ls_arena_format(arena, "%s", error ? error : report.problems.items[0]);
         else
@@ -166,7 +166,7 @@ static void record(struct comparison *comparison, const char *library, const cha
     struct ls_arena *arena = comparison->arena;
     const char *name = library ? ls_file_name(library) : "its own allocator";
     struct ls_allocator_peak peak = {0};
-    const char *problem =
+    ls_error problem =
         outcome->unchecked ? outcome->unchecked : find_peak(comparison, folder, &peak);
     /* A library with an awkward name is preloaded through a link, which is gone by now. */
     if (!problem && library && *peak.allocator && access(peak.allocator, F_OK) != 0)

@@ -25,7 +25,7 @@ static void show_busy(void)
 }
 
 /* An error is an answer too, since the runtime reads no standard error. */
-static int answer(const struct ls_report *report, const char *error, const struct ls_arena *arena)
+static int answer(const struct ls_report *report, ls_error error, const struct ls_arena *arena)
 {
     struct ls_output out;
     ls_output_to_fd(&out, STDOUT_FILENO);
@@ -41,9 +41,8 @@ static int name_frames(const struct ls_arguments *arguments)
     struct ls_arena *arena = arguments->arena;
     struct ls_bytes question;
     struct ls_report report;
-    int failure = ls_file_read_fd(STDIN_FILENO, LARGEST_QUESTION, arena, &question);
-    const char *error =
-        failure ? ls_system_error_text(failure) : ls_wire_read(question, arena, &report);
+    ls_error failure = ls_file_read_fd(STDIN_FILENO, LARGEST_QUESTION, arena, &question);
+    ls_error error = failure ? failure : ls_wire_read(question, arena, &report);
     if (!error)
         ls_symbolize_with_progress(&report, NULL, show_busy, arena);
     return answer(&report, error, arena);
@@ -78,7 +77,7 @@ static int read_baseline(const struct ls_arguments *arguments)
     struct ls_arena *arena = arguments->arena;
     const char *path = arguments->operands.items[0];
     struct ls_report report;
-    const char *error = ls_load_snapshot(path, &report, arena);
+    ls_error error = ls_load_snapshot(path, &report, arena);
     if (!error && report.is_difference)
         error = ls_arena_format(arena, "%s is a difference of two snapshots, not a check", path);
     if (!error)

@@ -68,7 +68,7 @@ static int run(const struct ls_arguments *arguments)
         ls_destination_try(save_path) || ls_destination_try(output))
         return LS_STATUS_USAGE;
     struct ls_report report;
-    const char *problem =
+    ls_error problem =
         ls_target_ask(&target, ls_flag_value(arguments, "new") ? LS_LIVE_ASK_NEW : LS_LIVE_ASK_ALL,
                       &report, arguments->arena);
     if (!problem)

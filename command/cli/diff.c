@@ -16,9 +16,9 @@ static int run(const struct ls_arguments *arguments)
         status = ls_show_load(&show, paths[1], &after);
     if (status)
         return status;
-    const char *error = ls_subtract_reports((struct ls_named_report){paths[0], &before},
-                                            (struct ls_named_report){paths[1], &after}, &difference,
-                                            arguments->arena);
+    ls_error error = ls_subtract_reports((struct ls_named_report){paths[0], &before},
+                                         (struct ls_named_report){paths[1], &after}, &difference,
+                                         arguments->arena);
     return error ? ls_fail("%s", error) : ls_show_write(&show, &difference);
 }
 

@@ -12,7 +12,7 @@ static int add_snapshot(struct ls_sum *sum, const char *path, size_t *profiles)
 {
     struct ls_arena scratch = {0};
     struct ls_report report;
-    const char *error = ls_load_snapshot(path, &report, &scratch);
+    ls_error error = ls_load_snapshot(path, &report, &scratch);
     if (!error) {
         ls_warn_if_only_new(path, &report);
         struct ls_term term = {&report, path, ls_stack_keys(&report, &scratch), false};
@@ -37,7 +37,7 @@ static int run(const struct ls_arguments *arguments)
         if (status)
             return status;
     }
-    const char *error = ls_sum_finish(&sum);
+    ls_error error = ls_sum_finish(&sum);
     if (error)
         return ls_fail("%s", error);
     if (profiles && !sum.report.profiled)

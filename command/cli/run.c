@@ -43,7 +43,7 @@ static const char *refuse_pipe(const char *path, struct ls_arena *arena)
 static const char *validate_baseline(const char *path, struct ls_arena *arena)
 {
     struct ls_report report;
-    const char *error = refuse_pipe(path, arena);
+    ls_error error = refuse_pipe(path, arena);
     error = error ? error : ls_load_snapshot(path, &report, arena);
     if (!error)
         ls_warn_if_only_new(path, &report);
@@ -56,9 +56,9 @@ static const char *validate_suppressions(const char *path, struct ls_arena *aren
     if (refusal)
         return refusal;
     struct ls_bytes text;
-    int error = ls_file_read(path, LARGEST_SUPPRESSIONS, arena, &text);
+    ls_error error = ls_file_read(path, LARGEST_SUPPRESSIONS, arena, &text);
     if (error)
-        return ls_arena_format(arena, "%s: %s", path, strerror(error));
+        return ls_arena_format(arena, "%s: %s", path, error);
     return ls_suppressions_parse(&(struct ls_suppressions){0}, text, path, arena);
 }
 
@@ -79,7 +79,7 @@ static bool pass_file(struct ls_launch *launch, const struct ls_arguments *argum
         return false;
     }
     struct ls_arena scratch = {0};
-    const char *error = validate(path, &scratch);
+    ls_error error = validate(path, &scratch);
     if (error)
         ls_say("%s", error);
     ls_arena_release(&scratch);

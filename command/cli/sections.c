@@ -58,7 +58,7 @@ static int show_slice(struct ls_output *out, const char *path, struct ls_bytes f
                       bool minimal)
 {
     struct ls_image image;
-    const char *error = ls_image_open_slice(&image, file, index);
+    ls_error error = ls_image_open_slice(&image, file, index);
     uint32_t count = ls_image_slice_count(file);
     if (error && count > 1)
         return ls_fail("%s, slice %u: %s", path, index + 1, error);
@@ -75,9 +75,9 @@ static int run_sections(const struct ls_arguments *arguments)
 {
     const char *path = arguments->operands.items[0];
     struct ls_bytes file;
-    int error = ls_file_map(path, &file);
+    ls_error error = ls_file_map(path, &file);
     if (error)
-        return ls_fail("cannot read %s: %s", path, strerror(error));
+        return ls_fail("cannot read %s: %s", path, error);
     struct ls_output out;
     ls_output_to_fd(&out, STDOUT_FILENO);
     int status = 0;

@@ -168,7 +168,7 @@ void ls_warn_if_only_new(const char *path, const struct ls_report *report)
 int ls_show_load(const struct ls_show *show, const char *path, struct ls_report *report)
 {
     const struct ls_request *request = &show->request;
-    const char *error = ls_load_snapshot(path, report, request->arena);
+    ls_error error = ls_load_snapshot(path, report, request->arena);
     if (error)
         return ls_fail("%s", error);
     if (ls_show_require_figures(show, path, report))

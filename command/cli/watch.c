@@ -40,7 +40,7 @@ static bool read_count(const struct ls_arguments *arguments, const char *name, s
 static bool check_once(struct watch *watch, struct ls_arena *arena)
 {
     struct ls_report report;
-    const char *problem = ls_target_ask(&watch->target, LS_LIVE_ASK_PEEK, &report, arena);
+    ls_error problem = ls_target_ask(&watch->target, LS_LIVE_ASK_PEEK, &report, arena);
     if (problem && watch->target.has_ended && watch->growth.checks) {
         ls_say("process %d has ended", (int)watch->target.pid);
         return false;
@@ -62,7 +62,7 @@ static bool check_once(struct watch *watch, struct ls_arena *arena)
     ls_symbolize_report(&report, NULL, arena);
     ls_narrow_report(&report, &request);
     ls_growth_add(&watch->growth, &request, watch->rows);
-    return ls_output_flush(request.out) == 0;
+    return !ls_output_flush(request.out);
 }
 
 static void pause_between_checks(const struct watch *watch)

@@ -42,7 +42,7 @@ const char *ls_subtract_reports(struct ls_named_report before, struct ls_named_r
     struct ls_sum sum = {.arena = arena};
     const struct ls_term terms[] = {{after.report, after.name, later.stack_keys, false},
                                     {before.report, before.name, earlier.stack_keys, true}};
-    const char *error = NULL;
+    ls_error error = NULL;
     for (size_t at = 0; !error && at < LS_COUNT_OF(terms); at++)
         error = ls_sum_add(&sum, &terms[at], &scratch);
     if (!error)

@@ -13,7 +13,7 @@ static void pump(struct ls_gzip *gzip, int flush)
     } while (!gzip->stream.avail_out);
 }
 
-static int take(void *context, const void *data, size_t size)
+static ls_error take(void *context, const void *data, size_t size)
 {
     struct ls_gzip *gzip = context;
     gzip->stream.next_in = data;

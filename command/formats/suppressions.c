@@ -102,7 +102,7 @@ static void write_record(const struct ls_request *request, struct ls_leak_record
     entry->bytes.count = 0;
     ls_output_to_buffer(&out, entry);
     write_entry(&out, request, record);
-    if (ls_output_flush(&out) != 0)
+    if (ls_output_flush(&out))
         return;
     /* Entries have no lines in them, so one can serve several records. */
     uint64_t key = ls_hash_bytes(entry->bytes.items, entry->bytes.count, 0);

@@ -78,7 +78,7 @@ static const char *dial(struct call *call)
         target->pid = ls_process_behind(target->pid);
         call->connection = ls_reach(target->pid);
         int error = errno;
-        const char *problem = call->connection < 0 ? reason_to_give_up(call) : NULL;
+        ls_error problem = call->connection < 0 ? reason_to_give_up(call) : NULL;
         if (call->connection >= 0 || problem)
             return problem;
         if (error != ENOENT && error != EAGAIN)
@@ -117,7 +117,7 @@ static const char *converse(struct call *call, enum ls_live_kind question)
     /* If this fails, a refusal may be waiting. */
     (void)send(call->connection, bytes, sizeof bytes, MSG_NOSIGNAL);
     while (call->received < sizeof call->answer) {
-        const char *problem = NULL;
+        ls_error problem = NULL;
         if (poll(&(struct pollfd){call->connection, POLLIN, 0}, 1, POLL_MS) <= 0) {
             problem = reason_to_give_up(call);
         } else if (!receive(call)) {
@@ -164,7 +164,7 @@ const char *ls_target_ask(struct ls_target *target, enum ls_live_kind question,
                           struct ls_report *report, struct ls_arena *arena)
 {
     struct call call = {target, arena, ls_system_monotonic_ns(), -1, -1, 0, 0, {0}};
-    const char *problem = dial(&call);
+    ls_error problem = dial(&call);
     if (!problem)
         problem = converse(&call, question);
     if (!problem)

@@ -21,7 +21,7 @@ enum { LS_SCHEMA_DEPTH = 8 };
 struct ls_builder {
     struct ls_report *report;
     struct ls_arena *arena;
-    const char *error; /* Names the member. Further tokens are ignored. */
+    ls_error error; /* Names the member. Further tokens are ignored. */
 
     struct ls_build_level levels[LS_SCHEMA_DEPTH];
     unsigned depth;

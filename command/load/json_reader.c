@@ -18,7 +18,7 @@ struct reader {
     unsigned depth;
     bool started;
     uint64_t offset, last_token_offset; /* Of chunks. */
-    const char *error;
+    ls_error error;
 };
 
 static int emit(void *context, enum ls_token_kind kind, const void *text, size_t length)
@@ -163,7 +163,7 @@ static const char *feed(struct reader *reader, int fd, yajl_handle parser, unsig
             return strerror((int)-got);
         size_t size = (size_t)got;
         size_t skipped = 0;
-        const char *error = reader->offset ? NULL : recognise_other_form(chunk, size);
+        ls_error error = reader->offset ? NULL : recognise_other_form(chunk, size);
         if (error)
             return error;
         while (!reader->offset && begins_with(chunk + skipped, size - skipped, byte_order_mark))
@@ -183,9 +183,9 @@ static const char *feed(struct reader *reader, int fd, yajl_handle parser, unsig
 const char *ls_json_read(int fd, ls_token_fn *take, void *context, struct ls_arena *arena)
 {
     struct ls_file_status file;
-    const char *error = ls_system_status(fd, &file) == 0 && file.kind == LS_FILE_REGULAR
-                            ? check_size(file.size, arena)
-                            : NULL;
+    ls_error error = ls_system_status(fd, &file) == 0 && file.kind == LS_FILE_REGULAR
+                         ? check_size(file.size, arena)
+                         : NULL;
     if (error)
         return error;
     struct reader reader = {.take = take, .context = context, .arena = arena};

@@ -72,7 +72,7 @@ static bool take_token(void *context, const struct ls_token *token)
 static const char *read_report(int fd, struct ls_report *report, struct ls_arena *arena)
 {
     struct loader loader = {.builder = {.report = report, .arena = arena}};
-    const char *error = ls_json_read(fd, take_token, &loader, arena);
+    ls_error error = ls_json_read(fd, take_token, &loader, arena);
     if (error)
         return error;
     if (loader.is_foreign || !loader.has_format)
@@ -92,7 +92,7 @@ static const char *read_report(int fd, struct ls_report *report, struct ls_arena
     return ls_validate_report(report, arena);
 }
 
-static const char *explain(const char *name, const char *error, struct ls_arena *arena)
+static const char *explain(const char *name, ls_error error, struct ls_arena *arena)
 {
     if (!error && !arena->failed)
         return NULL;
@@ -116,7 +116,7 @@ const char *ls_load_snapshot(const char *path, struct ls_report *report, struct 
     int fd = ls_system_open(path, O_RDONLY, 0);
     if (fd < 0)
         return explain(path, strerror(-fd), arena);
-    const char *error = ls_load_snapshot_from(fd, path, report, arena);
+    ls_error error = ls_load_snapshot_from(fd, path, report, arena);
     ls_system_close(fd);
     return error;
 }

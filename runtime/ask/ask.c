@@ -11,12 +11,12 @@ static bool pack(const struct ls_report *question, struct ls_buffer *packed)
         return false;
     ls_output_to_buffer(out, packed);
     ls_wire_write_report(out, question);
-    return ls_output_flush(out) == 0;
+    return !ls_output_flush(out);
 }
 
-const char *ls_ask_command(const struct ls_command *command, const char *subcommand,
-                           const char *operand, const struct ls_report *question,
-                           struct ls_arena *arena, struct ls_report *answer)
+ls_error ls_ask_command(const struct ls_command *command, const char *subcommand,
+                        const char *operand, const struct ls_report *question,
+                        struct ls_arena *arena, struct ls_report *answer)
 {
     /* Without LD_PRELOAD the command is not checked in turn, and libdw stays off the network. */
     static const char *const environment[] = {"DEBUGINFOD_URLS=", "LEAKSCAN_REPORT=0", NULL};
@@ -30,7 +30,6 @@ const char *ls_ask_command(const struct ls_command *command, const char *subcomm
     const char *const argv[] = {command->path, subcommand, "--", operand, NULL};
     struct ls_bytes input = {packed.bytes.items, packed.bytes.count};
     struct ls_bytes output = {0};
-    const char *error =
-        ls_helper_run(argv, environment, input, command->patience_ms, arena, &output);
+    ls_error error = ls_helper_run(argv, environment, input, command->patience_ms, arena, &output);
     return error ? error : ls_wire_read(output, arena, answer);
 }

@@ -4,13 +4,13 @@
 #include "scanner/match/known_leaks.h"
 #include "scanner/protocol/wire.h"
 
-const char *ls_baseline_apply(struct ls_report *report, const char *path,
-                              const struct ls_command *command, struct ls_arena *arena,
-                              struct ls_baseline_outcome *outcome)
+ls_error ls_baseline_apply(struct ls_report *report, const char *path,
+                           const struct ls_command *command, struct ls_arena *arena,
+                           struct ls_baseline_outcome *outcome)
 {
     *outcome = (struct ls_baseline_outcome){0};
     struct ls_report baseline;
-    const char *error =
+    ls_error error =
         ls_ask_command(command, LS_WIRE_BASELINE_SUBCOMMAND, path, NULL, arena, &baseline);
     if (error)
         return error;

@@ -6,10 +6,10 @@
 #include "scanner/model/baseline.h"
 
 /* Takes the leaks that the snapshot at `path` already has out of a named report's totals.
- * The command reads the snapshot. Returns NULL, or why that failed; the report is then as it was.
+ * The command reads the snapshot. After a failure the report is as it was.
  */
-const char *ls_baseline_apply(struct ls_report *report, const char *path,
-                              const struct ls_command *command, struct ls_arena *arena,
-                              struct ls_baseline_outcome *outcome);
+ls_error ls_baseline_apply(struct ls_report *report, const char *path,
+                           const struct ls_command *command, struct ls_arena *arena,
+                           struct ls_baseline_outcome *outcome);
 
 #endif

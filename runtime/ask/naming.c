@@ -7,8 +7,8 @@
 #include "scanner/names/symbol_table.h"
 #include "scanner/protocol/wire.h"
 
-static const char *name_through_command(struct ls_report *report, const struct ls_command *command,
-                                        struct ls_arena *arena)
+static ls_error name_through_command(struct ls_report *report, const struct ls_command *command,
+                                     struct ls_arena *arena)
 {
     struct ls_report question = {.program = report->program,
                                  .directory = report->directory,
@@ -22,7 +22,7 @@ static const char *name_through_command(struct ls_report *report, const struct l
             return "out of memory";
     }
     struct ls_report answer;
-    const char *error =
+    ls_error error =
         ls_ask_command(command, LS_WIRE_NAME_SUBCOMMAND, NULL, &question, arena, &answer);
     if (error)
         return error;
@@ -56,12 +56,12 @@ static void name_from_symbol_table(const struct ls_module *module, struct ls_loo
     ls_unmap_module_file(&image);
 }
 
-const char *ls_name_report(struct ls_report *report, const struct ls_command *command,
-                           struct ls_arena *arena)
+ls_error ls_name_report(struct ls_report *report, const struct ls_command *command,
+                        struct ls_arena *arena)
 {
     if (!report->frames.count && !report->roots.count)
         return NULL;
-    const char *error = name_through_command(report, command, arena);
+    ls_error error = name_through_command(report, command, arena);
     if (!error)
         return NULL;
     struct ls_lookups all = ls_frames_without_lines(report, arena);

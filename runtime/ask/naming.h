@@ -15,8 +15,8 @@ struct ls_command ls_find_command(struct ls_arena *arena);
 
 /* Names every frame and demangles the roots' names. The command gives files, lines and inlined
  * functions; where it fails, function names come from the modules' symbol tables.
- * Returns NULL, or why the command could not be used. */
-const char *ls_name_report(struct ls_report *report, const struct ls_command *command,
-                           struct ls_arena *arena);
+ * The error says why the command could not be used. */
+ls_error ls_name_report(struct ls_report *report, const struct ls_command *command,
+                        struct ls_arena *arena);
 
 #endif

@@ -128,9 +128,9 @@ static int needed_descriptor(const struct ls_job *job)
     return job->output_fd;
 }
 
-static const char *run_in_task(struct ls_job *job)
+static ls_error run_in_task(struct ls_job *job)
 {
-    const char *problem =
+    ls_error problem =
         ls_task_run(ls_job_run, job, needed_descriptor(job), ls_settings.options.subprocesses);
     if (!job->has_retired_threads)
         ls_world_abandon();
@@ -151,7 +151,7 @@ static struct ls_check_outcome run(struct ls_job *job)
     if (ls_runtime.profile)
         ls_timeline_measure_end();
 
-    const char *problem = run_in_task(job);
+    ls_error problem = run_in_task(job);
     /* Service managers' filters commonly kill whatever calls ptrace. */
     if (problem && job->is_stopping && job->world.method == LS_STOP_AUTO) {
         job->world.method = LS_STOP_SIGNALS;
@@ -169,8 +169,8 @@ static struct ls_check_outcome run(struct ls_job *job)
 }
 
 /* Its frame must outlast the check, which reads the registers that it saved. */
-static LS_NOINLINE struct ls_check_outcome
-check_in_turn(const struct ls_check_request *request, const char *problem, const char *suppressions)
+static LS_NOINLINE struct ls_check_outcome check_in_turn(const struct ls_check_request *request,
+                                                         ls_error problem, const char *suppressions)
 {
     /* In leakscan's own memory, and not on a stack that may be small. */
     static struct ls_job *job;
@@ -205,7 +205,7 @@ struct ls_check_outcome ls_check(const struct ls_check_request *request)
         outcome.incomplete = true;
     } else if (ls_settings.options.detect_leaks && !ls_program_turned_checks_off()) {
         /* These run the program's code, which must be free to do anything. */
-        const char *problem = ls_platform_bypassed();
+        ls_error problem = ls_platform_bypassed();
         const char *suppressions = ls_program_suppressions();
         if (ls_check_lacks_threads())
             problem = "the process was made among threads by vfork, _Fork or clone";

@@ -32,7 +32,7 @@ struct ls_check_outcome {
     int64_t leaked_blocks;
     bool incomplete;
     bool skipped; /* Checks are turned off. */
-    int save_error;
+    ls_error save_error;
 };
 
 /* Checks take turns. It keeps errno, and may be called from a signal handler. */

@@ -45,10 +45,10 @@ static void drop_if_out_of_memory(struct ls_job *job)
     job->arena.failed = false;
 }
 
-static int save(const struct ls_job *job)
+static ls_error save(const struct ls_job *job)
 {
     struct ls_new_file file;
-    int error = ls_new_file_open(&file, job->save_path);
+    ls_error error = ls_new_file_open(&file, job->save_path);
     if (error)
         return error;
     ls_write_snapshot(&file.out, &job->report);
@@ -84,7 +84,7 @@ static void forget_names(struct ls_report *report)
             frame->symbol_count = 0;
 }
 
-static int print_to(struct ls_job *job, int fd, const struct ls_baseline_outcome *baseline)
+static ls_error print_to(struct ls_job *job, int fd, const struct ls_baseline_outcome *baseline)
 {
     const struct ls_options *options = &ls_settings.options;
     struct ls_text_style style = {.color = options->color == LS_COLOR_ALWAYS ||
@@ -122,12 +122,11 @@ static void print(struct ls_job *job, const struct ls_baseline_outcome *baseline
         *options->log_path && !to_stdout && strcmp(options->log_path, "stderr") != 0 && has_news
             ? open_log(job)
             : -1;
-    int error = log < 0 ? 0 : print_to(job, log, baseline);
+    ls_error error = log < 0 ? NULL : print_to(job, log, baseline);
     if (log >= 0)
         ls_system_close(log);
     if (error)
-        ls_job_add_problem(job, ls_arena_format(&job->arena, "cannot write the log: %s",
-                                                ls_system_error_text(error)));
+        ls_job_add_problem(job, ls_arena_format(&job->arena, "cannot write the log: %s", error));
     if ((log < 0 || error) && (to_stdout || ls_is_standard_error(job->output_fd)))
         print_to(job, job->output_fd, baseline);
 }
@@ -147,7 +146,7 @@ static bool apply_baseline(struct ls_job *job, struct ls_baseline_outcome *basel
     if (!*path || job->report.problems.count || (!has_leaks && !job->request->says_when_clean))
         return false;
     struct ls_command command = ls_find_command(&job->arena);
-    const char *problem = ls_baseline_apply(&job->report, path, &command, &job->arena, baseline);
+    ls_error problem = ls_baseline_apply(&job->report, path, &command, &job->arena, baseline);
     if (problem)
         ls_job_add_problem(job, problem);
     return !problem;
@@ -168,14 +167,14 @@ void ls_job_conclude(struct ls_job *job)
     drop_if_out_of_memory(job);
 
     /* The file gets all leaks, so that it can be the next baseline. */
-    outcome->save_error = job->save_path ? save(job) : 0;
+    outcome->save_error = job->save_path ? save(job) : NULL;
     struct ls_baseline_outcome baseline = {0};
     bool shows = job->request->prints || job->request->snapshot_fd >= 0;
     bool has_baseline = shows && apply_baseline(job, &baseline);
     drop_if_out_of_memory(job);
     if (outcome->save_error && job->request->prints)
         ls_job_add_problem(job, ls_arena_format(&job->arena, "cannot write %s: %s", job->save_path,
-                                                ls_system_error_text(outcome->save_error)));
+                                                outcome->save_error));
     outcome->leaked_blocks = ls_report_total(&job->report, LS_DIRECT).blocks +
                              ls_report_total(&job->report, LS_INDIRECT).blocks;
     if (job->request->snapshot_fd >= 0)

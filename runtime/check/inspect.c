@@ -13,7 +13,7 @@ enum { MOST_MARKING_THREADS = 8 };
 
 static uint32_t loader_module, allocator_module;
 
-void ls_job_add_problem(struct ls_job *job, const char *problem)
+void ls_job_add_problem(struct ls_job *job, ls_error problem)
 {
     /* There must be room to say that memory ran out. */
     static const char *last_resort[1];

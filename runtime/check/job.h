@@ -27,7 +27,7 @@ struct ls_job {
     const struct ls_check_request *request;
     int process, output_fd;
     const struct ls_thread *caller;
-    const char *problem; /* Known before the check began, or NULL. */
+    ls_error problem; /* Known before the check began, or NULL. */
     const char *program_suppressions;
     const char *save_path; /* NULL if no file is to be written. */
     bool first_in_log;
@@ -42,7 +42,7 @@ struct ls_job {
     struct ls_report report;
     struct ls_translator translator;
     struct ls_leaks leaks;
-    const char *naming_problem; /* Why frames have no lines, or NULL. */
+    ls_error naming_problem; /* Why frames have no lines, or NULL. */
 
     struct ls_job_result *result;
     size_t result_size;
@@ -53,7 +53,7 @@ LS_INLINE bool ls_job_wants_snapshot(const struct ls_job *job)
     return job->save_path || job->request->snapshot_fd >= 0;
 }
 
-void ls_job_add_problem(struct ls_job *job, const char *problem);
+void ls_job_add_problem(struct ls_job *job, ls_error problem);
 
 /* The stages, in order. This one stops the threads, and runs the others in a copy or in place. */
 void ls_job_run(void *job);

@@ -28,7 +28,7 @@ static uint64_t *rank_stacks(struct ls_job *job)
 static void read_suppressions(struct ls_job *job, struct ls_suppressions *set)
 {
     const char *built_in = job->program_suppressions;
-    const char *problem = ls_settings.suppressions_problem;
+    ls_error problem = ls_settings.suppressions_problem;
     if (!problem && ls_settings.suppressions.size)
         problem = ls_suppressions_parse(set, ls_settings.suppressions,
                                         ls_settings.options.suppressions, &job->arena);

@@ -51,14 +51,14 @@ static void retire(struct ls_job *job)
 
 /* A thread that blocks signals for a moment may be waiting for one that has stopped, so a failed
  * attempt lets all run again. Returns NULL, or the cause of failure. */
-static const char *stop(struct ls_job *job)
+static ls_error stop(struct ls_job *job)
 {
     int patience_ms = FIRST_PATIENCE_MS;
     for (int attempt = 1;; attempt++, patience_ms *= 4) {
         ls_gate_close();
         bool quiet = await_quiet_hooks(job);
         job->is_stopping = true;
-        const char *problem = ls_world_stop(&job->world, patience_ms, &job->arena);
+        ls_error problem = ls_world_stop(&job->world, patience_ms, &job->arena);
         job->is_stopping = false;
         if (!problem && ls_records_are_behind())
             problem = "a thread stays inside realloc, or in a handler that interrupted malloc";
@@ -154,11 +154,12 @@ static bool map_result(struct ls_job *job, bool shared)
     return job->result;
 }
 
-static const char *stop_and_look(struct ls_job *job)
+static ls_error stop_and_look(struct ls_job *job)
 {
-    const char *problem = stop(job);
-    if (!problem && ls_runtime.lost_records)
-        problem = "leakscan ran out of memory while recording, so some blocks are unknown";
+    ls_error problem = stop(job);
+    if (!problem && ls_runtime.lost_record)
+        problem =
+            ls_arena_format(&job->arena, "%s, so some blocks are unknown", ls_runtime.lost_record);
     job->subject.mappings.count = job->subject.registered.count = 0;
     if (!problem)
         problem = ls_mappings_read(&job->subject.mappings, &job->arena);
@@ -181,7 +182,7 @@ void ls_job_run(void *argument)
         return;
     job->process_pages.fd = -1;
 
-    const char *problem = job->problem ? job->problem : stop_and_look(job);
+    ls_error problem = job->problem ? job->problem : stop_and_look(job);
     struct saved_pages saved = {.job = job};
     if (!problem && copies && save_shared_memory(&saved)) {
         if (check_in_copy(job, &saved)) {

@@ -46,7 +46,8 @@ int leakscan_save(const char *path)
         &(struct ls_check_request){.caller = LS_CALLER(), .save_path = path, .snapshot_fd = -1});
     if (!outcome.save_error && !outcome.skipped && !outcome.incomplete)
         return 0;
-    errno = outcome.save_error ? outcome.save_error : (outcome.skipped ? ENOTSUP : EAGAIN);
+    errno = outcome.save_error ? ls_error_number(outcome.save_error)
+                               : (outcome.skipped ? ENOTSUP : EAGAIN);
     return -1;
 }
 

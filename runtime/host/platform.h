@@ -20,7 +20,7 @@ void ls_platform_start(void);
 void ls_platform_export(const char *assignment);
 
 /* NULL, or why allocations do not pass through the hooks. */
-const char *ls_platform_bypassed(void);
+ls_error ls_platform_bypassed(void);
 
 /* Fills in what the hooks know about the allocator's memory and the program's. */
 void ls_platform_describe(struct ls_subject *subject, struct ls_arena *arena);

@@ -25,12 +25,23 @@ struct ls_runtime {
     /* A free() called from here may be the loader dropping a module. */
     struct ls_range unloading_code;
 
-    atomic_bool lost_records; /* Memory ran out, so some block is missing from the table. */
-    atomic_bool tight_arrays; /* See struct ls_heap. */
+    _Atomic(ls_error) lost_record; /* Why some block is missing from the table, or NULL. */
+    atomic_bool tight_arrays;      /* See struct ls_heap. */
     struct ls_table table;
 };
 
 extern struct ls_runtime ls_runtime __attribute__((visibility("hidden")));
+
+#define LS_LOST_TO_MEMORY "leakscan ran out of memory while recording"
+#define LS_LOST_IN_HANDLER \
+    "a signal handler that had interrupted malloc made a call that leakscan cannot record there"
+
+/* From now on every check is incomplete, and gives the first such cause. */
+LS_INLINE void ls_lose_record(ls_error cause)
+{
+    if (!ls_runtime.lost_record)
+        ls_runtime.lost_record = cause;
+}
 
 /* Starts the runtime on the first call. It needs nothing else to have been initialised.
  * Returns whether it is recording. */

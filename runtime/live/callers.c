@@ -5,6 +5,7 @@
 
 #include "runtime/check/check.h"
 #include "runtime/live/listener.h"
+#include "scanner/base/error.h"
 #include "scanner/base/system.h"
 #include "scanner/protocol/live.h"
 
@@ -24,11 +25,11 @@ static int listener;
 static struct caller callers[MOST_CALLERS];
 static size_t caller_count;
 
-int ls_callers_open(void)
+ls_error ls_callers_open(void)
 {
     caller_count = 0;
     listener = ls_listener_open();
-    return listener < 0 ? -listener : 0;
+    return listener < 0 ? ls_error_from(listener) : NULL;
 }
 
 size_t ls_callers_list(int descriptors[LS_SERVICE_MOST_DESCRIPTORS])
@@ -63,7 +64,7 @@ static void check_for(int connection, enum ls_live_kind question)
     if (outcome.skipped)
         answer(connection, LS_LIVE_TURNED_OFF, 0, -1);
     else if (outcome.save_error || !status.size)
-        answer(connection, LS_LIVE_FAILED, outcome.save_error, -1);
+        answer(connection, LS_LIVE_FAILED, ls_error_number(outcome.save_error), -1);
     else
         answer(connection, LS_LIVE_SNAPSHOT, 0, file);
     ls_system_close(file);

@@ -4,8 +4,7 @@
 
 #include "runtime/task/service.h"
 
-/* Returns 0 or an errno value. */
-int ls_callers_open(void);
+ls_error ls_callers_open(void);
 
 /* Stores the descriptors to wait for, and returns how many. */
 size_t ls_callers_list(int descriptors[LS_SERVICE_MOST_DESCRIPTORS]);

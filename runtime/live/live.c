@@ -28,10 +28,10 @@ void ls_live_warn(const char *format, ...)
         ls_system_close(fd);
 }
 
-static int prepare(void)
+static ls_error prepare(void)
 {
     ls_series_restart();
-    return ls_settings.options.listen ? ls_callers_open() : 0;
+    return ls_settings.options.listen ? ls_callers_open() : NULL;
 }
 
 static void step(void)
@@ -46,10 +46,9 @@ static void step(void)
 
 static void start_thread(void)
 {
-    int error = ls_service_start(prepare, step);
+    ls_error error = ls_service_start(prepare, step);
     if (error)
-        ls_live_warn("process %d cannot make live checks: %s", ls_system_pid(),
-                     ls_system_error_text(error));
+        ls_live_warn("process %d cannot make live checks: %s", ls_system_pid(), error);
 }
 
 static void in_child(void)

@@ -102,8 +102,7 @@ static void save(void)
     if (outcome.save_error || ls_system_path_status(path, &status) != 0) {
         if (!has_warned)
             ls_live_warn("cannot write %s: %s", path,
-                         outcome.save_error ? ls_system_error_text(outcome.save_error)
-                                            : "the check failed");
+                         outcome.save_error ? outcome.save_error : "the check failed");
         has_warned = true;
         return;
     }

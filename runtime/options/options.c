@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "scanner/base/file.h"
-#include "scanner/base/system.h"
 
 #define SEPARATORS " ,:\t\r\n"
 
@@ -114,9 +113,9 @@ static void include(struct ls_options *options, const char *path, bool required,
                     struct ls_option_source source)
 {
     struct ls_bytes text;
-    int error = ls_file_read(path, LARGEST_INCLUDE, source.arena, &text);
+    ls_error error = ls_file_read(path, LARGEST_INCLUDE, source.arena, &text);
     if (error && required)
-        warn(source, "cannot include '%s': %s", path, ls_system_error_text(error));
+        warn(source, "cannot include '%s': %s", path, error);
     else if (!error && source.depth++ == DEEPEST_INCLUDE)
         warn(source, "includes are nested too deeply at '%s'", path);
     else if (!error)

@@ -56,16 +56,16 @@ static void describe_process(struct ls_settings *settings, char *const *argument
 static void read_suppressions(struct ls_settings *settings)
 {
     const char *path = settings->options.suppressions;
-    int error = ls_file_read(path, LARGEST_SUPPRESSIONS, &arena, &settings->suppressions);
+    ls_error error = ls_file_read(path, LARGEST_SUPPRESSIONS, &arena, &settings->suppressions);
     const char *slash = strrchr(settings->program, '/');
-    if (error == ENOENT && *path != '/' && slash) {
+    if (ls_error_number(error) == ENOENT && *path != '/' && slash) {
         const char *beside_program = ls_arena_format(
             &arena, "%.*s/%s", (int)(slash - settings->program), settings->program, path);
         error = ls_file_read(beside_program, LARGEST_SUPPRESSIONS, &arena, &settings->suppressions);
     }
     if (error)
-        settings->suppressions_problem = ls_arena_format(
-            &arena, "cannot read the suppressions in %s: %s", path, ls_system_error_text(error));
+        settings->suppressions_problem =
+            ls_arena_format(&arena, "cannot read the suppressions in %s: %s", path, error);
 }
 
 static void find_first_process(struct ls_settings *settings, char *const *environment)

@@ -14,7 +14,7 @@ struct ls_settings {
 
     /* Read at the start, since the program may lose sight of the file later. */
     struct ls_bytes suppressions;
-    const char *suppressions_problem;
+    ls_error suppressions_problem;
 
     /* Under `leakscan run`: the process that it started, and where verdicts go. */
     int run_pid;

@@ -30,7 +30,7 @@ static struct counters *counters_of(uint32_t stack)
             ? ls_pool_at(&profile.by_stack, stack, sizeof *counters)
             : ls_pool_reach(&profile.by_stack, stack, sizeof *counters, NULL);
     if (LS_UNLIKELY(!counters))
-        ls_runtime.lost_records = true;
+        ls_lose_record(LS_LOST_TO_MEMORY);
     return counters ? counters : &lost;
 }
 

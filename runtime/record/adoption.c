@@ -8,7 +8,7 @@
 static bool open_records(struct ls_call call)
 {
     if (call.outer_phase == LS_IN_RECORDS) {
-        ls_runtime.lost_records = true;
+        ls_lose_record(LS_LOST_IN_HANDLER);
         return false;
     }
     ls_set_phase(call.thread, LS_IN_RECORDS);
@@ -35,7 +35,7 @@ void ls_adopt_block(struct ls_call call, struct ls_hook_frame frame, void *block
     ls_clear_block(block, 0, record.usable, in_use);
     record.stack = ls_capture(thread, frame, call.hook);
     if (!ls_table_add(&ls_runtime.table, &thread->writer, record, false))
-        ls_runtime.lost_records = true;
+        ls_lose_record(LS_LOST_TO_MEMORY);
     if (ls_runtime.profile)
         ls_profile_allocated(thread, &record);
     close_records(call);

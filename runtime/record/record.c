@@ -48,7 +48,7 @@ LS_INLINE void add_in(struct ls_thread *thread, struct ls_region *region, struct
 {
     if (LS_UNLIKELY(!ls_table_add_in(&ls_runtime.table, &thread->writer, region, block,
                                      ls_is_only_thread())))
-        ls_runtime.lost_records = true;
+        ls_lose_record(LS_LOST_TO_MEMORY);
 }
 
 static void add(struct ls_thread *thread, struct ls_block block)
@@ -77,7 +77,7 @@ static LS_NOINLINE void defer(struct ls_call call, struct ls_hook_frame frame,
     while (work && !atomic_compare_exchange_weak(&thread->spare_deferred, &work, work->next))
         continue;
     if (!work && !(work = ls_memory_permanent(sizeof *work))) {
-        ls_runtime.lost_records = true;
+        ls_lose_record(LS_LOST_TO_MEMORY);
         return;
     }
     if (!is_free || ls_runtime.profile)
@@ -261,7 +261,7 @@ static LS_NOINLINE void *resize_in_handler(struct ls_call call, struct ls_hook_f
     void *moved = NULL;
     if (!old_size) {
         /* This allocator does not tell sizes, and the old record cannot be dropped safely. */
-        ls_runtime.lost_records = true;
+        ls_lose_record(LS_LOST_IN_HANDLER);
         return ls_real_realloc(block, size);
     }
     if (size && !(moved = ls_leave_allocated(call, frame, ls_real_malloc(size), size)))
@@ -323,6 +323,6 @@ void *ls_resize_by(struct ls_call call, struct ls_hook_frame frame, void *block,
         return resize(call, frame, block, size, resizer, context);
     /* A signal handler has interrupted the records, and a copy would not be what was asked for. */
     if (call.thread)
-        ls_runtime.lost_records = true;
+        ls_lose_record(LS_LOST_IN_HANDLER);
     return resizer(block, size, context);
 }

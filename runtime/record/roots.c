@@ -10,7 +10,7 @@ void ls_roots_add(struct ls_range range)
 {
     ls_lock(&lock);
     if (!LS_PUSH(&arena, &regions, range))
-        ls_runtime.lost_records = true;
+        ls_lose_record(LS_LOST_TO_MEMORY);
     ls_unlock(&lock);
 }
 

@@ -20,9 +20,9 @@ struct ls_world {
 void ls_world_prepare(enum ls_stop_method method);
 
 /* Stops every thread but the caller. It gives up when none has stopped for `patience_ms`.
- * Returns NULL, or the cause of failure. Either way, call ls_world_resume(), and until then stay
+ * Even after a failure, call ls_world_resume(), and until then stay
  * out of malloc, stdio and the loader: a stopped thread may own their locks. */
-const char *ls_world_stop(struct ls_world *world, int patience_ms, struct ls_arena *arena);
+ls_error ls_world_stop(struct ls_world *world, int patience_ms, struct ls_arena *arena);
 
 /* `world->threads` stays valid, apart from the vector registers. */
 void ls_world_resume(struct ls_world *world);

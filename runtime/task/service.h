@@ -9,8 +9,8 @@
 enum { LS_SERVICE_MOST_DESCRIPTORS = 64 };
 
 /* Runs `prepare` on the new thread and waits for it; the thread then repeats `step` for good. Call
- * it again in a forked child. Both it and `prepare` return 0 or an errno value. */
-int ls_service_start(int (*prepare)(void), void (*step)(void));
+ * it again in a forked child.  */
+ls_error ls_service_start(ls_error (*prepare)(void), void (*step)(void));
 
 /* Its id and its stack; 0 and empty if there is none. */
 uint64_t ls_service_thread(void);

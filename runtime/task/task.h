@@ -10,8 +10,8 @@ enum { LS_KEEP_ALL_DESCRIPTORS = -2 };
  * allows, it runs in a task that shares the process's memory but has its own descriptors, of which
  * only `kept_fd` (or none, for -1) stays open. Otherwise, or without `may_separate`, it runs on
  * the calling thread.
- * One call at a time, with signals held. Returns NULL, or why `work` did not finish. */
-const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may_separate);
+ * One call at a time, with signals held. It fails if `work` did not finish. */
+ls_error ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may_separate);
 
 /* Whether the caller, inside `work`, is such a task. Only a task can trace, copy and use threads.
  */

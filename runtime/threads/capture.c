@@ -192,7 +192,7 @@ static uint32_t run(struct ls_thread *thread, struct walk *walk, unsigned hook)
 {
     walk->guard = ls_guard_from(thread->stack, (uintptr_t)walk->start.record);
     if (!add_frame(walk, ls_hook_frame_id(hook))) {
-        ls_runtime.lost_records = true;
+        ls_lose_record(LS_LOST_TO_MEMORY);
         return 0;
     }
     if (ls_runtime.use_libunwind && walk->slots) {
@@ -203,8 +203,11 @@ static uint32_t run(struct ls_thread *thread, struct walk *walk, unsigned hook)
         walk_by_any_rule(walk);
     }
     uint32_t stack = ls_stack_intern(walk->frames, walk->depth, walk->cut);
-    if (!stack || (walk->cut && walk->depth == 1))
-        ls_runtime.lost_records = true;
+    if (!stack)
+        ls_lose_record(LS_LOST_TO_MEMORY);
+    else if (walk->cut && walk->depth == 1)
+        ls_lose_record(ls_runtime.use_libunwind ? "libunwind could not find the caller of malloc"
+                                                : LS_LOST_TO_MEMORY);
     return stack;
 }
 

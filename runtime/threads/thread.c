@@ -90,7 +90,7 @@ struct ls_thread *ls_thread_claim(void)
         thread = take_vacant(id);
     }
     if (!thread && !(thread = make(id))) {
-        ls_runtime.lost_records = true;
+        ls_lose_record(LS_LOST_TO_MEMORY);
         return NULL;
     }
     thread->block_flags = 0;

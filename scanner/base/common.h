@@ -17,6 +17,10 @@
 /* An index that refers to nothing. */
 #define LS_NONE UINT32_MAX
 
+/* How a function fails: NULL for success, or else the cause, as words that a user can be shown.
+ * The text is constant, or lives in the arena that the function was given. */
+typedef const char *ls_error;
+
 enum { LS_CACHE_LINE = 64, LS_PATH_MAX = 4096 };
 
 LS_INLINE uint64_t ls_min(uint64_t a, uint64_t b)

@@ -8,41 +8,42 @@
 
 enum { READ_STEP = 8192, DRAFT_ATTEMPTS = 16 };
 
-int ls_file_read_fd(int fd, size_t limit, struct ls_arena *arena, struct ls_bytes *contents)
+ls_error ls_file_read_fd(int fd, size_t limit, struct ls_arena *arena, struct ls_bytes *contents)
 {
     LS_VECTOR(uint8_t) bytes = {0};
     for (;;) {
         if (!LS_RESERVE(arena, &bytes, READ_STEP))
-            return ENOMEM;
+            return ls_error_from(ENOMEM);
         long got = ls_system_read(fd, bytes.items + bytes.count, bytes.capacity - bytes.count);
         if (got < 0)
-            return (int)-got;
+            return ls_error_from((int)got);
         if (got == 0)
             break;
         bytes.count += (size_t)got;
         if (bytes.count > limit)
-            return EFBIG;
+            return ls_error_from(EFBIG);
     }
     *contents = (struct ls_bytes){bytes.items, bytes.count};
-    return 0;
+    return NULL;
 }
 
-int ls_file_read(const char *path, size_t limit, struct ls_arena *arena, struct ls_bytes *contents)
+ls_error ls_file_read(const char *path, size_t limit, struct ls_arena *arena,
+                      struct ls_bytes *contents)
 {
     int fd = ls_system_open(path, O_RDONLY, 0);
     if (fd < 0)
-        return -fd;
-    int error = ls_file_read_fd(fd, limit, arena, contents);
+        return ls_error_from(fd);
+    ls_error error = ls_file_read_fd(fd, limit, arena, contents);
     ls_system_close(fd);
     return error;
 }
 
-int ls_file_map(const char *path, struct ls_bytes *contents)
+ls_error ls_file_map(const char *path, struct ls_bytes *contents)
 {
     *contents = (struct ls_bytes){0};
     int fd = ls_system_open(path, O_RDONLY | O_NONBLOCK, 0);
     if (fd < 0)
-        return -fd;
+        return ls_error_from(fd);
     struct ls_file_status status;
     int error = -ls_system_status(fd, &status);
     if (!error && status.kind != LS_FILE_REGULAR)
@@ -53,7 +54,7 @@ int ls_file_map(const char *path, struct ls_bytes *contents)
         error = contents->data ? 0 : ENOMEM;
     }
     ls_system_close(fd);
-    return error;
+    return ls_error_from(error);
 }
 
 void ls_file_unmap(struct ls_bytes *contents)
@@ -82,7 +83,7 @@ static int open_draft(struct ls_new_file *file)
     return fd;
 }
 
-int ls_new_file_open(struct ls_new_file *file, const char *path)
+ls_error ls_new_file_open(struct ls_new_file *file, const char *path)
 {
     file->path = path;
     file->draft[0] = '\0';
@@ -95,16 +96,16 @@ int ls_new_file_open(struct ls_new_file *file, const char *path)
     else
         file->fd = open_draft(file);
     ls_output_to_fd(&file->out, file->fd);
-    return file->fd < 0 ? -file->fd : 0;
+    return file->fd < 0 ? ls_error_from(file->fd) : NULL;
 }
 
-int ls_new_file_commit(struct ls_new_file *file)
+ls_error ls_new_file_commit(struct ls_new_file *file)
 {
-    int error = ls_output_flush(&file->out);
-    int closed = -ls_system_close(file->fd);
+    ls_error error = ls_output_flush(&file->out);
+    ls_error closed = ls_error_from(ls_system_close(file->fd));
     error = error ? error : closed;
     if (file->draft[0] && !error)
-        error = -ls_system_rename(file->draft, file->path);
+        error = ls_error_from(ls_system_rename(file->draft, file->path));
     if (file->draft[0] && error)
         ls_system_unlink(file->draft);
     return error;

@@ -7,40 +7,40 @@
 
 enum { STALLED_READER_MS = 10000 };
 
-int ls_write_all(int fd, const void *data, size_t size)
+ls_error ls_write_all(int fd, const void *data, size_t size)
 {
     for (const char *rest = data; size;) {
         long written = ls_system_write(fd, rest, size);
         if (written == -EAGAIN && ls_system_await_writable(fd, STALLED_READER_MS) > 0)
             continue;
         if (written <= 0)
-            return written ? (int)-written : EIO;
+            return ls_error_from(written ? (int)written : EIO);
         rest += written;
         size -= (size_t)written;
     }
-    return 0;
+    return NULL;
 }
 
-static int fd_sink(void *context, const void *data, size_t size)
+static ls_error fd_sink(void *context, const void *data, size_t size)
 {
     return ls_write_all((int)(intptr_t)context, data, size);
 }
 
-static int buffer_sink(void *context, const void *data, size_t size)
+static ls_error buffer_sink(void *context, const void *data, size_t size)
 {
     struct ls_buffer *buffer = context;
     if (!LS_RESERVE(buffer->arena, &buffer->bytes, size))
-        return ENOMEM;
+        return ls_error_from(ENOMEM);
     memcpy(buffer->bytes.items + buffer->bytes.count, data, size);
     buffer->bytes.count += size;
-    return 0;
+    return NULL;
 }
 
 void ls_output_to_sink(struct ls_output *out, ls_sink_fn *sink, void *context)
 {
     out->sink = sink;
     out->context = context;
-    out->error = 0;
+    out->error = NULL;
     out->used = 0;
 }
 
@@ -54,7 +54,7 @@ void ls_output_to_buffer(struct ls_output *out, struct ls_buffer *buffer)
     ls_output_to_sink(out, buffer_sink, buffer);
 }
 
-int ls_output_flush(struct ls_output *out)
+ls_error ls_output_flush(struct ls_output *out)
 {
     if (out->used && !out->error)
         out->error = out->sink(out->context, out->buffer, out->used);

@@ -4,15 +4,16 @@
 
 #include <stdarg.h>
 
+#include "scanner/base/error.h"
 #include "scanner/base/vector.h"
 
-/* Takes all of the bytes and returns 0, or returns an errno value. */
-typedef int ls_sink_fn(void *context, const void *data, size_t size);
+/* Takes all of the bytes, or fails. */
+typedef ls_error ls_sink_fn(void *context, const void *data, size_t size);
 
 struct ls_output {
     ls_sink_fn *sink;
     void *context;
-    int error; /* The first failure. Nothing more is written after it. */
+    ls_error error; /* The first failure. Nothing more is written after it. */
     size_t used;
     char buffer[16384];
 };
@@ -35,14 +36,14 @@ void ls_write_text(struct ls_output *out, const char *text);
 void ls_print(struct ls_output *out, const char *format, ...) LS_PRINTF(2, 3);
 void ls_vprint(struct ls_output *out, const char *format, va_list arguments) LS_PRINTF(2, 0);
 
-/* Returns 0, or the errno value of the first failure. */
-int ls_output_flush(struct ls_output *out);
+/* Returns the first failure. */
+ls_error ls_output_flush(struct ls_output *out);
 
 /* Like snprintf, with ls_print()'s conversions. */
 size_t ls_format(char *text, size_t size, const char *format, ...) LS_PRINTF(3, 4);
 size_t ls_vformat(char *text, size_t size, const char *format, va_list arguments) LS_PRINTF(3, 0);
 
-/* Writes everything, also to a non-blocking descriptor. Returns 0 or an errno value. */
-int ls_write_all(int fd, const void *data, size_t size);
+/* Writes everything, also to a non-blocking descriptor.  */
+ls_error ls_write_all(int fd, const void *data, size_t size);
 
 #endif

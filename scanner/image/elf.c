@@ -34,7 +34,7 @@ static const char *cpu_name(uint16_t machine)
     }
 }
 
-static const char *read_header(struct ls_image *image, struct header *header)
+static ls_error read_header(struct ls_image *image, struct header *header)
 {
     static const char cut[] = "truncated: the ELF header is incomplete";
     struct ls_cursor in = ls_cursor_over(image->bytes.data, image->bytes.size);
@@ -123,7 +123,7 @@ static void read_build_id(struct ls_image *image, struct ls_elf_program notes)
     }
 }
 
-static const char *check_segments(const struct ls_image *image)
+static ls_error check_segments(const struct ls_image *image)
 {
     if (image->elf.programs.count > MAX_PROGRAM_HEADERS)
         return "there are too many program headers";
@@ -158,9 +158,9 @@ static void find_relro(struct ls_image *image, bool small_pages)
     }
 }
 
-static const char *read_programs(struct ls_image *image, uint16_t machine)
+static ls_error read_programs(struct ls_image *image, uint16_t machine)
 {
-    const char *error = check_segments(image);
+    ls_error error = check_segments(image);
     if (error)
         return error;
     find_relro(image, machine == EM_X86_64 || machine == EM_386);
@@ -204,7 +204,7 @@ static const char *find_sections(struct ls_image *image, const struct header *he
 const char *ls_elf_open_file(struct ls_image *image)
 {
     struct header header;
-    const char *error = read_header(image, &header);
+    ls_error error = read_header(image, &header);
     if (error)
         return error;
     if (!image->unlinked && !ls_bytes_table(image->bytes, header.programs_at, header.program_count,
@@ -221,7 +221,7 @@ const char *ls_elf_open_loaded(struct ls_image *image)
 {
     struct header header;
     image->bytes.size = 64;
-    const char *error = read_header(image, &header);
+    ls_error error = read_header(image, &header);
     if (error)
         return error;
     /* Further on, a file offset no longer says where something is mapped. */
@@ -233,8 +233,8 @@ const char *ls_elf_open_loaded(struct ls_image *image)
     return read_programs(image, header.machine);
 }
 
-const char *ls_image_open_program_headers(struct ls_image *image, const void *headers, size_t count,
-                                          uintptr_t slide)
+ls_error ls_image_open_program_headers(struct ls_image *image, const void *headers, size_t count,
+                                       uintptr_t slide)
 {
     *image = (struct ls_image){
         .loaded = true, .slide = slide, .cpu = cpu_name(0), .word_size = sizeof(void *)};

@@ -49,8 +49,8 @@ static struct ls_elf_section section_in_order(const struct ls_image *image, uint
 }
 
 /* Adds the number of sections that take space in the segment to `*placed`. */
-static const char *check_segment(const struct ls_image *image, struct ls_elf_program load,
-                                 uint64_t *placed)
+static ls_error check_segment(const struct ls_image *image, struct ls_elf_program load,
+                              uint64_t *placed)
 {
     uint64_t covered = load.address;
     for (uint64_t i = 0; i < image->elf.sections.count; i++) {
@@ -100,7 +100,7 @@ const char *ls_elf_check_sections(const struct ls_image *image)
     }
     for (uint64_t i = 0; i < image->elf.programs.count; i++) {
         struct ls_elf_program load = ls_elf_program(image, i);
-        const char *error = load.type == ELF_PT_LOAD ? check_segment(image, load, &placed) : NULL;
+        ls_error error = load.type == ELF_PT_LOAD ? check_segment(image, load, &placed) : NULL;
         if (error)
             return error;
     }

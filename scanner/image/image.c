@@ -14,14 +14,14 @@ uint32_t ls_image_slice_count(struct ls_bytes file)
     return ls_max(ls_fat_slice_count(file), 1);
 }
 
-const char *ls_image_open_slice(struct ls_image *image, struct ls_bytes file, uint32_t index)
+ls_error ls_image_open_slice(struct ls_image *image, struct ls_bytes file, uint32_t index)
 {
     memset(image, 0, sizeof *image);
     image->bytes = file;
     if (index >= ls_image_slice_count(file))
         return "there is no such slice";
     if (ls_fat_slice_count(file)) {
-        const char *error = ls_fat_slice(file, index, &image->bytes);
+        ls_error error = ls_fat_slice(file, index, &image->bytes);
         return error ? error : ls_macho_open(image);
     }
     if (file.size >= MAGIC_SIZE && ls_is_elf(file.data))
@@ -31,12 +31,12 @@ const char *ls_image_open_slice(struct ls_image *image, struct ls_bytes file, ui
     return "not an ELF or Mach-O file";
 }
 
-const char *ls_image_open_file(struct ls_image *image, struct ls_bytes file)
+ls_error ls_image_open_file(struct ls_image *image, struct ls_bytes file)
 {
     return ls_image_open_slice(image, file, 0);
 }
 
-const char *ls_image_open_loaded(struct ls_image *image, const void *header, uintptr_t slide)
+ls_error ls_image_open_loaded(struct ls_image *image, const void *header, uintptr_t slide)
 {
     memset(image, 0, sizeof *image);
     image->bytes.data = header;

@@ -55,17 +55,16 @@ struct ls_image {
 /* A fat Mach-O file has a slice for each CPU. Any other file is its own only slice. */
 uint32_t ls_image_slice_count(struct ls_bytes file);
 
-/* All return NULL, or what is wrong in words. */
-const char *ls_image_open_slice(struct ls_image *image, struct ls_bytes file, uint32_t index);
+ls_error ls_image_open_slice(struct ls_image *image, struct ls_bytes file, uint32_t index);
 /* Opens the first slice. */
-const char *ls_image_open_file(struct ls_image *image, struct ls_bytes file);
+ls_error ls_image_open_file(struct ls_image *image, struct ls_bytes file);
 /* `header` is where the loader mapped the start of the file. A loaded ELF image has no section
  * headers, so it is walked by segments. A loaded Mach-O image has all that its file has. */
-const char *ls_image_open_loaded(struct ls_image *image, const void *header, uintptr_t slide);
+ls_error ls_image_open_loaded(struct ls_image *image, const void *header, uintptr_t slide);
 /* The same from the loader's own pointer to an ELF image's program headers. Prefer it: it also
  * works where a tool such as patchelf has moved them, or the file's start is not mapped. */
-const char *ls_image_open_program_headers(struct ls_image *image, const void *headers, size_t count,
-                                          uintptr_t slide);
+ls_error ls_image_open_program_headers(struct ls_image *image, const void *headers, size_t count,
+                                       uintptr_t slide);
 
 /* Whether `file` is what `loaded` was mapped from, so that its sections and symbols apply. */
 bool ls_image_same_build(const struct ls_image *file, const struct ls_image *loaded);
@@ -111,7 +110,7 @@ struct ls_segment {
 struct ls_section_walk {
     const struct ls_image *image;
     bool minimal; /* Scan only the format's plain data sections. This can give false leaks. */
-    const char *error;
+    ls_error error;
     struct {
         struct ls_segment segment;
         uint64_t next_segment, next_section, covered;
@@ -136,7 +135,7 @@ struct ls_image_symbol {
  * only those that it exports. Mach-O names the storage of a thread-local NAME$tlv$init. */
 struct ls_symbol_walk {
     const struct ls_image *image;
-    const char *error;
+    ls_error error;
     struct {
         struct ls_image_table symbols;
         struct ls_bytes names;

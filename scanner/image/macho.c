@@ -121,7 +121,7 @@ struct ls_macho_section ls_macho_section(const struct ls_image *image,
     return section;
 }
 
-static const char *check_segment(const struct ls_image *image, struct ls_cursor body)
+static ls_error check_segment(const struct ls_image *image, struct ls_cursor body)
 {
     struct ls_macho_segment segment;
     if (!read_segment(image, body, &segment))
@@ -136,7 +136,7 @@ static const char *check_segment(const struct ls_image *image, struct ls_cursor 
     return NULL;
 }
 
-static const char *check_commands(struct ls_image *image, uint32_t count)
+static ls_error check_commands(struct ls_image *image, uint32_t count)
 {
     struct ls_bytes *commands = &image->macho.commands;
     struct ls_cursor in = ls_cursor_over(commands->data, commands->size), body;
@@ -151,7 +151,7 @@ static const char *check_commands(struct ls_image *image, uint32_t count)
         if (type != segment_command_type(image))
             continue;
         has_segment = true;
-        const char *error = check_segment(image, body);
+        ls_error error = check_segment(image, body);
         if (error)
             return error;
     }
@@ -182,7 +182,7 @@ const char *ls_macho_open(struct ls_image *image)
         image->bytes.size = header_size + size;
     if (!ls_bytes_part(image->bytes, header_size, size, &image->macho.commands))
         return "truncated: the load commands end past the end of the file";
-    const char *error = check_commands(image, count);
+    ls_error error = check_commands(image, count);
     if (error)
         return error;
     ls_macho_index_sections(image);

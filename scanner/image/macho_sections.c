@@ -35,8 +35,7 @@ static const struct known_section {
     {"__objc_imageinfo", LS_CONTENTS_NO_POINTERS, "Objective-C flags"},
 };
 
-static const char *check_segment(const struct ls_image *image,
-                                 const struct ls_macho_segment *segment)
+static ls_error check_segment(const struct ls_image *image, const struct ls_macho_segment *segment)
 {
     uint64_t covered = segment->address;
     for (uint64_t i = 0; i < segment->sections.count; i++) {
@@ -55,7 +54,7 @@ static const char *check_segment(const struct ls_image *image,
 
 const char *ls_macho_check_sections(const struct ls_image *image)
 {
-    const char *error = NULL;
+    ls_error error = NULL;
     struct ls_macho_segment segment;
     for (uint64_t at = 0; !error && ls_macho_next_segment_command(image, &at, &segment);)
         error = ls_macho_is_mapped(&segment) ? check_segment(image, &segment) : NULL;

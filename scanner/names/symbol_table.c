@@ -87,7 +87,7 @@ void ls_spell_build_id(const uint8_t *id, size_t size, char text[LS_BUILD_ID_TEX
 bool ls_map_module_file(struct ls_image *image, const char *path, const char *build_id)
 {
     struct ls_bytes file;
-    uint32_t slices = ls_file_map(path, &file) == 0 ? ls_image_slice_count(file) : 0;
+    uint32_t slices = !ls_file_map(path, &file) ? ls_image_slice_count(file) : 0;
     for (uint32_t slice = 0; slice < slices && !ls_image_open_slice(image, file, slice); slice++) {
         char found[LS_BUILD_ID_TEXT_SIZE];
         ls_spell_build_id(image->build_id, image->build_id_size, found);

@@ -11,12 +11,12 @@
  * sees no child and no signal.
  * The helper is killed when it has neither read nor written for `patience_ms`.
  * Returns NULL if it ended with status 0, and otherwise the cause in words. */
-const char *ls_helper_run(const char *const argv[], const char *const environment[],
-                          struct ls_bytes input, int patience_ms, struct ls_arena *arena,
-                          struct ls_bytes *output);
+ls_error ls_helper_run(const char *const argv[], const char *const environment[],
+                       struct ls_bytes input, int patience_ms, struct ls_arena *arena,
+                       struct ls_bytes *output);
 
 /* The same verdict from a wait status. */
-static inline const char *ls_helper_failure(int status, struct ls_arena *arena)
+static inline ls_error ls_helper_failure(int status, struct ls_arena *arena)
 {
     if (!status)
         return NULL;

@@ -22,8 +22,8 @@ struct ls_mapping {
 
 typedef LS_VECTOR(struct ls_mapping) ls_mappings;
 
-/* Lists them in address order. Returns NULL, or the cause of failure. */
-const char *ls_mappings_read(ls_mappings *mappings, struct ls_arena *arena);
+/* Lists them in address order.  */
+ls_error ls_mappings_read(ls_mappings *mappings, struct ls_arena *arena);
 
 /* In a copy of the process: whether it has all that `original` had, with the same contents. */
 bool ls_mappings_were_copied(const ls_mappings *original, struct ls_arena *arena);

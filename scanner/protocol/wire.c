@@ -71,7 +71,7 @@ void ls_wire_write_report(struct ls_output *out, const struct ls_report *report)
     write_value(out, &whole_report, (const char *)report);
 }
 
-void ls_wire_write_error(struct ls_output *out, const char *error)
+void ls_wire_write_error(struct ls_output *out, ls_error error)
 {
     write_head(out, ERROR);
     write_string(out, error);
@@ -121,7 +121,7 @@ static void read_value(struct reader *reader, const struct ls_field *field, char
     }
 }
 
-const char *ls_wire_read(struct ls_bytes message, struct ls_arena *arena, struct ls_report *report)
+ls_error ls_wire_read(struct ls_bytes message, struct ls_arena *arena, struct ls_report *report)
 {
     struct reader reader = {ls_cursor_over(message.data, message.size), arena, report, false};
     *report = (struct ls_report){0};
@@ -129,7 +129,7 @@ const char *ls_wire_read(struct ls_bytes message, struct ls_arena *arena, struct
     if (strcmp(tag + strspn(tag, LS_WIRE_BUSY), TAG) != 0)
         return "the leakscan command and the runtime are not of the same version";
     uint8_t kind = ls_cursor_u8(&reader.in);
-    const char *error = kind == ERROR ? ls_cursor_string(&reader.in) : "";
+    ls_error error = kind == ERROR ? ls_cursor_string(&reader.in) : "";
     if (*error)
         return error;
     read_value(&reader, &whole_report, (char *)report);

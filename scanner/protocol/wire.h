@@ -17,10 +17,10 @@
 #define LS_WIRE_BUSY "."
 
 void ls_wire_write_report(struct ls_output *out, const struct ls_report *report);
-void ls_wire_write_error(struct ls_output *out, const char *error);
+void ls_wire_write_error(struct ls_output *out, ls_error error);
 
 /* Returns NULL, the error that was sent, or what is wrong with the message.
  * The report's text points into `message`. */
-const char *ls_wire_read(struct ls_bytes message, struct ls_arena *arena, struct ls_report *report);
+ls_error ls_wire_read(struct ls_bytes message, struct ls_arena *arena, struct ls_report *report);
 
 #endif

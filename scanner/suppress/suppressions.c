@@ -11,8 +11,8 @@ struct ls_suppression {
     struct ls_valgrind_rule valgrind;
 };
 
-static const char *parse_rule(struct ls_suppression *rule, const char *line, struct ls_lines *lines,
-                              struct ls_arena *arena)
+static ls_error parse_rule(struct ls_suppression *rule, const char *line, struct ls_lines *lines,
+                           struct ls_arena *arena)
 {
     if (!strcmp(line, "{"))
         return ls_valgrind_rule_parse(&rule->valgrind, lines, arena);
@@ -22,13 +22,13 @@ static const char *parse_rule(struct ls_suppression *rule, const char *line, str
     return NULL;
 }
 
-const char *ls_suppressions_parse(struct ls_suppressions *set, struct ls_bytes text,
-                                  const char *origin, struct ls_arena *arena)
+ls_error ls_suppressions_parse(struct ls_suppressions *set, struct ls_bytes text,
+                               const char *origin, struct ls_arena *arena)
 {
     size_t count_before = set->rules.count;
     const char *file = ls_arena_text(arena, origin, strlen(origin));
     struct ls_lines lines;
-    const char *error = ls_lines_open(&lines, text, arena);
+    ls_error error = ls_lines_open(&lines, text, arena);
     for (const char *line; !error && (line = ls_lines_next(&lines));) {
         if (!*line || *line == '#')
             continue;

@@ -10,9 +10,9 @@ struct ls_suppressions {
 };
 
 /* Adds the rules in `text`, which came from the file called `origin`.
- * Returns NULL, or a message that names the file and the bad line. */
-const char *ls_suppressions_parse(struct ls_suppressions *set, struct ls_bytes text,
-                                  const char *origin, struct ls_arena *arena);
+ * An error names the file and the bad line. */
+ls_error ls_suppressions_parse(struct ls_suppressions *set, struct ls_bytes text,
+                               const char *origin, struct ls_arena *arena);
 
 /* Lists the rules in `report->suppressions`, in order and as yet unused. */
 void ls_suppressions_list(const struct ls_suppressions *set, struct ls_report *report,

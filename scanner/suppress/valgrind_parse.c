@@ -34,7 +34,7 @@ static bool is_name(const char *text)
 
 /* A line such as "Memcheck,Addrcheck:Leak". Other entries are skipped unread, so a slip here would
  * pass in silence. */
-static const char *parse_error_kind(struct ls_valgrind_rule *rule, char *line)
+static ls_error parse_error_kind(struct ls_valgrind_rule *rule, char *line)
 {
     const char *expected = "expected the entry's name and then a line such as 'Memcheck:Leak'";
     char *kind = strchr(line, ':');
@@ -55,7 +55,7 @@ static const char *parse_error_kind(struct ls_valgrind_rule *rule, char *line)
     return NULL;
 }
 
-static const char *parse_leak_kinds(struct ls_valgrind_rule *rule, char *list)
+static ls_error parse_leak_kinds(struct ls_valgrind_rule *rule, char *list)
 {
     const char *kind = next_word(&list);
     rule->direct = rule->indirect = false;
@@ -85,7 +85,7 @@ static uint32_t take_line_number(char *source)
     return line;
 }
 
-static const char *parse_frame(struct ls_valgrind_rule *rule, char *line, struct ls_arena *arena)
+static ls_error parse_frame(struct ls_valgrind_rule *rule, char *line, struct ls_arena *arena)
 {
     struct ls_frame_pattern frame = {LS_ANY_FRAMES, "", 0};
     if (!strncmp(line, "fun:", 4)) {
@@ -104,8 +104,8 @@ static const char *parse_frame(struct ls_valgrind_rule *rule, char *line, struct
     return LS_PUSH(arena, &rule->frames, frame) ? NULL : "out of memory";
 }
 
-static const char *parse_line(struct ls_valgrind_rule *rule, char *line, size_t position,
-                              struct ls_arena *arena)
+static ls_error parse_line(struct ls_valgrind_rule *rule, char *line, size_t position,
+                           struct ls_arena *arena)
 {
     if (!strcmp(line, "{"))
         return "a '{' inside an entry: the one before lacks its '}'";
@@ -123,8 +123,8 @@ static const char *parse_line(struct ls_valgrind_rule *rule, char *line, size_t 
     return parse_frame(rule, line, arena);
 }
 
-const char *ls_valgrind_rule_parse(struct ls_valgrind_rule *rule, struct ls_lines *lines,
-                                   struct ls_arena *arena)
+ls_error ls_valgrind_rule_parse(struct ls_valgrind_rule *rule, struct ls_lines *lines,
+                                struct ls_arena *arena)
 {
     uint32_t opened_at = lines->number;
     *rule = (struct ls_valgrind_rule){.name = "", .direct = true, .indirect = true};
@@ -134,7 +134,7 @@ const char *ls_valgrind_rule_parse(struct ls_valgrind_rule *rule, struct ls_line
             return position < 2 || (rule->about_leaks && !rule->frames.count)
                        ? "an entry needs a name, a kind and at least one frame"
                        : NULL;
-        const char *error = parse_line(rule, line, position, arena);
+        ls_error error = parse_line(rule, line, position, arena);
         if (error)
             return error;
     }

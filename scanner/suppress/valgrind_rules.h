@@ -22,10 +22,10 @@ struct ls_valgrind_rule {
 /* Valgrind's own limit. */
 enum { LS_MOST_FRAME_PATTERNS = 500 };
 
-/* Reads the entry whose '{' was the last line. Returns NULL, or what is wrong at `lines->number`.
+/* Reads the entry whose '{' was the last line. An error is about `lines->number`.
  */
-const char *ls_valgrind_rule_parse(struct ls_valgrind_rule *rule, struct ls_lines *lines,
-                                   struct ls_arena *arena);
+ls_error ls_valgrind_rule_parse(struct ls_valgrind_rule *rule, struct ls_lines *lines,
+                                struct ls_arena *arena);
 
 struct ls_valgrind_list {
     uint32_t *items;

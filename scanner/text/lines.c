@@ -43,7 +43,7 @@ static bool is_utf16(struct ls_bytes file, bool big_endian)
     return first == 0xfeff || (first && first < 0x80);
 }
 
-const char *ls_lines_open(struct ls_lines *lines, struct ls_bytes file, struct ls_arena *arena)
+ls_error ls_lines_open(struct ls_lines *lines, struct ls_bytes file, struct ls_arena *arena)
 {
     bool utf16 = is_utf16(file, false) || is_utf16(file, true);
     char *text = ls_arena_alloc(arena, file.size + 1, utf16 ? 2 : 1);

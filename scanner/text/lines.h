@@ -10,8 +10,8 @@ struct ls_lines {
 };
 
 /* Takes UTF-8 or UTF-16, with or without a byte-order mark, and copies it into the arena.
- * Returns NULL, or why `file` is not text; `number` is then the line at fault. */
-const char *ls_lines_open(struct ls_lines *lines, struct ls_bytes file, struct ls_arena *arena);
+ * It fails if `file` is not text; `number` is then the line at fault. */
+ls_error ls_lines_open(struct ls_lines *lines, struct ls_bytes file, struct ls_arena *arena);
 
 /* The next line without the white space around it, or NULL. LF, CRLF and CR all end a line. */
 char *ls_lines_next(struct ls_lines *lines);

@@ -32,8 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                             &arena);
         ls_output_to_buffer(&out, &saved);
         ls_write_snapshot(&out, &report);
-        CHECK_EQUAL(ls_output_flush(&out), 0);
-        const char *error = load(saved.bytes.items, saved.bytes.count, &report, &arena);
+        CHECK(!ls_output_flush(&out));
+        ls_error error = load(saved.bytes.items, saved.bytes.count, &report, &arena);
         CHECK_TEXT(error ? error : "", "");
     }
     ls_arena_release(&arena);

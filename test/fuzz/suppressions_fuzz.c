@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct ls_arena arena = {0};
     struct ls_suppressions set = {0};
-    const char *error = ls_suppressions_parse(&set, (struct ls_bytes){data, size}, "input", &arena);
+    ls_error error = ls_suppressions_parse(&set, (struct ls_bytes){data, size}, "input", &arena);
     if (error) {
         CHECK(strstr(error, "input"));
     } else {

@@ -78,7 +78,7 @@ static inline struct ls_output *begin_capture(void)
 
 static inline const char *captured_text(void)
 {
-    CHECK_EQUAL(ls_output_flush(&capture), 0);
+    CHECK(!ls_output_flush(&capture));
     return ls_arena_text(&arena, (const char *)captured.bytes.items, captured.bytes.count);
 }
 

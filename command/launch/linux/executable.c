@@ -64,7 +64,7 @@ struct ls_obstacle ls_executable_obstacle(const char *path)
 {
     struct ls_obstacle obstacle = {0};
     struct ls_bytes file;
-    if (ls_file_map(path, &file) == 0) {
+    if (!ls_file_map(path, &file)) {
         obstacle = format_obstacle(file);
         ls_file_unmap(&file);
     }

@@ -80,7 +80,8 @@ int ls_reach(pid_t process)
     const char *mark =
         ls_arena_format(&arena, " @" LS_LISTENER_PREFIX, own_number(process, &arena));
     struct ls_bytes table = {0};
-    int result = -ls_file_read("/proc/net/unix", LARGEST_PROC_FILE, &arena, &table);
+    int result =
+        -ls_error_number(ls_file_read("/proc/net/unix", LARGEST_PROC_FILE, &arena, &table));
     if (!result)
         result = -ENOENT;
     const char *at = (const char *)table.data;

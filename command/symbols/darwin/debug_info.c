@@ -58,7 +58,7 @@ static void ask_atos(struct ls_debug_info *info, const char *path, const struct 
     const char *const argv[] = {"/usr/bin/atos", "-i", "-fullPath", "-arch",
                                 info->image.cpu, "-o", path,        NULL};
     struct ls_bytes answer;
-    if (ls_output_flush(&out) == 0 && has_developer_tools(arena) &&
+    if (!ls_output_flush(&out) && has_developer_tools(arena) &&
         run(argv, (struct ls_bytes){question.bytes.items, question.bytes.count}, arena, &answer))
         info->places = ls_atos_read(answer, indexes->count, arena);
 }

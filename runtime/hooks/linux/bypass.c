@@ -51,7 +51,7 @@ static bool reaches_hooks(void *(*first_malloc)(size_t))
     return recorded;
 }
 
-const char *ls_platform_bypassed(void)
+ls_error ls_platform_bypassed(void)
 {
     static atomic_bool asked;
     if (!asked) {

@@ -59,7 +59,7 @@ static void note_break(uintptr_t before, uintptr_t after)
 {
     if (!break_ranges &&
         !(break_ranges = ls_memory_permanent(MOST_BREAK_RANGES * sizeof *break_ranges))) {
-        ls_runtime.lost_records = true;
+        ls_lose_record(LS_LOST_TO_MEMORY);
         return;
     }
     while (break_range_count && break_ranges[break_range_count - 1].start >= after)

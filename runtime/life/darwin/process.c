@@ -65,7 +65,8 @@ void ls_platform_bind(void)
 {
     /* libmalloc aligns to 16 bytes, but a program may make any allocator the default zone. */
     ls_runtime.table.slot_shift = 3;
-    ls_runtime.lost_records = pthread_key_create(&ls_thread_key, keep_record) != 0;
+    if (pthread_key_create(&ls_thread_key, keep_record))
+        ls_lose_record("no pthread key was left for leakscan");
     ls_dyld_watch(ls_modules_note_free);
     ls_darwin.libmalloc = image_around(ls_platform_allocator());
     ls_darwin.own_code = image_around((uintptr_t)construct);
@@ -104,7 +105,7 @@ void ls_platform_export(const char *assignment)
     putenv((char *)assignment);
 }
 
-const char *ls_platform_bypassed(void)
+ls_error ls_platform_bypassed(void)
 {
     if (!hooks_are_reached)
         return "dyld did not interpose malloc, so nothing was recorded; link or insert leakscan "

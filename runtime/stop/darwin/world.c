@@ -77,7 +77,7 @@ static kern_return_t stop_listed(struct ls_world *world, struct ls_map *stopped,
     return result;
 }
 
-const char *ls_world_stop(struct ls_world *world, int patience_ms, struct ls_arena *arena)
+ls_error ls_world_stop(struct ls_world *world, int patience_ms, struct ls_arena *arena)
 {
     (void)patience_ms;
     struct ls_map stopped = {0};

@@ -35,7 +35,7 @@ struct stop {
     LS_VECTOR(struct ls_blocked_call) calls; /* By the same index. */
     size_t waiting, listed;
     const struct ls_parked_thread *last_seen;
-    const char *problem;
+    ls_error problem;
 };
 
 enum activity { NO_USER_CODE, RUNNABLE, BLOCKED };
@@ -237,7 +237,7 @@ static bool has_one_thread(int listed_process)
     return at && ls_proc_number(&at, 10) == 1;
 }
 
-const char *ls_world_stop(struct ls_world *world, int patience_ms, struct ls_arena *arena)
+ls_error ls_world_stop(struct ls_world *world, int patience_ms, struct ls_arena *arena)
 {
     world->threads.count = 0;
     struct listing listing = own_listing(world->process);

@@ -11,15 +11,16 @@
 #include "runtime/task/darwin/live.h"
 #include "runtime/task/task.h"
 #include "scanner/base/darwin/call.h"
+#include "scanner/base/error.h"
 #include "scanner/base/system.h"
 #include "scanner/libc/threads.h"
 
 enum { HIGHEST_DESCRIPTOR = 4095, LONGEST_WAIT_MS = 100 };
 enum { STARTED, STARTING };
 
-static int (*prepare_service)(void);
+static ls_error (*prepare_service)(void);
 static void (*step_service)(void);
-static int start_error;
+static ls_error start_error;
 static _Atomic uint32_t state, woken;
 static _Atomic uint64_t thread_id;
 static struct ls_range thread_stack;
@@ -68,7 +69,7 @@ static void *serve(void *unused)
 {
     pthread_setname_np("leakscan");
     pthread_detach(pthread_self());
-    int error = start_error = prepare_service();
+    ls_error error = start_error = prepare_service();
     if (!error) {
         thread_stack = ls_own_stack();
         thread_id = ls_thread_id();
@@ -81,7 +82,7 @@ static void *serve(void *unused)
         step_service();
 }
 
-int ls_service_start(int (*prepare)(void), void (*step)(void))
+ls_error ls_service_start(ls_error (*prepare)(void), void (*step)(void))
 {
     forget_service(); /* The parent's. */
     prepare_service = prepare;
@@ -93,7 +94,7 @@ int ls_service_start(int (*prepare)(void), void (*step)(void))
     ls_signals_restore(signals);
     while (!error && state == STARTING)
         ls_wait_while(&state, STARTING, LONGEST_WAIT_MS);
-    return error ? error : start_error;
+    return error ? ls_error_from(error) : start_error;
 }
 
 uint64_t ls_service_thread(void)

@@ -16,7 +16,7 @@ enum { CHECK_STACK = 512 << 10 };
 static bool processes_forbidden;
 static atomic_bool background_is_busy;
 
-const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may_separate)
+ls_error ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may_separate)
 {
     static char *stack;
     if (!stack && !(stack = ls_memory_map(CHECK_STACK)))

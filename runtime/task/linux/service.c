@@ -16,6 +16,7 @@
 
 #include "runtime/task/linux/descriptors.h"
 #include "runtime/task/task.h"
+#include "scanner/base/error.h"
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/system.h"
 #include "scanner/libc/glibc/symbols.h"
@@ -30,15 +31,15 @@ enum {
     /* glibc keeps these two from programs: one cancels a thread, the other spreads setuid. */
     WAKE_SIGNAL = 32,
     SETUID_SIGNAL = 33,
-    STARTING = INT32_MAX,
 };
 
 #define SIGNAL_BIT(signal) (1ULL << ((signal)-1))
 
 static struct {
-    int (*prepare)(void);
+    ls_error (*prepare)(void);
     void (*step)(void);
-    _Atomic uint32_t start_error;
+    _Atomic uint32_t is_starting;
+    ls_error start_error;
     _Atomic uint64_t id;
     struct ls_range stack;
     int signals;
@@ -57,7 +58,7 @@ static int take_own_descriptors(void)
     return error;
 }
 
-static int set_up(void)
+static ls_error set_up(void)
 {
     uint64_t all = ~0ULL;
     uint64_t awaited = SIGNAL_BIT(WAKE_SIGNAL) | SIGNAL_BIT(SETUID_SIGNAL);
@@ -66,21 +67,22 @@ static int set_up(void)
     ls_syscall(SYS_prctl, PR_SET_KEEPCAPS, 1);
     int error = take_own_descriptors();
     if (error)
-        return error;
+        return ls_error_from(error);
     service.signals = (int)ls_syscall(SYS_signalfd4, -1, &awaited, sizeof awaited, SFD_CLOEXEC);
-    return service.signals < 0 ? -service.signals : service.prepare();
+    return service.signals < 0 ? ls_error_from(service.signals) : service.prepare();
 }
 
 static void *serve(void *unused)
 {
-    int error = set_up();
+    ls_error error = set_up();
     if (!error) {
         service.stack = ls_own_stack();
         service.id = ls_thread_id();
         __atomic_fetch_sub(service.thread_count, 1, __ATOMIC_SEQ_CST);
     }
-    service.start_error = (uint32_t)error;
-    ls_wake_all(&service.start_error);
+    service.start_error = error;
+    service.is_starting = false;
+    ls_wake_all(&service.is_starting);
     if (error)
         return unused;
     for (;;)
@@ -96,18 +98,18 @@ static void learn_glibc(void)
     service.thread_count = ls_find_first("__nptl_nthreads").address;
 }
 
-int ls_service_start(int (*prepare)(void), void (*step)(void))
+ls_error ls_service_start(ls_error (*prepare)(void), void (*step)(void))
 {
     if (!service.thread_count)
         learn_glibc();
     if (!service.thread_count)
-        return ENOTSUP;
+        return ls_error_from(ENOTSUP);
     service.prepare = prepare;
     service.step = step;
     service.id = 0;
     service.stack = (struct ls_range){0};
     service.leader_has_ended = false;
-    service.start_error = STARTING;
+    service.is_starting = true;
 
     pthread_t thread;
     pthread_attr_t attributes;
@@ -118,9 +120,9 @@ int ls_service_start(int (*prepare)(void), void (*step)(void))
     int error = pthread_create(&thread, &attributes, serve, NULL);
     ls_signals_restore(held);
     pthread_attr_destroy(&attributes);
-    while (!error && service.start_error == STARTING)
-        ls_wait_while(&service.start_error, STARTING, LONGEST_WAIT_MS);
-    return error ? error : (int)service.start_error;
+    while (!error && service.is_starting)
+        ls_wait_while(&service.is_starting, true, LONGEST_WAIT_MS);
+    return error ? ls_error_from(error) : service.start_error;
 }
 
 uint64_t ls_service_thread(void)

@@ -182,7 +182,7 @@ static bool child_would_be_init(void)
     return memcmp(own, for_child, sizeof own) != 0 && lacks_init(path);
 }
 
-static const char *cause_of_end(int status)
+static ls_error cause_of_end(int status)
 {
     if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_FAULT)
         return "the checking task met memory that it could not read";
@@ -191,7 +191,7 @@ static const char *cause_of_end(int status)
                : "the checking task was killed";
 }
 
-const char *ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may_separate)
+ls_error ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may_separate)
 {
     static char *stack;
     if (!stack && !(stack = ls_memory_map(TASK_STACK)))

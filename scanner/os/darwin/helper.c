@@ -49,8 +49,7 @@ static void send_some(int end, struct ls_bytes *input)
         LS_CALL(shutdown(end, SHUT_WR));
 }
 
-static const char *exchange(int end, struct ls_bytes input, int patience_ms,
-                            struct ls_buffer *answer)
+static ls_error exchange(int end, struct ls_bytes input, int patience_ms, struct ls_buffer *answer)
 {
     enum { STEP = 64 << 10 };
     send_some(end, &input);
@@ -82,9 +81,9 @@ static int await_end(pid_t helper, int patience_ms)
     return status;
 }
 
-const char *ls_helper_run(const char *const argv[], const char *const environment[],
-                          struct ls_bytes input, int patience_ms, struct ls_arena *arena,
-                          struct ls_bytes *output)
+ls_error ls_helper_run(const char *const argv[], const char *const environment[],
+                       struct ls_bytes input, int patience_ms, struct ls_arena *arena,
+                       struct ls_bytes *output)
 {
     *output = (struct ls_bytes){0};
 
@@ -100,7 +99,7 @@ const char *ls_helper_run(const char *const argv[], const char *const environmen
     error = spawn(&helper, argv, environment, ends[1]);
     ls_system_close(ends[1]);
     struct ls_buffer answer = {.arena = arena};
-    const char *problem =
+    ls_error problem =
         error ? ls_system_error_text(error) : exchange(ends[0], input, patience_ms, &answer);
     ls_system_close(ends[0]);
     *output = (struct ls_bytes){answer.bytes.items, answer.bytes.count};

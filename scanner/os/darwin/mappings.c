@@ -52,7 +52,7 @@ static struct ls_mapping describe(const struct ls_region_info *found, struct ls_
     return mapping;
 }
 
-const char *ls_mappings_read(ls_mappings *mappings, struct ls_arena *arena)
+ls_error ls_mappings_read(ls_mappings *mappings, struct ls_arena *arena)
 {
     struct ls_region_info region;
     kern_return_t result;

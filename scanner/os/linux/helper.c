@@ -41,8 +41,8 @@ static int launch_main(void *argument)
 }
 
 /* Sends the input and collects the answer at the same time, so that neither side can block. */
-static const char *converse(int socket, struct ls_bytes input, int patience_ms,
-                            struct ls_arena *arena, struct ls_bytes *output)
+static ls_error converse(int socket, struct ls_bytes input, int patience_ms, struct ls_arena *arena,
+                         struct ls_bytes *output)
 {
     LS_VECTOR(uint8_t) answer = {0};
     for (bool sending = true;;) {
@@ -84,9 +84,9 @@ static int reap(int helper, int patience_ms)
     return status;
 }
 
-const char *ls_helper_run(const char *const argv[], const char *const environment[],
-                          struct ls_bytes input, int patience_ms, struct ls_arena *arena,
-                          struct ls_bytes *output)
+ls_error ls_helper_run(const char *const argv[], const char *const environment[],
+                       struct ls_bytes input, int patience_ms, struct ls_arena *arena,
+                       struct ls_bytes *output)
 {
     *output = (struct ls_bytes){0};
     char *stack = ls_arena_alloc(arena, LAUNCH_STACK, 1);
@@ -99,7 +99,7 @@ const char *ls_helper_run(const char *const argv[], const char *const environmen
     struct launch launch = {argv, environment, sockets[1], ls_system_pid(), 0};
     int helper = clone(launch_main, stack + LAUNCH_STACK, CLONE_VM | CLONE_VFORK, &launch);
     ls_system_close(sockets[1]);
-    const char *problem = NULL;
+    ls_error problem = NULL;
     if (helper < 0 || launch.error)
         problem = ls_system_error_text(helper < 0 ? errno : (int)launch.error);
     else

@@ -55,13 +55,13 @@ static struct ls_mapping parse_line(const char *line)
 }
 
 /* The process's own folder is empty once its main thread has ended. */
-static int read_own(const char *name, struct ls_arena *arena, struct ls_bytes *text)
+static ls_error read_own(const char *name, struct ls_arena *arena, struct ls_bytes *text)
 {
     char path[64];
     ls_format(path, sizeof path, "/proc/self/%s", name);
-    int error = ls_file_read(path, SIZE_MAX, arena, text);
+    ls_error error = ls_file_read(path, SIZE_MAX, arena, text);
     if (!error && text->size)
-        return 0;
+        return NULL;
     ls_format(path, sizeof path, "/proc/thread-self/%s", name);
     return ls_file_read(path, SIZE_MAX, arena, text);
 }
@@ -81,13 +81,12 @@ static bool add_mapping(ls_mappings *mappings, struct ls_mapping mapping, struct
     return LS_PUSH(arena, mappings, mapping);
 }
 
-const char *ls_mappings_read(ls_mappings *mappings, struct ls_arena *arena)
+ls_error ls_mappings_read(ls_mappings *mappings, struct ls_arena *arena)
 {
     struct ls_bytes text;
-    int error = read_own("maps", arena, &text);
+    ls_error error = read_own("maps", arena, &text);
     if (error)
-        return ls_arena_format(arena, "cannot read /proc/self/maps: %s",
-                               ls_system_error_text(error));
+        return ls_arena_format(arena, "cannot read /proc/self/maps: %s", error);
     uintptr_t reached = 0;
     for (char *line = (char *)text.data, *end; (end = strchr(line, '\n')); line = end + 1) {
         *end = '\0';

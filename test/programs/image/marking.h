@@ -14,7 +14,7 @@ static _Alignas(16) char blocks[BLOCK_COUNT][BLOCK_SIZE];
 static inline struct ls_image load_image(const char *path, struct ls_image *file)
 {
     struct ls_bytes bytes;
-    const char *error = ls_file_map(path, &bytes) ? "unreadable" : ls_image_open_file(file, bytes);
+    ls_error error = ls_file_map(path, &bytes) ? "unreadable" : ls_image_open_file(file, bytes);
     if (error) {
         fprintf(stderr, "%s: %s\n", path, error);
         exit(2);

@@ -135,7 +135,7 @@ static void the_slice_of_a_fat_file_is_chosen_by_uuid(void)
         memcpy(image->signature, (uint32_t[]){27, 24, i + 1, 0}, sizeof image->signature);
     }
     char path[] = "/tmp/leakscan-fat-XXXXXX";
-    CHECK_EQUAL(ls_write_all(mkstemp(path), &fat, sizeof fat), 0);
+    CHECK(!ls_write_all(mkstemp(path), &fat, sizeof fat));
     struct ls_image image;
     bool has_third = ls_map_module_file(&image, path, "03000000000000000000000000000000");
     bool has_second = ls_map_module_file(&image, path, "02000000000000000000000000000000");

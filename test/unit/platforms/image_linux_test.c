@@ -55,7 +55,7 @@ static int check_module(struct dl_phdr_info *module, size_t size, void *unused)
                                          module->dlpi_addr));
     CHECK(!ls_image_open_loaded(&by_header, (void *)ls_image_layout(&by_table).span.start,
                                 module->dlpi_addr));
-    CHECK_EQUAL(ls_file_map(is_program ? "/proc/self/exe" : module->dlpi_name, &bytes), 0);
+    CHECK(!ls_file_map(is_program ? "/proc/self/exe" : module->dlpi_name, &bytes));
     CHECK(!ls_image_open_file(&file, bytes));
     file.slide = module->dlpi_addr;
 

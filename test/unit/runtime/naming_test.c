@@ -9,15 +9,15 @@
 static enum { ANSWERS, ANSWERS_IN_PART, FAILS } behaviour;
 static const char *own_path;
 
-const char *ls_helper_run(const char *const argv[], const char *const environment[],
-                          struct ls_bytes input, int patience_ms, struct ls_arena *memory,
-                          struct ls_bytes *output)
+ls_error ls_helper_run(const char *const argv[], const char *const environment[],
+                       struct ls_bytes input, int patience_ms, struct ls_arena *memory,
+                       struct ls_bytes *output)
 {
     CHECK_TEXT(argv[1], LS_WIRE_NAME_SUBCOMMAND);
     CHECK_TEXT(environment[0], "DEBUGINFOD_URLS=");
     CHECK_EQUAL(patience_ms, 7);
     struct ls_report report;
-    const char *error = behaviour == FAILS ? "killed" : ls_wire_read(input, memory, &report);
+    ls_error error = behaviour == FAILS ? "killed" : ls_wire_read(input, memory, &report);
     if (error)
         return error;
     static struct ls_symbol symbol = {"from_command", "", "a.c", 1};
@@ -25,7 +25,7 @@ const char *ls_helper_run(const char *const argv[], const char *const environmen
     report.frames.items[1].symbol_count = 1;
     report.frames.count -= behaviour == ANSWERS_IN_PART;
     ls_wire_write_report(begin_capture(), &report);
-    CHECK_EQUAL(ls_output_flush(&capture), 0);
+    CHECK(!ls_output_flush(&capture));
     *output = (struct ls_bytes){captured.bytes.items, captured.bytes.count};
     return NULL;
 }
@@ -52,7 +52,7 @@ static struct ls_report leak_in_main(void)
 static const char *outcome_of(struct ls_report report, const char *command)
 {
     struct ls_arena memory = {0};
-    const char *error = ls_name_report(&report, &(struct ls_command){command, 7, true}, &memory);
+    ls_error error = ls_name_report(&report, &(struct ls_command){command, 7, true}, &memory);
     CHECK_TEXT(report.frames.items[0].symbols->function, "malloc");
     const struct ls_frame *frame = &report.frames.items[1];
     const char *outcome = ls_arena_format(

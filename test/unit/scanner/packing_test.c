@@ -64,7 +64,7 @@ static void makes_any_bytes_a_string(void)
 
 static struct ls_bytes captured_bytes(void)
 {
-    CHECK_EQUAL(ls_output_flush(&capture), 0);
+    CHECK(!ls_output_flush(&capture));
     return (struct ls_bytes){captured.bytes.items, captured.bytes.count};
 }
 

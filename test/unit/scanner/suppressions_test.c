@@ -12,7 +12,7 @@ static const char *parse(struct ls_suppressions *set, const void *data, size_t s
 static uint32_t first_match(const void *data, size_t size, const char *spelling, bool direct)
 {
     struct ls_suppressions set = {0};
-    const char *error = parse(&set, data, size);
+    ls_error error = parse(&set, data, size);
     CHECK_TEXT(error ? error : "", "");
     struct ls_report report = empty_report("");
     const struct ls_stack *stack = add_leak(&report, spelling, 1, 1);
@@ -37,7 +37,7 @@ static bool excuses_indirect(const char *text)
 static const char *error_of(const char *text)
 {
     struct ls_suppressions set = {0};
-    const char *error = parse(&set, text, strlen(text));
+    ls_error error = parse(&set, text, strlen(text));
     CHECK_EQUAL(set.rules.count, 0);
     return error;
 }
