@@ -32,6 +32,10 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include
                     ${PROJECT_SOURCE_DIR}/scanner/cpu/${LEAKSCAN_CPU})
 include_directories(SYSTEM ${LEAKSCAN_XXHASH_INCLUDE})
 add_compile_definitions(_GNU_SOURCE LEAKSCAN_VERSION="${PROJECT_VERSION}")
+# A project that embeds leakscan is not debugging it.
+if(LEAKSCAN_FUZZ OR LEAKSCAN_SANITIZE OR (PROJECT_IS_TOP_LEVEL AND CMAKE_BUILD_TYPE STREQUAL Debug))
+    add_compile_definitions(LS_ASSERTIONS=1)
+endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wvla
                     -fasynchronous-unwind-tables -ffunction-sections -fdata-sections
                     $<$<BOOL:${LEAKSCAN_WERROR}>:-Werror>)
