@@ -7,7 +7,7 @@ import pytest
 
 from harness import COMMAND, ROOT, build, leakscan, run
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # These need a running process, or stand for any arguments.
 NOT_LITERAL = re.compile(r"\b(check|watch|PID|SNAPSHOT|OLD|PROGRAM|BINARY)\b|--listen")
 
@@ -44,8 +44,18 @@ def test_a_broken_link_is_noticed(tmp_path):
     assert broken_links(page) == ["a.md#gone", "b.md"]
 
 
-def test_the_readme_leads_to_every_page():
-    assert {ROOT / link.partition("#")[0] for link in links(PAGES[0])} >= set(PAGES[1:])
+def linked_pages(pages):
+    return {(page.parent / link.partition("#")[0]).resolve()
+            for page in pages for link in links(page)}
+
+
+def test_the_readme_leads_to_every_page_of_the_manual():
+    assert linked_pages([ROOT / "README.md"]) >= set((ROOT / "docs").glob("*.md"))
+
+
+def test_some_other_page_leads_to_every_page_for_contributors():
+    assert not [page for page in (ROOT / "docs" / "dev").glob("*.md")
+                if page not in linked_pages(set(PAGES) - {page})]
 
 
 def commands():
