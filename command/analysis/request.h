@@ -8,12 +8,12 @@
 
 struct ls_request;
 
-/* Returns NULL, or why the request cannot be met, which gives status 2. The caller flushes the
+/* An error says why the request cannot be met, and gives status 2. The caller flushes the
  * output, and asks it and the arena whether they failed. */
-typedef const char *ls_writer_fn(const struct ls_request *request);
+typedef ls_error ls_writer_fn(const struct ls_request *request);
 
-/* NULL, or why a view has nothing to show for the request. */
-typedef const char *ls_refusal_fn(const struct ls_request *request);
+/* Fails where a view has nothing to show for the request. */
+typedef ls_error ls_refusal_fn(const struct ls_request *request);
 
 /* The rows of both tables are in command/cli/writers.c. */
 struct ls_view {

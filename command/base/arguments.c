@@ -8,6 +8,8 @@
 
 enum { HELP_COLUMN = 24, KEEP_PARSING = -1 };
 
+#define MOST_SECONDS 1e9
+
 static const struct ls_flag no_flags[] = {{0}};
 
 static const struct ls_flag *flags_of(const struct ls_subcommand *subcommand)
@@ -29,6 +31,33 @@ const char *ls_flag_value(const struct ls_arguments *arguments, const char *name
 {
     struct ls_words values = ls_flag_values(arguments, name);
     return values.count ? values.items[values.count - 1] : NULL;
+}
+
+ls_error ls_flag_seconds(const struct ls_arguments *arguments, const char *name, double *seconds)
+{
+    const char *text = ls_flag_value(arguments, name);
+    if (!text)
+        return NULL;
+    char *end;
+    *seconds = strtod(text, &end);
+    if (!*end && *seconds > 0 && *seconds <= MOST_SECONDS)
+        return NULL;
+    return ls_arena_format(arguments->arena, "--%s takes a number of seconds above 0, not '%s'",
+                           name, text);
+}
+
+ls_error ls_flag_count(const struct ls_arguments *arguments, const char *name, size_t *count)
+{
+    const char *text = ls_flag_value(arguments, name);
+    if (!text)
+        return NULL;
+    char *end;
+    long long value = strtoll(text, &end, 10);
+    *count = (size_t)value;
+    if (!*end && value >= 1)
+        return NULL;
+    return ls_arena_format(arguments->arena, "--%s takes a whole number from 1 on, not '%s'", name,
+                           text);
 }
 
 void ls_help_row(struct ls_output *out, const char *term, const char *meaning)

@@ -42,6 +42,10 @@ const char *ls_flag_value(const struct ls_arguments *arguments, const char *name
 /* All of them, in order. NULL follows the last. */
 struct ls_words ls_flag_values(const struct ls_arguments *arguments, const char *name);
 
+/* Each leaves the result as it is when the flag was not given. */
+ls_error ls_flag_seconds(const struct ls_arguments *arguments, const char *name, double *seconds);
+ls_error ls_flag_count(const struct ls_arguments *arguments, const char *name, size_t *count);
+
 /* Parses the words after the subcommand's name and runs it. Returns the exit status. */
 int ls_subcommand_main(const struct ls_subcommand *subcommand, int count, char **words,
                        struct ls_arena *arena);

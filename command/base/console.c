@@ -41,6 +41,13 @@ int ls_fail(const char *format, ...)
     return LS_STATUS_USAGE;
 }
 
+int ls_status_after(ls_error error, int status)
+{
+    if (error)
+        ls_say("%s", error);
+    return error ? status : 0;
+}
+
 void ls_survive_failed_writes(void)
 {
     (void)signal(SIGPIPE, SIG_IGN);

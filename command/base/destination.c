@@ -8,21 +8,32 @@
 
 #include "command/base/console.h"
 #include "scanner/base/system.h"
+#include "scanner/writers/snapshot.h"
 
-static int cannot_write(const char *path, ls_error error)
+static void open_stream(struct ls_destination *destination, int fd, const char *name)
 {
-    return ls_fail("cannot write %s: %s", path, error);
+    destination->stream = name;
+    destination->file.fd = fd;
+    ls_output_to_fd(&destination->file.out, fd);
 }
 
-int ls_destination_open(struct ls_destination *destination, const char *path)
+void ls_destination_open_standard_error(struct ls_destination *destination, struct ls_arena *arena)
+{
+    ls_survive_failed_writes();
+    destination->arena = arena;
+    open_stream(destination, STDERR_FILENO, "standard error");
+}
+
+ls_error ls_destination_open(struct ls_destination *destination, const char *path,
+                             struct ls_arena *arena)
 {
     struct ls_new_file *file = &destination->file;
     ls_survive_failed_writes();
-    destination->is_standard_output = !path || !strcmp(path, "-");
-    if (destination->is_standard_output) {
-        file->fd = STDOUT_FILENO;
-        ls_output_to_fd(&file->out, file->fd);
-        return 0;
+    destination->arena = arena;
+    destination->stream = NULL;
+    if (!path || !strcmp(path, "-")) {
+        open_stream(destination, STDOUT_FILENO, "standard output");
+        return NULL;
     }
     /* A named pipe is opened without waiting, which suits the runtime. A command waits for the
      * reader, however slow. */
@@ -34,31 +45,43 @@ int ls_destination_open(struct ls_destination *destination, const char *path)
         fcntl(file->fd, F_SETFL, 0);
         close(waiting);
     }
-    return error ? cannot_write(path, error) : 0;
+    return error ? ls_arena_format(arena, "cannot write %s: %s", path, error) : NULL;
 }
 
-int ls_destination_close(struct ls_destination *destination, const char *failure)
+ls_error ls_destination_close(struct ls_destination *destination, ls_error failure)
 {
     struct ls_new_file *file = &destination->file;
+    const char *stream = destination->stream;
     if (failure) {
-        if (!destination->is_standard_output)
+        if (!stream)
             ls_new_file_abandon(file);
-        return ls_fail("%s", failure);
+        return failure;
     }
-    if (destination->is_standard_output)
-        return ls_finish_output(&file->out);
-    ls_error error = ls_new_file_commit(file);
-    return error && ls_error_number(error) != EPIPE ? cannot_write(file->path, error) : 0;
+    ls_error error = stream ? ls_output_flush(&file->out) : ls_new_file_commit(file);
+    if (!error || ls_error_number(error) == EPIPE)
+        return NULL;
+    return ls_arena_format(destination->arena, "cannot write %s%s: %s", stream ? "to " : "",
+                           stream ? stream : file->path, error);
 }
 
-int ls_destination_try(const char *path)
+ls_error ls_destination_try(const char *path, struct ls_arena *arena)
 {
     struct ls_file_status status;
     if (!path || (ls_system_path_status(path, &status) == 0 && status.kind == LS_FILE_PIPE))
-        return 0;
+        return NULL;
     struct ls_destination destination;
-    int failure = ls_destination_open(&destination, path);
-    if (!failure && !destination.is_standard_output)
+    ls_error error = ls_destination_open(&destination, path, arena);
+    if (!error && !destination.stream)
         ls_new_file_abandon(&destination.file);
-    return failure;
+    return error;
+}
+
+ls_error ls_save_snapshot(const char *path, const struct ls_report *report, struct ls_arena *arena)
+{
+    struct ls_destination destination;
+    ls_error error = ls_destination_open(&destination, path, arena);
+    if (error)
+        return error;
+    ls_write_snapshot(&destination.file.out, report);
+    return ls_destination_close(&destination, NULL);
 }

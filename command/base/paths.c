@@ -1,21 +1,23 @@
 #include "command/base/paths.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "command/base/console.h"
 #include "command/base/platform.h"
 #include "scanner/names/function_names.h"
 
-const char *ls_absolute_path(const char *path, struct ls_arena *arena)
+ls_error ls_make_absolute(const char **path, struct ls_arena *arena)
 {
     char here[PATH_MAX];
-    if (path[0] == '/')
-        return path;
-    if (!getcwd(here, sizeof here))
+    if (**path == '/')
         return NULL;
-    return ls_arena_format(arena, "%s/%s", here[1] ? here : "", path);
+    if (!getcwd(here, sizeof here))
+        return ls_arena_format(arena, "cannot find the working directory: %s", strerror(errno));
+    *path = ls_arena_format(arena, "%s/%s", here[1] ? here : "", *path);
+    return NULL;
 }
 
 const char *ls_folder_of(const char *path, struct ls_arena *arena)
@@ -24,25 +26,21 @@ const char *ls_folder_of(const char *path, struct ls_arena *arena)
     return length > 1 ? ls_arena_text(arena, path, length - 1) : "/";
 }
 
-const char *ls_find_runtime(struct ls_arena *arena)
+ls_error ls_find_runtime(const char **path, struct ls_arena *arena)
 {
     /* An installation, then the build tree. */
     static const char *const folders[] = {LEAKSCAN_BIN_TO_LIB, "../lib"};
     const char *command = ls_own_executable(arena);
-    if (!command) {
-        ls_say("cannot find the runtime: the command's own path is unknown");
-        return NULL;
-    }
-    const char *path = NULL;
+    if (!command)
+        return "cannot find the runtime: the command's own path is unknown";
     for (size_t at = 0; at < LS_COUNT_OF(folders); at++) {
         char resolved[PATH_MAX];
         const char *folder =
             ls_arena_format(arena, "%s/%s", ls_folder_of(command, arena), folders[at]);
-        path = ls_arena_format(arena, "%s/%s", realpath(folder, resolved) ? resolved : folder,
-                               ls_runtime_file_name);
-        if (access(path, R_OK) == 0)
-            return path;
+        *path = ls_arena_format(arena, "%s/%s", realpath(folder, resolved) ? resolved : folder,
+                                ls_runtime_file_name);
+        if (access(*path, R_OK) == 0)
+            return NULL;
     }
-    ls_say("cannot find the runtime: %s is missing or unreadable", path);
-    return NULL;
+    return ls_arena_format(arena, "cannot find the runtime: %s is missing or unreadable", *path);
 }

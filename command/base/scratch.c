@@ -1,6 +1,7 @@
 #include "command/base/scratch.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -8,9 +9,10 @@
 #include <unistd.h>
 
 #include "command/base/platform.h"
+#include "scanner/base/error.h"
 #include "scanner/base/output.h"
 
-const char *ls_scratch_create(struct ls_arena *arena)
+ls_error ls_scratch_create(const char **folder, struct ls_arena *arena)
 {
     /* TMPDIR is often closed to other users, so it does not come first. */
     const char *parents[] = {"/tmp", getenv("TMPDIR"), "/var/tmp", "/dev/shm"};
@@ -21,18 +23,21 @@ const char *ls_scratch_create(struct ls_arena *arena)
         ls_format(path, sizeof path, "%s/leakscan-XXXXXX", parents[at]);
         if (mkdtemp(path)) {
             chmod(path, S_IRWXU | S_IXGRP | S_IXOTH);
-            return ls_arena_text(arena, path, strlen(path));
+            *folder = ls_arena_text(arena, path, strlen(path));
+            return NULL;
         }
     }
-    return NULL;
+    return ls_arena_format(arena, "cannot make a temporary folder: %s; set TMPDIR",
+                           strerror(errno));
 }
 
-const char *ls_scratch_secret_path(const char *folder, struct ls_arena *arena)
+ls_error ls_scratch_secret_path(const char *folder, const char **path, struct ls_arena *arena)
 {
     unsigned long long secret[2];
     if (getentropy(secret, sizeof secret) != 0)
-        return NULL;
-    return ls_arena_format(arena, "%s/%016llx%016llx", folder, secret[0], secret[1]);
+        return ls_error_from(errno);
+    *path = ls_arena_format(arena, "%s/%016llx%016llx", folder, secret[0], secret[1]);
+    return NULL;
 }
 
 void ls_scratch_remove(const char *folder)

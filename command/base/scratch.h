@@ -5,10 +5,10 @@
 
 #include "scanner/base/arena.h"
 
-/* An absolute path that the loader's preload variable can hold, or NULL with errno. */
-const char *ls_scratch_create(struct ls_arena *arena);
-/* A path in the folder that cannot be guessed, or NULL with errno. */
-const char *ls_scratch_secret_path(const char *folder, struct ls_arena *arena);
+/* Gives an absolute path that the loader's preload variable can hold. */
+ls_error ls_scratch_create(const char **folder, struct ls_arena *arena);
+/* Gives a path in the folder that cannot be guessed. */
+ls_error ls_scratch_secret_path(const char *folder, const char **path, struct ls_arena *arena);
 /* Removes the folder and the files in it. */
 void ls_scratch_remove(const char *folder);
 

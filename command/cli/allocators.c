@@ -1,5 +1,4 @@
 /* `leakscan allocators`: runs a program once on each allocator, and compares their peaks. */
-#include <errno.h>
 #include <glob.h>
 #include <signal.h>
 #include <string.h>
@@ -25,6 +24,7 @@ struct comparison {
     LS_VECTOR(struct ls_allocator_peak) peaks;
     LS_VECTOR(const char *) modules; /* Those that allocate when no library is added. */
     int status;
+    int failure_status; /* What suits the error that ended the comparison. */
 };
 
 static bool same_file(const char *left, const char *right)
@@ -42,7 +42,7 @@ static void add_library(struct comparison *comparison, const char *path)
     LS_MUST_PUSH(comparison->arena, &comparison->libraries, path);
 }
 
-static int choose_libraries(struct comparison *comparison)
+static ls_error choose_libraries(struct comparison *comparison)
 {
     struct ls_arena *arena = comparison->arena;
     add_library(comparison, NULL);
@@ -54,14 +54,13 @@ static int choose_libraries(struct comparison *comparison)
     struct ls_words others = ls_flag_values(comparison->arguments, "with");
     LS_FOR_EACH (name, &others) {
         struct stat status;
-        const char *path = stat(*name, &status) == 0 && S_ISREG(status.st_mode)
-                               ? ls_absolute_path(*name, arena)
-                               : ls_installed_library(*name, arena);
-        if (!path)
-            return ls_fail("--with %s: no such library", *name);
+        bool is_file = stat(*name, &status) == 0 && S_ISREG(status.st_mode);
+        const char *path = is_file ? *name : ls_installed_library(*name, arena);
+        if (!path || ls_make_absolute(&path, arena))
+            return ls_arena_format(arena, "--with %s: no such library", *name);
         add_library(comparison, path);
     }
-    return 0;
+    return NULL;
 }
 
 static bool is_programs_module(const struct comparison *comparison, const char *path)
@@ -122,8 +121,8 @@ static void keep_if_higher(struct comparison *comparison, const struct ls_report
 }
 
 /* The program may be a script, so the process that counts is the one with the largest heap. */
-static const char *find_peak(struct comparison *comparison, const char *folder,
-                             struct ls_allocator_peak *best)
+static ls_error find_peak(struct comparison *comparison, const char *folder,
+                          struct ls_allocator_peak *best)
 {
     struct ls_arena *arena = comparison->arena;
     ls_error problem = "it left no profile";
@@ -143,8 +142,8 @@ static const char *find_peak(struct comparison *comparison, const char *folder,
     return best->allocator ? NULL : problem;
 }
 
-static int launch_profiled(const struct comparison *comparison, const char *library,
-                           const char *folder, struct ls_launch_outcome *outcome)
+static ls_error launch_profiled(struct comparison *comparison, const char *library,
+                                const char *folder, struct ls_launch_outcome *outcome)
 {
     struct ls_arena *arena = comparison->arena;
     /* Leaks are not the question here, and stacks and names would only cost time. */
@@ -154,10 +153,15 @@ static int launch_profiled(const struct comparison *comparison, const char *libr
                                           "baseline=:suppressions=",
                                .allocator = library,
                                .arena = arena};
-    if (!ls_launch_set_option(&launch, "save", ls_arena_format(arena, "%s/%%p.json", folder)) ||
-        !ls_launch_set_option(&launch, "log_path", ls_arena_format(arena, "%s/log", folder)))
-        return LS_STATUS_USAGE;
-    return ls_launch(&launch, outcome);
+    ls_error error =
+        ls_launch_set_option(&launch, "save", ls_arena_format(arena, "%s/%%p.json", folder));
+    if (error || (error = ls_launch_set_option(&launch, "log_path",
+                                               ls_arena_format(arena, "%s/log", folder))))
+        return error;
+    error = ls_launch(&launch, outcome);
+    if (error)
+        comparison->failure_status = outcome->failure_status;
+    return error;
 }
 
 static void record(struct comparison *comparison, const char *library, const char *folder,
@@ -183,32 +187,34 @@ static void record(struct comparison *comparison, const char *library, const cha
         comparison->status = outcome->child.status ? outcome->child.status : LS_STATUS_INCOMPLETE;
 }
 
-/* Returns 0, or the exit status if the comparison cannot go on. */
-static int measure(struct comparison *comparison, const char *library)
+/* Fails only if the comparison cannot go on. */
+static ls_error measure(struct comparison *comparison, const char *library)
 {
     LS_FOR_EACH (peak, &comparison->peaks)
         if (same_file(peak->allocator, library))
-            return 0;
-    const char *folder = ls_scratch_create(comparison->arena);
-    if (!folder)
-        return ls_fail("cannot make a temporary folder: %s; set TMPDIR", strerror(errno));
+            return NULL;
+    const char *folder;
+    ls_error error = ls_scratch_create(&folder, comparison->arena);
+    if (error)
+        return error;
     struct ls_launch_outcome outcome;
-    int status = launch_profiled(comparison, library, folder, &outcome);
-    if (!status)
+    error = launch_profiled(comparison, library, folder, &outcome);
+    if (!error)
         record(comparison, library, folder, &outcome);
     ls_scratch_remove(folder);
-    int signal = status ? 0 : outcome.child.signal;
+    int signal = error ? 0 : outcome.child.signal;
     if (signal == SIGINT || signal == SIGQUIT || signal == SIGTERM || signal == SIGHUP)
         ls_end_by_signal(signal);
-    return status;
+    return error;
 }
 
-static int write_table(const struct comparison *comparison)
+static ls_error write_table(const struct comparison *comparison)
 {
     struct ls_destination destination;
-    int status = ls_destination_open(&destination, ls_flag_value(comparison->arguments, "output"));
-    if (status)
-        return status;
+    ls_error error = ls_destination_open(
+        &destination, ls_flag_value(comparison->arguments, "output"), comparison->arena);
+    if (error)
+        return error;
     struct ls_request request = {.out = &destination.file.out,
                                  .report = &(struct ls_report){0},
                                  .arena = comparison->arena,
@@ -220,20 +226,21 @@ static int write_table(const struct comparison *comparison)
 
 static int run(const struct ls_arguments *arguments)
 {
-    struct comparison comparison = {.arguments = arguments, .arena = arguments->arena};
-    int status = choose_libraries(&comparison);
-    if (!status)
-        status = ls_destination_try(ls_flag_value(arguments, "output"));
+    struct comparison comparison = {
+        .arguments = arguments, .arena = arguments->arena, .failure_status = LS_STATUS_USAGE};
+    ls_error error = choose_libraries(&comparison);
+    if (!error)
+        error = ls_destination_try(ls_flag_value(arguments, "output"), arguments->arena);
     /* Every run must read the same input, which only a file can give. */
     off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
-    for (size_t i = 0; !status && i < comparison.libraries.count; i++) {
+    for (size_t i = 0; !error && i < comparison.libraries.count; i++) {
         if (input_start >= 0)
             lseek(STDIN_FILENO, input_start, SEEK_SET);
-        status = measure(&comparison, comparison.libraries.items[i]);
+        error = measure(&comparison, comparison.libraries.items[i]);
     }
-    if (!status && comparison.peaks.count)
-        status = write_table(&comparison);
-    return status ? status : comparison.status;
+    if (!error && comparison.peaks.count)
+        error = write_table(&comparison);
+    return error ? ls_status_after(error, comparison.failure_status) : comparison.status;
 }
 
 static const struct ls_flag flags[] = {

@@ -11,36 +11,25 @@
 #include "command/symbols/symbolize.h"
 #include "command/symbols/variables.h"
 #include "scanner/names/function_names.h"
-#include "scanner/writers/snapshot.h"
 
-static int save(const char *path, const struct ls_report *report)
+/* A snapshot that cannot be saved does not keep the report from being shown. */
+static ls_error present(struct ls_show *show, struct ls_report *report, const char *save_path)
 {
-    struct ls_destination destination;
-    int status = ls_destination_open(&destination, path);
-    if (status)
-        return status;
-    ls_write_snapshot(&destination.file.out, report);
-    return ls_destination_close(&destination, NULL);
-}
-
-static int present(struct ls_show *show, struct ls_report *report, const char *save_path)
-{
-    int verdict = ls_status_of(report);
-    ls_symbolize_report(report, show->debug_folders, show->request.arena);
-    int failure = save_path ? save(save_path, report) : 0;
-    ls_name_variables(report, show->debug_folders, show->request.arena);
-    bool took_output =
-        save_path && !strcmp(save_path, "-") && !ls_flag_value(show->arguments, "output");
-    int status = took_output ? 0 : ls_show_require_figures(show, "the process", report);
-    if (!status && !took_output)
-        status = ls_show_write(show, report);
-    return failure || status ? LS_STATUS_USAGE : verdict;
+    struct ls_arena *arena = show->request.arena;
+    ls_symbolize_report(report, show->debug_folders, arena);
+    ls_error unsaved = save_path ? ls_save_snapshot(save_path, report, arena) : NULL;
+    if (save_path && !strcmp(save_path, "-") && !ls_flag_value(show->arguments, "output"))
+        return unsaved;
+    ls_name_variables(report, show->debug_folders, arena);
+    ls_error unshown = ls_show_require_figures(show, "the process", report);
+    if (!unshown)
+        unshown = ls_show_write(show, report);
+    return unsaved ? unsaved : unshown;
 }
 
 static bool folder_status(const char *path, struct stat *status, struct ls_arena *arena)
 {
-    const char *absolute = ls_absolute_path(path, arena);
-    return absolute && stat(ls_folder_of(absolute, arena), status) == 0;
+    return !ls_make_absolute(&path, arena) && stat(ls_folder_of(path, arena), status) == 0;
 }
 
 /* Neither file need exist yet. A device or a pipe can take both. */
@@ -64,17 +53,20 @@ static int run(const struct ls_arguments *arguments)
     struct ls_target target;
     struct ls_show show;
     /* A check uses up what --new would show, so bad files are found out first. */
-    if (ls_target_choose(&target, arguments) || ls_show_prepare(&show, arguments) ||
-        ls_destination_try(save_path) || ls_destination_try(output))
-        return LS_STATUS_USAGE;
+    ls_error error = ls_target_choose(&target, arguments);
+    if (error || (error = ls_show_prepare(&show, arguments)) ||
+        (error = ls_destination_try(save_path, arguments->arena)) ||
+        (error = ls_destination_try(output, arguments->arena)))
+        return ls_fail("%s", error);
     struct ls_report report;
-    ls_error problem =
+    error =
         ls_target_ask(&target, ls_flag_value(arguments, "new") ? LS_LIVE_ASK_NEW : LS_LIVE_ASK_ALL,
                       &report, arguments->arena);
-    if (!problem)
-        return present(&show, &report, save_path);
-    ls_say("%s", problem);
-    return LS_STATUS_INCOMPLETE;
+    if (error)
+        return ls_status_after(error, LS_STATUS_INCOMPLETE);
+    int verdict = ls_status_of(&report);
+    error = present(&show, &report, save_path);
+    return error ? ls_fail("%s", error) : verdict;
 }
 
 static void more_help(struct ls_output *out)

@@ -9,17 +9,16 @@ static int run(const struct ls_arguments *arguments)
     const char *const *paths = arguments->operands.items;
     struct ls_show show;
     struct ls_report before, after, difference;
-    int status = ls_show_prepare(&show, arguments);
-    if (!status)
-        status = ls_show_load(&show, paths[0], &before);
-    if (!status)
-        status = ls_show_load(&show, paths[1], &after);
-    if (status)
-        return status;
-    ls_error error = ls_subtract_reports((struct ls_named_report){paths[0], &before},
-                                         (struct ls_named_report){paths[1], &after}, &difference,
-                                         arguments->arena);
-    return error ? ls_fail("%s", error) : ls_show_write(&show, &difference);
+    ls_error error = ls_show_prepare(&show, arguments);
+    if (!error)
+        error = ls_show_load(&show, paths[0], &before);
+    if (!error)
+        error = ls_show_load(&show, paths[1], &after);
+    if (!error)
+        error = ls_subtract_reports((struct ls_named_report){paths[0], &before},
+                                    (struct ls_named_report){paths[1], &after}, &difference,
+                                    arguments->arena);
+    return ls_status_after(error ? error : ls_show_write(&show, &difference), LS_STATUS_USAGE);
 }
 
 const struct ls_subcommand ls_diff_subcommand = {

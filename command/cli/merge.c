@@ -6,9 +6,8 @@
 #include "command/combine/sum.h"
 #include "command/load/load.h"
 #include "command/match/identity.h"
-#include "scanner/writers/snapshot.h"
 
-static int add_snapshot(struct ls_sum *sum, const char *path, size_t *profiles)
+static ls_error add_snapshot(struct ls_sum *sum, const char *path, size_t *profiles)
 {
     struct ls_arena scratch = {0};
     struct ls_report report;
@@ -19,9 +18,10 @@ static int add_snapshot(struct ls_sum *sum, const char *path, size_t *profiles)
         error = ls_sum_add(sum, &term, &scratch);
         *profiles += report.profiled;
     }
-    int status = error ? ls_fail("%s", error) : 0;
+    if (error)
+        error = ls_arena_format(sum->arena, "%s", error);
     ls_arena_release(&scratch);
-    return status;
+    return error;
 }
 
 static int run(const struct ls_arguments *arguments)
@@ -33,9 +33,9 @@ static int run(const struct ls_arguments *arguments)
     struct ls_sum sum = {.arena = arguments->arena};
     size_t profiles = 0;
     LS_FOR_EACH (path, &arguments->operands) {
-        int status = add_snapshot(&sum, *path, &profiles);
-        if (status)
-            return status;
+        ls_error error = add_snapshot(&sum, *path, &profiles);
+        if (error)
+            return ls_fail("%s", error);
     }
     ls_error error = ls_sum_finish(&sum);
     if (error)
@@ -43,13 +43,7 @@ static int run(const struct ls_arguments *arguments)
     if (profiles && !sum.report.profiled)
         ls_say("only %zu of %zu snapshots have a profile, so the result has none", profiles,
                sum.terms);
-
-    struct ls_destination destination;
-    int status = ls_destination_open(&destination, output);
-    if (status)
-        return status;
-    ls_write_snapshot(&destination.file.out, &sum.report);
-    return ls_destination_close(&destination, NULL);
+    return ls_status_after(ls_save_snapshot(output, &sum.report, sum.arena), LS_STATUS_USAGE);
 }
 
 static const struct ls_flag flags[] = {

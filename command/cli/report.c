@@ -1,4 +1,5 @@
 /* `leakscan report`: shows one snapshot. */
+#include "command/base/console.h"
 #include "command/cli/show.h"
 #include "command/cli/subcommands.h"
 
@@ -6,10 +7,10 @@ static int run(const struct ls_arguments *arguments)
 {
     struct ls_show show;
     struct ls_report report;
-    int status = ls_show_prepare(&show, arguments);
-    if (!status)
-        status = ls_show_load(&show, arguments->operands.items[0], &report);
-    return status ? status : ls_show_write(&show, &report);
+    ls_error error = ls_show_prepare(&show, arguments);
+    if (!error)
+        error = ls_show_load(&show, arguments->operands.items[0], &report);
+    return ls_status_after(error ? error : ls_show_write(&show, &report), LS_STATUS_USAGE);
 }
 
 const struct ls_subcommand ls_report_subcommand = {

@@ -16,10 +16,10 @@
 
 enum { LARGEST_SUPPRESSIONS = 64 << 20 };
 
-/* A bad file is better found now than after an hour's run. Returns NULL, or what is wrong. */
-typedef const char *validate_fn(const char *path, struct ls_arena *arena);
+/* A bad file is better found now than after an hour's run. */
+typedef ls_error validate_fn(const char *path, struct ls_arena *arena);
 
-static const char *validate_save(const char *path, struct ls_arena *arena)
+static ls_error validate_save(const char *path, struct ls_arena *arena)
 {
     struct stat status;
     bool exists = stat(path, &status) == 0;
@@ -32,7 +32,7 @@ static const char *validate_save(const char *path, struct ls_arena *arena)
     return ls_arena_format(arena, "cannot save in %s: %s", folder, strerror(errno));
 }
 
-static const char *refuse_pipe(const char *path, struct ls_arena *arena)
+static ls_error refuse_pipe(const char *path, struct ls_arena *arena)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode))
@@ -40,7 +40,7 @@ static const char *refuse_pipe(const char *path, struct ls_arena *arena)
     return ls_arena_format(arena, "%s: every process reads it, so it cannot be a pipe", path);
 }
 
-static const char *validate_baseline(const char *path, struct ls_arena *arena)
+static ls_error validate_baseline(const char *path, struct ls_arena *arena)
 {
     struct ls_report report;
     ls_error error = refuse_pipe(path, arena);
@@ -50,9 +50,9 @@ static const char *validate_baseline(const char *path, struct ls_arena *arena)
     return error;
 }
 
-static const char *validate_suppressions(const char *path, struct ls_arena *arena)
+static ls_error validate_suppressions(const char *path, struct ls_arena *arena)
 {
-    const char *refusal = refuse_pipe(path, arena);
+    ls_error refusal = refuse_pipe(path, arena);
     if (refusal)
         return refusal;
     struct ls_bytes text;
@@ -62,34 +62,32 @@ static const char *validate_suppressions(const char *path, struct ls_arena *aren
     return ls_suppressions_parse(&(struct ls_suppressions){0}, text, path, arena);
 }
 
-static bool pass_file(struct ls_launch *launch, const struct ls_arguments *arguments,
-                      const char *key, validate_fn *validate)
+static ls_error pass_file(struct ls_launch *launch, const struct ls_arguments *arguments,
+                          const char *key, validate_fn *validate)
 {
     struct ls_words given = ls_flag_values(arguments, key);
     if (!given.count)
-        return true;
-    if (given.count > 1) {
-        ls_say("--%s takes one file, but was given %zu times", key, given.count);
-        return false;
-    }
+        return NULL;
+    if (given.count > 1)
+        return ls_arena_format(launch->arena, "--%s takes one file, but was given %zu times", key,
+                               given.count);
     /* The program may change its directory before it uses the file. */
-    const char *path = ls_absolute_path(given.items[0], launch->arena);
-    if (!path) {
-        ls_say("cannot find the working directory: %s", strerror(errno));
-        return false;
-    }
-    struct ls_arena scratch = {0};
-    ls_error error = validate(path, &scratch);
+    const char *path = given.items[0];
+    ls_error error = ls_make_absolute(&path, launch->arena);
     if (error)
-        ls_say("%s", error);
+        return error;
+    struct ls_arena scratch = {0};
+    error = validate(path, &scratch);
+    error = error ? ls_arena_format(launch->arena, "%s", error)
+                  : ls_launch_set_option(launch, key, path);
     ls_arena_release(&scratch);
-    return !error && ls_launch_set_option(launch, key, path);
+    return error;
 }
 
-static bool pass_switch(struct ls_launch *launch, const struct ls_arguments *arguments,
-                        const char *key)
+static ls_error pass_switch(struct ls_launch *launch, const struct ls_arguments *arguments,
+                            const char *key)
 {
-    return !ls_flag_value(arguments, key) || ls_launch_set_option(launch, key, "1");
+    return ls_flag_value(arguments, key) ? ls_launch_set_option(launch, key, "1") : NULL;
 }
 
 static bool checks_are_off(void)
@@ -119,14 +117,16 @@ static int conclude(const char *name, const struct ls_launch_outcome *outcome)
 static int run(const struct ls_arguments *arguments)
 {
     struct ls_launch launch = {.words = arguments->operands, .arena = arguments->arena};
-    if (!pass_file(&launch, arguments, "save", validate_save) ||
-        !pass_file(&launch, arguments, "baseline", validate_baseline) ||
-        !pass_file(&launch, arguments, "suppressions", validate_suppressions) ||
-        !pass_switch(&launch, arguments, "profile") || !pass_switch(&launch, arguments, "listen"))
-        return LS_STATUS_USAGE;
+    ls_error error = pass_file(&launch, arguments, "save", validate_save);
+    if (error || (error = pass_file(&launch, arguments, "baseline", validate_baseline)) ||
+        (error = pass_file(&launch, arguments, "suppressions", validate_suppressions)) ||
+        (error = pass_switch(&launch, arguments, "profile")) ||
+        (error = pass_switch(&launch, arguments, "listen")))
+        return ls_fail("%s", error);
     struct ls_launch_outcome outcome;
-    int status = ls_launch(&launch, &outcome);
-    return status ? status : conclude(launch.words.items[0], &outcome);
+    error = ls_launch(&launch, &outcome);
+    return error ? ls_status_after(error, outcome.failure_status)
+                 : conclude(launch.words.items[0], &outcome);
 }
 
 static void explain_status(struct ls_output *out)

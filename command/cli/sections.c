@@ -53,22 +53,23 @@ static void write_image(struct ls_output *out, const struct ls_image *image, boo
              writable, tenths / 10, tenths % 10);
 }
 
-/* Returns the exit status. One bad slice does not keep the others from being shown. */
-static int show_slice(struct ls_output *out, const char *path, struct ls_bytes file, uint32_t index,
-                      bool minimal)
+static ls_error show_slice(struct ls_output *out, const char *path, struct ls_bytes file,
+                           uint32_t index, bool minimal, struct ls_arena *arena)
 {
     struct ls_image image;
     ls_error error = ls_image_open_slice(&image, file, index);
     uint32_t count = ls_image_slice_count(file);
     if (error && count > 1)
-        return ls_fail("%s, slice %u: %s", path, index + 1, error);
+        return ls_arena_format(arena, "%s, slice %u: %s", path, index + 1, error);
     if (error)
-        return ls_fail("%s: %s", path, error);
+        return ls_arena_format(arena, "%s: %s", path, error);
     if (count > 1)
         ls_print(out, "%s%s:\n", index ? "\n" : "", image.cpu);
     write_image(out, &image, minimal);
     ls_output_flush(out);
-    return image.flaw ? ls_fail("%s: %s; a check would go by segments", path, image.flaw) : 0;
+    return image.flaw
+               ? ls_arena_format(arena, "%s: %s; a check would go by segments", path, image.flaw)
+               : NULL;
 }
 
 static int run_sections(const struct ls_arguments *arguments)
@@ -81,9 +82,12 @@ static int run_sections(const struct ls_arguments *arguments)
     struct ls_output out;
     ls_output_to_fd(&out, STDOUT_FILENO);
     int status = 0;
+    /* One bad slice does not keep the others from being shown. */
     for (uint32_t i = 0; i < ls_image_slice_count(file); i++) {
-        if (show_slice(&out, path, file, i, ls_flag_value(arguments, "minimal") != NULL))
-            status = LS_STATUS_USAGE;
+        error = show_slice(&out, path, file, i, ls_flag_value(arguments, "minimal") != NULL,
+                           arguments->arena);
+        if (error)
+            status = ls_fail("%s", error);
     }
     ls_file_unmap(&file);
     return status ? status : ls_finish_output(&out);

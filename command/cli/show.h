@@ -34,18 +34,18 @@ struct ls_show {
     const struct ls_format *format;
     const struct ls_arguments *arguments;
     const char **debug_folders;
+    bool on_standard_error; /* Without -o, since standard output is a program's. */
 };
 
 /* Its leaks would otherwise pass for all that there were. */
 void ls_warn_if_only_new(const char *path, const struct ls_report *report);
 
-/* Each returns 0, or an exit status after saying what is wrong. */
-int ls_show_prepare(struct ls_show *show, const struct ls_arguments *arguments);
-int ls_show_require_figures(const struct ls_show *show, const char *name,
-                            const struct ls_report *report);
+ls_error ls_show_prepare(struct ls_show *show, const struct ls_arguments *arguments);
+ls_error ls_show_require_figures(const struct ls_show *show, const char *name,
+                                 const struct ls_report *report);
 /* Loads a snapshot that has the figures asked for, and names its frames. */
-int ls_show_load(const struct ls_show *show, const char *path, struct ls_report *report);
+ls_error ls_show_load(const struct ls_show *show, const char *path, struct ls_report *report);
 /* Applies --alloc-fn and the filters to `report` first. */
-int ls_show_write(struct ls_show *show, struct ls_report *report);
+ls_error ls_show_write(struct ls_show *show, struct ls_report *report);
 
 #endif

@@ -23,19 +23,6 @@ struct watch {
     int status;
 };
 
-static bool read_count(const struct ls_arguments *arguments, const char *name, size_t *count)
-{
-    const char *text = ls_flag_value(arguments, name);
-    if (!text)
-        return true;
-    char *end;
-    long long value = strtoll(text, &end, 10);
-    *count = (size_t)value;
-    if (*end || value < 1)
-        ls_say("--%s takes a whole number from 1 on, not '%s'", name, text);
-    return !*end && value >= 1;
-}
-
 /* Returns whether the watch goes on. */
 static bool check_once(struct watch *watch, struct ls_arena *arena)
 {
@@ -87,10 +74,11 @@ static int run(const struct ls_arguments *arguments)
                           .every = DEFAULT_SECONDS,
                           .count = SIZE_MAX,
                           .rows = DEFAULT_ROWS};
-    if (ls_target_choose(&watch.target, arguments) ||
-        !ls_flag_seconds(arguments, "every", &watch.every) ||
-        !read_count(arguments, "count", &watch.count) || !read_count(arguments, "top", &watch.rows))
-        return LS_STATUS_USAGE;
+    ls_error error = ls_target_choose(&watch.target, arguments);
+    if (error || (error = ls_flag_seconds(arguments, "every", &watch.every)) ||
+        (error = ls_flag_count(arguments, "count", &watch.count)) ||
+        (error = ls_flag_count(arguments, "top", &watch.rows)))
+        return ls_fail("%s", error);
     ls_survive_failed_writes();
     ls_output_to_fd(&out, STDOUT_FILENO);
     for (bool goes_on = true; goes_on;) {

@@ -28,8 +28,8 @@ static void join_copies(struct ls_keyed_report later, struct ls_keyed_report ear
     }
 }
 
-const char *ls_subtract_reports(struct ls_named_report before, struct ls_named_report after,
-                                struct ls_report *difference, struct ls_arena *arena)
+ls_error ls_subtract_reports(struct ls_named_report before, struct ls_named_report after,
+                             struct ls_report *difference, struct ls_arena *arena)
 {
     struct ls_arena scratch = {0};
     struct ls_keyed_report earlier = {before.report, ls_stack_keys(before.report, &scratch)};

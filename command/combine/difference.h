@@ -10,8 +10,8 @@ struct ls_named_report {
 };
 
 /* Matched stacks take their names and lines from `after`. Stacks and holders that did not change
- * stay, with figures of zero. Returns NULL, or why it failed. */
-const char *ls_subtract_reports(struct ls_named_report before, struct ls_named_report after,
-                                struct ls_report *difference, struct ls_arena *arena);
+ * stay, with figures of zero. */
+ls_error ls_subtract_reports(struct ls_named_report before, struct ls_named_report after,
+                             struct ls_report *difference, struct ls_arena *arena);
 
 #endif

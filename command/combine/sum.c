@@ -93,7 +93,7 @@ static void add_suppressions(const struct ls_addition *addition)
     }
 }
 
-const char *ls_sum_add(struct ls_sum *sum, const struct ls_term *term, struct ls_arena *scratch)
+ls_error ls_sum_add(struct ls_sum *sum, const struct ls_term *term, struct ls_arena *scratch)
 {
     if (term->report->is_difference)
         return ls_arena_format(sum->arena, "%s: it is a difference, not a check", term->name);
@@ -122,7 +122,7 @@ static void drop_profile(struct ls_report *report)
                 stack->totals[total] = (struct ls_amount){0};
 }
 
-const char *ls_sum_finish(struct ls_sum *sum)
+ls_error ls_sum_finish(struct ls_sum *sum)
 {
     if (!sum->report.profiled)
         drop_profile(&sum->report);

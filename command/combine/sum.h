@@ -25,8 +25,8 @@ struct ls_term {
     bool subtract;
 };
 
-/* `scratch` may be released afterwards. Both return NULL, or why the sum is worthless. */
-const char *ls_sum_add(struct ls_sum *sum, const struct ls_term *term, struct ls_arena *scratch);
-const char *ls_sum_finish(struct ls_sum *sum);
+/* `scratch` may be released afterwards. After an error the sum is worthless. */
+ls_error ls_sum_add(struct ls_sum *sum, const struct ls_term *term, struct ls_arena *scratch);
+ls_error ls_sum_finish(struct ls_sum *sum);
 
 #endif

@@ -99,12 +99,12 @@ static void relay_until_end(struct ls_child *child, const sigset_t *all)
             sigaction(number, &before[number], NULL);
 }
 
-int ls_child_run(struct ls_child *child, ls_child_fn *start, const void *context)
+ls_error ls_child_run(struct ls_child *child, ls_child_fn *start, const void *context)
 {
     *child = (struct ls_child){0};
     int failure[2]; /* A successful exec closes it unwritten. */
     if (pipe(failure) != 0)
-        return errno;
+        return ls_error_from(errno);
     fcntl(failure[1], F_SETFD, FD_CLOEXEC);
 
     /* While SIGCHLD is ignored a child's status is lost. The child gets back what we were given. */
@@ -123,7 +123,7 @@ int ls_child_run(struct ls_child *child, ls_child_fn *start, const void *context
         ls_end_with_parent(parent);
         sigaction(SIGCHLD, &child_action, NULL);
         sigprocmask(SIG_SETMASK, &mask, NULL);
-        error = start(context);
+        error = ls_error_number(start(context));
         ls_write_all(failure[1], &error, sizeof error);
         _exit(NOT_STARTED);
     }
@@ -136,7 +136,7 @@ int ls_child_run(struct ls_child *child, ls_child_fn *start, const void *context
     close(failure[0]);
     sigaction(SIGCHLD, &child_action, NULL);
     sigprocmask(SIG_SETMASK, &mask, NULL);
-    return error;
+    return ls_error_from(error);
 }
 
 void ls_end_by_signal(int number)

@@ -4,17 +4,19 @@
 
 #include <sys/types.h>
 
+#include "scanner/base/error.h"
+
 struct ls_child {
     pid_t pid;
     int status; /* Its exit status, unless a signal ended it. */
     int signal;
 };
 
-/* Runs in the child. Executes a program, or returns an errno value. */
-typedef int ls_child_fn(const void *context);
+/* Runs in the child, and executes a program. Its error must be that of an errno value. */
+typedef ls_error ls_child_fn(const void *context);
 
-/* Waits for the child to end. Returns 0, or the errno value that kept it from starting. */
-int ls_child_run(struct ls_child *child, ls_child_fn *start, const void *context);
+/* Waits for the child to end. The error is what kept it from starting. */
+ls_error ls_child_run(struct ls_child *child, ls_child_fn *start, const void *context);
 
 /* Ends the command as that signal ended a child, but leaves no core file over the child's. */
 _Noreturn void ls_end_by_signal(int number);

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "command/base/console.h"
 #include "command/base/paths.h"
 #include "command/base/scratch.h"
 #include "command/launch/program.h"
+#include "scanner/base/output.h"
 #include "scanner/names/function_names.h"
 #include "scanner/protocol/run.h"
 
@@ -28,39 +28,39 @@ static const char *join(const char *first, const char *second, struct ls_arena *
     return second && *second ? ls_arena_format(arena, "%s:%s", first, second) : first;
 }
 
-bool ls_launch_set_option(struct ls_launch *launch, const char *key, const char *value)
+ls_error ls_launch_set_option(struct ls_launch *launch, const char *key, const char *value)
 {
     const char *quote = "";
     if (strpbrk(value, " ,:\t\r\n") || *value == '"' || *value == '\'')
         quote = strchr(value, '"') ? "'" : "\"";
-    if (*quote && strchr(value, *quote)) {
-        ls_say("%s: %s cannot hold both kinds of quote in one value: %s", key, options_variable,
-               value);
-        return false;
-    }
+    if (*quote && strchr(value, *quote))
+        return ls_arena_format(launch->arena,
+                               "%s: %s cannot hold both kinds of quote in one value: %s", key,
+                               options_variable, value);
     const char *option = ls_arena_format(launch->arena, "%s=%s%s%s", key, quote, value, quote);
     launch->options = join(launch->options, option, launch->arena);
     if (!strcmp(key, "save"))
         launch->save = value;
-    return true;
+    return NULL;
 }
 
-/* A path to the library that the loader takes literally, or NULL with errno. A link to its folder
+/* Makes `*library` a path that the loader takes literally. A link to its folder
  * is preferred, since a library may look for other files from there. */
-static const char *preloadable(const char *library, const char *scratch, struct ls_arena *arena)
+static ls_error make_preloadable(const char **library, const char *scratch, struct ls_arena *arena)
 {
-    if (!strpbrk(library, ls_preload_specials))
-        return library;
-    const char *link = ls_scratch_secret_path(scratch, arena);
-    const char *target = ls_absolute_path(library, arena);
-    if (!link || !target)
+    if (!*library || !strpbrk(*library, ls_preload_specials))
         return NULL;
+    const char *link;
+    const char *target = *library;
+    ls_error error = ls_scratch_secret_path(scratch, &link, arena);
+    if (error || (error = ls_make_absolute(&target, arena)))
+        return error;
     const char *name = ls_file_name(target);
-    if (strpbrk(name, ls_preload_specials))
-        return symlink(target, link) == 0 ? link : NULL;
-    if (symlink(ls_folder_of(target, arena), link) != 0)
-        return NULL;
-    return ls_arena_format(arena, "%s/%s", link, name);
+    bool links_file = strpbrk(name, ls_preload_specials) != NULL;
+    if (symlink(links_file ? target : ls_folder_of(target, arena), link) != 0)
+        return ls_error_from(errno);
+    *library = links_file ? link : ls_arena_format(arena, "%s/%s", link, name);
+    return NULL;
 }
 
 /* An outer run's copy of the runtime is left out: two would each record the other's calls. */
@@ -76,13 +76,16 @@ static const char *add_inherited_preloads(const char *preload, struct ls_arena *
     return preload;
 }
 
-static const char *preload_list(const struct ls_launch *launch, const char *runtime,
-                                const char *scratch)
+static ls_error list_preloads(const struct ls_launch *launch, const char *runtime,
+                              const char *scratch, const char **list)
 {
     struct ls_arena *arena = launch->arena;
-    const char *first = preloadable(runtime, scratch, arena);
-    const char *second = launch->allocator ? preloadable(launch->allocator, scratch, arena) : "";
-    return first && second ? add_inherited_preloads(join(first, second, arena), arena) : NULL;
+    const char *allocator = launch->allocator;
+    ls_error error = make_preloadable(&runtime, scratch, arena);
+    if (!error)
+        error = make_preloadable(&allocator, scratch, arena);
+    *list = add_inherited_preloads(join(runtime, allocator, arena), arena);
+    return error;
 }
 
 /* Otherwise the program of a run inside this one would take the file for its own too. */
@@ -95,7 +98,7 @@ static bool claim_snapshot_name(const char *save)
     return setenv(LS_FIRST_PROCESS_VARIABLE, claim, true) == 0;
 }
 
-static int start_program(const void *context)
+static ls_error start_program(const void *context)
 {
     const struct plan *plan = context;
     char run[2 * LS_PATH_MAX];
@@ -103,15 +106,18 @@ static int start_program(const void *context)
     if (setenv(LS_RUN_VARIABLE, run, true) != 0 || !claim_snapshot_name(plan->save) ||
         (*plan->options && setenv(options_variable, plan->options, true) != 0) ||
         (!plan->program.obstacle.foreign && setenv(ls_preload_variable, plan->preload, true) != 0))
-        return errno;
+        return ls_error_from(errno);
     return ls_program_execute(&plan->program);
 }
 
-static int cannot_start(const struct ls_launch *launch, int error, const char *reason)
+static ls_error cannot_start(const struct ls_launch *launch, ls_error error, const char *reason,
+                             struct ls_launch_outcome *outcome)
 {
-    const char *name = launch->words.items[0];
-    ls_say("cannot run %s: %s", name, reason ? reason : strerror(error));
-    return error == ENOENT || error == ENOTDIR ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
+    int number = ls_error_number(error);
+    outcome->failure_status =
+        number == ENOENT || number == ENOTDIR ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
+    return ls_arena_format(launch->arena, "cannot run %s: %s", launch->words.items[0],
+                           reason ? reason : error);
 }
 
 static const char *why_unchecked(const struct plan *plan, const struct ls_child *child,
@@ -127,49 +133,48 @@ static const char *why_unchecked(const struct plan *plan, const struct ls_child 
            "or given a cleared environment)";
 }
 
-static int launch_in(const char *scratch, const char *runtime, const struct ls_launch *launch,
-                     struct plan *plan, struct ls_launch_outcome *outcome)
+static ls_error launch_in(const char *scratch, const char *runtime, const struct ls_launch *launch,
+                          struct plan *plan, struct ls_launch_outcome *outcome)
 {
     struct ls_arena *arena = launch->arena;
+    int verdicts = -1;
     plan->options = join(getenv(options_variable), launch->options, arena);
-    plan->preload = preload_list(launch, runtime, scratch);
-    plan->verdict_path = plan->preload ? ls_scratch_secret_path(scratch, arena) : NULL;
-    int verdicts = plan->verdict_path ? ls_verdicts_create(plan->verdict_path) : -1;
-    if (verdicts < 0 || arena->failed) {
-        ls_say("cannot prepare the run in %s: %s", scratch,
-               strerror(arena->failed ? ENOMEM : errno));
-        return LS_STATUS_INCOMPLETE;
-    }
-
-    int error = ls_child_run(&outcome->child, start_program, plan);
-    outcome->verdicts = ls_verdicts_collect(verdicts, outcome->child.pid, arena);
-    if (error == ENOENT)
-        return cannot_start(launch, error, "its interpreter or loader is missing");
+    ls_error error = list_preloads(launch, runtime, scratch, &plan->preload);
+    if (!error)
+        error = ls_scratch_secret_path(scratch, &plan->verdict_path, arena);
+    if (!error)
+        error = arena->failed ? ls_error_from(ENOMEM)
+                              : ls_verdicts_create(plan->verdict_path, &verdicts);
     if (error)
-        return cannot_start(launch, error, error == ENOEXEC ? plan->program.obstacle.reason : NULL);
+        return ls_arena_format(arena, "cannot prepare the run in %s: %s", scratch, error);
+
+    error = ls_child_run(&outcome->child, start_program, plan);
+    outcome->verdicts = ls_verdicts_collect(verdicts, outcome->child.pid, arena);
+    int number = ls_error_number(error);
+    if (number == ENOENT)
+        return cannot_start(launch, error, "its interpreter or loader is missing", outcome);
+    if (error)
+        return cannot_start(launch, error, number == ENOEXEC ? plan->program.obstacle.reason : NULL,
+                            outcome);
     if (!outcome->verdicts.first_answered)
         outcome->unchecked = why_unchecked(plan, &outcome->child, arena);
-    return 0;
+    return NULL;
 }
 
-int ls_launch(const struct ls_launch *launch, struct ls_launch_outcome *outcome)
+ls_error ls_launch(const struct ls_launch *launch, struct ls_launch_outcome *outcome)
 {
-    *outcome = (struct ls_launch_outcome){0};
+    *outcome = (struct ls_launch_outcome){.failure_status = LS_STATUS_INCOMPLETE};
     struct plan plan = {.save = launch->save};
-    int error = ls_program_find(&plan.program, launch->words, launch->arena);
+    ls_error error = ls_program_find(&plan.program, launch->words, launch->arena);
     if (error) {
-        bool searched = error == ENOENT && !strchr(launch->words.items[0], '/');
-        return cannot_start(launch, error, searched ? "command not found" : NULL);
+        bool searched = ls_error_number(error) == ENOENT && !strchr(launch->words.items[0], '/');
+        return cannot_start(launch, error, searched ? "command not found" : NULL, outcome);
     }
-    const char *runtime = ls_find_runtime(launch->arena);
-    if (!runtime)
-        return LS_STATUS_INCOMPLETE;
-    const char *scratch = ls_scratch_create(launch->arena);
-    if (!scratch) {
-        ls_say("cannot make a temporary folder: %s; set TMPDIR", strerror(errno));
-        return LS_STATUS_INCOMPLETE;
-    }
-    int status = launch_in(scratch, runtime, launch, &plan, outcome);
+    const char *runtime, *scratch;
+    if ((error = ls_find_runtime(&runtime, launch->arena)) ||
+        (error = ls_scratch_create(&scratch, launch->arena)))
+        return error;
+    error = launch_in(scratch, runtime, launch, &plan, outcome);
     ls_scratch_remove(scratch);
-    return status;
+    return error;
 }

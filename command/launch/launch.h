@@ -14,17 +14,17 @@ struct ls_launch {
     struct ls_arena *arena;
 };
 
-/* Gives false, after saying why, for a value that the options' syntax cannot hold. */
-bool ls_launch_set_option(struct ls_launch *launch, const char *key, const char *value);
+/* Fails for a value that the options' syntax cannot hold. */
+ls_error ls_launch_set_option(struct ls_launch *launch, const char *key, const char *value);
 
 struct ls_launch_outcome {
     struct ls_child child;
     struct ls_verdicts verdicts;
     const char *unchecked; /* Why the program made no check, or NULL if it made one. */
+    int failure_status;    /* What suits an error: 126 or 127 as in a shell, or 24. */
 };
 
-/* Returns 0 once the program has ended. If it could not be started, says why and returns the exit
- * status for that: 126 or 127 as a shell does, or 24. */
-int ls_launch(const struct ls_launch *launch, struct ls_launch_outcome *outcome);
+/* Returns once the program has ended. Fails if it could not be started. */
+ls_error ls_launch(const struct ls_launch *launch, struct ls_launch_outcome *outcome);
 
 #endif

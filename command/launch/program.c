@@ -1,4 +1,5 @@
 #include "command/launch/program.h"
+#include "scanner/base/error.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,31 +10,31 @@
 
 enum { FIRST_LINE = 256, MOST_INTERPRETERS = 5 };
 
-static int check_executable(const char *path)
+static ls_error check_executable(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
-        return errno;
+        return ls_error_from(errno);
     if (S_ISDIR(status.st_mode))
-        return EISDIR;
-    return S_ISREG(status.st_mode) && access(path, X_OK) == 0 ? 0 : EACCES;
+        return ls_error_from(EISDIR);
+    return S_ISREG(status.st_mode) && access(path, X_OK) == 0 ? NULL : ls_error_from(EACCES);
 }
 
-static int search(const char *name, struct ls_arena *arena, const char **path)
+static ls_error search(const char *name, struct ls_arena *arena, const char **path)
 {
     *path = name;
     if (strchr(name, '/'))
         return check_executable(name);
     const char *folder = getenv("PATH");
-    int error = ENOENT;
+    ls_error error = ls_error_from(ENOENT);
     for (folder = folder ? folder : "/usr/local/bin:/usr/bin:/bin";; folder++) {
         int length = (int)strcspn(folder, ":");
         *path = ls_arena_format(arena, "%.*s%s/%s", length, folder, length ? "" : ".", name);
-        int found = check_executable(*path);
+        ls_error found = check_executable(*path);
         if (!found)
-            return 0;
-        if (found == EACCES && access(*path, F_OK) == 0)
-            error = EACCES;
+            return NULL;
+        if (ls_error_number(found) == EACCES && access(*path, F_OK) == 0)
+            error = found;
         folder += length;
         if (!*folder)
             return error;
@@ -78,18 +79,18 @@ static struct ls_obstacle find_obstacle(const char *program, struct ls_arena *ar
     return obstacle;
 }
 
-int ls_program_find(struct ls_program *program, struct ls_words words, struct ls_arena *arena)
+ls_error ls_program_find(struct ls_program *program, struct ls_words words, struct ls_arena *arena)
 {
-    int error = search(words.items[0], arena, &program->path);
+    ls_error error = search(words.items[0], arena, &program->path);
     if (error)
         return error;
     program->obstacle = find_obstacle(program->path, arena);
     program->words = LS_NEW(arena, const char *, words.count + 2);
     if (!program->words)
-        return ENOMEM;
+        return ls_error_from(ENOMEM);
     program->words[0] = "sh";
     memcpy(program->words + 1, words.items, words.count * sizeof *words.items);
-    return 0;
+    return NULL;
 }
 
 static bool is_text(const char *path)
@@ -100,7 +101,7 @@ static bool is_text(const char *path)
     return line == size || start[line] == '\n';
 }
 
-int ls_program_execute(const struct ls_program *program)
+ls_error ls_program_execute(const struct ls_program *program)
 {
     execv(program->path, (char *const *)program->words + 1);
     int error = errno;
@@ -108,5 +109,5 @@ int ls_program_execute(const struct ls_program *program)
         program->words[1] = program->path;
         execv("/bin/sh", (char *const *)program->words);
     }
-    return error;
+    return ls_error_from(error);
 }

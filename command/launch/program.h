@@ -12,10 +12,10 @@ struct ls_program {
     struct ls_obstacle obstacle;
 };
 
-/* `words` holds the program's name and arguments. Returns 0 or an errno value. */
-int ls_program_find(struct ls_program *program, struct ls_words words, struct ls_arena *arena);
+/* `words` holds the program's name and arguments. */
+ls_error ls_program_find(struct ls_program *program, struct ls_words words, struct ls_arena *arena);
 
-/* Replaces the process, or returns an errno value. A script without "#!" goes to the shell. */
-int ls_program_execute(const struct ls_program *program);
+/* Replaces the process, or fails. A script without "#!" goes to the shell. */
+ls_error ls_program_execute(const struct ls_program *program);
 
 #endif

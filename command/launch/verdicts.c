@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "command/base/console.h"
+#include "scanner/base/error.h"
 #include "scanner/base/map.h"
 #include "scanner/base/output.h"
 #include "scanner/protocol/run.h"
@@ -37,12 +38,13 @@ struct collector {
     struct ls_map process_by_id;
 };
 
-int ls_verdicts_create(const char *path)
+ls_error ls_verdicts_create(const char *path, int *fd)
 {
-    int fd = open(path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (fd >= 0)
-        fchmod(fd, S_IRUSR | S_IWUSR | S_IWGRP | S_IWOTH);
-    return fd;
+    *fd = open(path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (*fd < 0)
+        return ls_error_from(errno);
+    fchmod(*fd, S_IRUSR | S_IWUSR | S_IWGRP | S_IWOTH);
+    return NULL;
 }
 
 static int open_outer_run(void)

@@ -28,8 +28,8 @@ struct ls_verdicts {
     LS_VECTOR(struct ls_descendant) descendants;
 };
 
-/* Creates the file, which any user who knows its name can add to. Gives a descriptor or -1. */
-int ls_verdicts_create(const char *path);
+/* Creates the file, which any user who knows its name can add to. */
+ls_error ls_verdicts_create(const char *path, int *fd);
 
 /* Reads and closes the file. A run inside another run hands the verdicts on to that one. */
 struct ls_verdicts ls_verdicts_collect(int fd, pid_t first, struct ls_arena *arena);

@@ -6,9 +6,9 @@
 
 #include "scanner/base/common.h"
 
-/* A connection whose other end is surely that process, or -1 with errno: ENOENT if it does not
- * listen, and EAGAIN if it has too many callers. */
-int ls_reach(pid_t process);
+/* Gives a connection whose other end is surely that process, or -1. The error is that of ENOENT if
+ * it does not listen, and of EAGAIN if it has too many callers. */
+ls_error ls_reach(pid_t process, int *connection);
 
 enum ls_process_state { LS_PROCESS_GONE, LS_PROCESS_RUNNING, LS_PROCESS_STOPPED };
 

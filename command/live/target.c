@@ -7,39 +7,25 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "command/base/console.h"
 #include "command/live/reach.h"
 #include "command/load/load.h"
+#include "scanner/base/error.h"
 #include "scanner/base/system.h"
 
 enum { DEFAULT_TIMEOUT = 300, POLL_MS = 50, STOPPED_POLLS = 20 };
 
 /* A process that has only just started, or replaced its program, may not be listening yet. */
 #define STARTING_SECONDS 0.5
-#define MOST_SECONDS 1e9
 
-bool ls_flag_seconds(const struct ls_arguments *arguments, const char *name, double *seconds)
-{
-    const char *text = ls_flag_value(arguments, name);
-    if (!text)
-        return true;
-    char *end;
-    *seconds = strtod(text, &end);
-    if (!*end && *seconds > 0 && *seconds <= MOST_SECONDS)
-        return true;
-    ls_say("--%s takes a number of seconds above 0, not '%s'", name, text);
-    return false;
-}
-
-int ls_target_choose(struct ls_target *target, const struct ls_arguments *arguments)
+ls_error ls_target_choose(struct ls_target *target, const struct ls_arguments *arguments)
 {
     const char *text = arguments->operands.items[0];
     char *end;
     long long pid = strtoll(text, &end, 10);
     if (*end || pid < 1 || pid > INT32_MAX)
-        return ls_fail("'%s' is not a process id", text);
+        return ls_arena_format(arguments->arena, "'%s' is not a process id", text);
     *target = (struct ls_target){.pid = (pid_t)pid, .timeout = DEFAULT_TIMEOUT};
-    return ls_flag_seconds(arguments, "timeout", &target->timeout) ? 0 : LS_STATUS_USAGE;
+    return ls_flag_seconds(arguments, "timeout", &target->timeout);
 }
 
 struct call {
@@ -57,8 +43,8 @@ static double seconds_passed(const struct call *call)
     return (double)(ls_system_monotonic_ns() - call->start_ns) / 1e9;
 }
 
-/* Each step returns NULL, or words that follow "process 42 ". */
-static const char *reason_to_give_up(struct call *call)
+/* The error of each step is words that follow "process 42 ". */
+static ls_error reason_to_give_up(struct call *call)
 {
     enum ls_process_state state = ls_process_state(call->target->pid);
     call->stopped_polls = state == LS_PROCESS_STOPPED ? call->stopped_polls + 1 : 0;
@@ -71,13 +57,12 @@ static const char *reason_to_give_up(struct call *call)
                                                         : NULL;
 }
 
-static const char *dial(struct call *call)
+static ls_error dial(struct call *call)
 {
     struct ls_target *target = call->target;
     for (;; ls_system_sleep_us(POLL_MS * 1000UL)) {
         target->pid = ls_process_behind(target->pid);
-        call->connection = ls_reach(target->pid);
-        int error = errno;
+        int error = ls_error_number(ls_reach(target->pid, &call->connection));
         ls_error problem = call->connection < 0 ? reason_to_give_up(call) : NULL;
         if (call->connection >= 0 || problem)
             return problem;
@@ -110,7 +95,7 @@ static bool receive(struct call *call)
     return true;
 }
 
-static const char *converse(struct call *call, enum ls_live_kind question)
+static ls_error converse(struct call *call, enum ls_live_kind question)
 {
     uint8_t bytes[LS_LIVE_MESSAGE_SIZE];
     ls_live_write((struct ls_live_message){question, 0}, bytes);
@@ -130,7 +115,7 @@ static const char *converse(struct call *call, enum ls_live_kind question)
     return NULL;
 }
 
-static const char *load(const struct call *call, struct ls_report *report)
+static ls_error load(const struct call *call, struct ls_report *report)
 {
     struct ls_file_status status;
     if (ls_system_status(call->snapshot, &status) != 0 || status.kind != LS_FILE_REGULAR ||
@@ -139,7 +124,7 @@ static const char *load(const struct call *call, struct ls_report *report)
     return ls_load_snapshot_from(call->snapshot, "sent a bad snapshot", report, call->arena);
 }
 
-static const char *understand(const struct call *call, struct ls_report *report)
+static ls_error understand(const struct call *call, struct ls_report *report)
 {
     struct ls_live_message answer = ls_live_read((struct ls_bytes){call->answer, call->received});
     switch (answer.kind) {
@@ -160,8 +145,8 @@ static const char *understand(const struct call *call, struct ls_report *report)
     }
 }
 
-const char *ls_target_ask(struct ls_target *target, enum ls_live_kind question,
-                          struct ls_report *report, struct ls_arena *arena)
+ls_error ls_target_ask(struct ls_target *target, enum ls_live_kind question,
+                       struct ls_report *report, struct ls_arena *arena)
 {
     struct call call = {target, arena, ls_system_monotonic_ns(), -1, -1, 0, 0, {0}};
     ls_error problem = dial(&call);

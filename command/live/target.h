@@ -19,18 +19,15 @@ struct ls_target {
     bool has_ended;
 };
 
-/* Reads the operand and --timeout. Returns 0, or an exit status after saying what is wrong. */
-int ls_target_choose(struct ls_target *target, const struct ls_arguments *arguments);
+/* Reads the operand and --timeout. */
+ls_error ls_target_choose(struct ls_target *target, const struct ls_arguments *arguments);
 
-/* Has the process make a check. Returns NULL, or why there is no report. */
-const char *ls_target_ask(struct ls_target *target, enum ls_live_kind question,
-                          struct ls_report *report, struct ls_arena *arena);
+/* Has the process make a check. */
+ls_error ls_target_ask(struct ls_target *target, enum ls_live_kind question,
+                       struct ls_report *report, struct ls_arena *arena);
 
 /* 0, 23 or 24. */
 int ls_status_of(const struct ls_report *report);
 void ls_explain_live_status(struct ls_output *out);
-
-/* Reads a flag that is a time, if it was given. Gives false after saying what is wrong. */
-bool ls_flag_seconds(const struct ls_arguments *arguments, const char *name, double *seconds);
 
 #endif

@@ -105,7 +105,7 @@ static bool begins_with(const unsigned char *chunk, size_t size, const char *mar
     return size >= strlen(mark) && !memcmp(chunk, mark, strlen(mark));
 }
 
-static const char *recognise_other_form(const unsigned char *chunk, size_t size)
+static ls_error recognise_other_form(const unsigned char *chunk, size_t size)
 {
     if (begins_with(chunk, size, "\xff\xfe") || begins_with(chunk, size, "\xfe\xff") ||
         (size > 1 && ((chunk[0] == '{' && !chunk[1]) || (!chunk[0] && chunk[1] == '{'))))
@@ -115,7 +115,7 @@ static const char *recognise_other_form(const unsigned char *chunk, size_t size)
     return NULL;
 }
 
-static const char *syntax_error(const struct reader *reader, yajl_handle parser, size_t skipped)
+static ls_error syntax_error(const struct reader *reader, yajl_handle parser, size_t skipped)
 {
     if (!reader->started)
         return "not a leakscan snapshot: it is not JSON";
@@ -129,14 +129,14 @@ static const char *syntax_error(const struct reader *reader, yajl_handle parser,
     return message;
 }
 
-static const char *check_size(uint64_t size, struct ls_arena *arena)
+static ls_error check_size(uint64_t size, struct ls_arena *arena)
 {
     if (size <= (uint64_t)LS_MAX_FILE_MIB << 20)
         return NULL;
     return ls_arena_format(arena, "the file is too large: the limit is %d MiB", LS_MAX_FILE_MIB);
 }
 
-static const char *check_progress(const struct reader *reader)
+static ls_error check_progress(const struct reader *reader)
 {
     if (reader->offset - reader->last_token_offset > ((uint64_t)LS_MAX_TOKEN_MIB << 20) + CHUNK)
         return ls_arena_format(reader->arena, "a value is too long: the limit is %d MiB",
@@ -144,7 +144,7 @@ static const char *check_progress(const struct reader *reader)
     return check_size(reader->offset, reader->arena);
 }
 
-static const char *finish(const struct reader *reader, yajl_handle parser)
+static ls_error finish(const struct reader *reader, yajl_handle parser)
 {
     if (reader->depth)
         return ls_arena_format(reader->arena, "the file is truncated: it ends after %llu bytes",
@@ -155,7 +155,7 @@ static const char *finish(const struct reader *reader, yajl_handle parser)
     return reader->offset ? syntax_error(reader, parser, 0) : "the file is empty";
 }
 
-static const char *feed(struct reader *reader, int fd, yajl_handle parser, unsigned char *chunk)
+static ls_error feed(struct reader *reader, int fd, yajl_handle parser, unsigned char *chunk)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     for (long got; (got = read_chunk(fd, chunk));) {
@@ -180,7 +180,7 @@ static const char *feed(struct reader *reader, int fd, yajl_handle parser, unsig
     return finish(reader, parser);
 }
 
-const char *ls_json_read(int fd, ls_token_fn *take, void *context, struct ls_arena *arena)
+ls_error ls_json_read(int fd, ls_token_fn *take, void *context, struct ls_arena *arena)
 {
     struct ls_file_status file;
     ls_error error = ls_system_status(fd, &file) == 0 && file.kind == LS_FILE_REGULAR

@@ -26,8 +26,8 @@ struct ls_token {
 /* Gives false to stop reading. */
 typedef bool ls_token_fn(void *context, const struct ls_token *token);
 
-/* Returns NULL at the end or when stopped; otherwise why the file is not JSON or cannot be read. */
-const char *ls_json_read(int fd, ls_token_fn *take, void *context, struct ls_arena *arena);
+/* Being stopped is no error. */
+ls_error ls_json_read(int fd, ls_token_fn *take, void *context, struct ls_arena *arena);
 
 bool ls_token_is(const struct ls_token *token, const char *text);
 /* Whether the token is a whole number that fits. 4.0 and 1e3, as some tools write them, are. */

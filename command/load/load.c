@@ -69,7 +69,7 @@ static bool take_token(void *context, const struct ls_token *token)
            !(loader->builder.error && loader->has_format && loader->has_version);
 }
 
-static const char *read_report(int fd, struct ls_report *report, struct ls_arena *arena)
+static ls_error read_report(int fd, struct ls_report *report, struct ls_arena *arena)
 {
     struct loader loader = {.builder = {.report = report, .arena = arena}};
     ls_error error = ls_json_read(fd, take_token, &loader, arena);
@@ -92,7 +92,7 @@ static const char *read_report(int fd, struct ls_report *report, struct ls_arena
     return ls_validate_report(report, arena);
 }
 
-static const char *explain(const char *name, ls_error error, struct ls_arena *arena)
+static ls_error explain(const char *name, ls_error error, struct ls_arena *arena)
 {
     if (!error && !arena->failed)
         return NULL;
@@ -101,14 +101,14 @@ static const char *explain(const char *name, ls_error error, struct ls_arena *ar
     return *message ? message : "out of memory while reading a snapshot";
 }
 
-const char *ls_load_snapshot_from(int fd, const char *name, struct ls_report *report,
-                                  struct ls_arena *arena)
+ls_error ls_load_snapshot_from(int fd, const char *name, struct ls_report *report,
+                               struct ls_arena *arena)
 {
     *report = (struct ls_report){0};
     return explain(name, read_report(fd, report, arena), arena);
 }
 
-const char *ls_load_snapshot(const char *path, struct ls_report *report, struct ls_arena *arena)
+ls_error ls_load_snapshot(const char *path, struct ls_report *report, struct ls_arena *arena)
 {
     *report = (struct ls_report){0};
     if (!strcmp(path, "-"))

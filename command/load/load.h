@@ -4,12 +4,12 @@
 
 #include "scanner/model/model.h"
 
-/* `path` may be a pipe, or "-" for standard input. Returns NULL, or a message that names the file
- * and the cause. On success the report has passed ls_validate_report(). */
-const char *ls_load_snapshot(const char *path, struct ls_report *report, struct ls_arena *arena);
+/* `path` may be a pipe, or "-" for standard input. An error names the file.
+ * On success the report has passed ls_validate_report(). */
+ls_error ls_load_snapshot(const char *path, struct ls_report *report, struct ls_arena *arena);
 
 /* The same from an open descriptor, which messages call `name`. */
-const char *ls_load_snapshot_from(int fd, const char *name, struct ls_report *report,
-                                  struct ls_arena *arena);
+ls_error ls_load_snapshot_from(int fd, const char *name, struct ls_report *report,
+                               struct ls_arena *arena);
 
 #endif

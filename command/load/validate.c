@@ -23,14 +23,14 @@ static bool add_magnitude(uint64_t *sum, int64_t figure)
     return *sum >> LS_MAX_SUM_BITS == 0;
 }
 
-static const char *too_large(const struct checker *checker)
+static ls_error too_large(const struct checker *checker)
 {
     return ls_arena_format(checker->arena, ": too large: the figures must add up to less than 2^%d",
                            LS_MAX_SUM_BITS);
 }
 
-static const char *check_index(const struct checker *checker, const struct ls_field *field,
-                               uint32_t index)
+static ls_error check_index(const struct checker *checker, const struct ls_field *field,
+                            uint32_t index)
 {
     const struct ls_field target = {.type = LS_FIELD_VECTOR, .offset = field->target};
     size_t count = ls_field_list(&target, (const char *)checker->report).count;
@@ -40,8 +40,8 @@ static const char *check_index(const struct checker *checker, const struct ls_fi
                            index, count);
 }
 
-static const char *check_amount(const struct checker *checker, const struct ls_amount *amount,
-                                struct sum *sum)
+static ls_error check_amount(const struct checker *checker, const struct ls_amount *amount,
+                             struct sum *sum)
 {
     if (!checker->report->is_difference && (amount->bytes < 0 || amount->blocks < 0))
         return ": negative, though the snapshot is no difference";
@@ -50,13 +50,13 @@ static const char *check_amount(const struct checker *checker, const struct ls_a
     return fits ? NULL : too_large(checker);
 }
 
-static const char *check_list(const struct checker *checker, const struct ls_field *item,
-                              struct ls_list list);
+static ls_error check_list(const struct checker *checker, const struct ls_field *item,
+                           struct ls_list list);
 
 /* Faults come back as the rest of their place, then the cause: ".live: negative...". */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the schema. */
-static const char *check_value(const struct checker *checker, const struct ls_field *field,
-                               const char *record, struct sum *sums)
+static ls_error check_value(const struct checker *checker, const struct ls_field *field,
+                            const char *record, struct sum *sums)
 {
     const void *value = record + field->offset;
     switch (field->type) {
@@ -82,8 +82,8 @@ static const char *check_value(const struct checker *checker, const struct ls_fi
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the schema. */
-static const char *check_list(const struct checker *checker, const struct ls_field *item,
-                              struct ls_list list)
+static ls_error check_list(const struct checker *checker, const struct ls_field *item,
+                           struct ls_list list)
 {
     struct sum sums[MOST_MEMBERS] = {{0}};
     for (size_t at = 0; at < list.count; at++) {
@@ -108,7 +108,7 @@ static bool lacks_a_stack(const struct ls_sample *sample)
     return false;
 }
 
-static const char *check_rules(const struct ls_report *report, struct ls_arena *arena)
+static ls_error check_rules(const struct ls_report *report, struct ls_arena *arena)
 {
     const char *too_deep = ls_arena_format(arena, "too deep: the limit is %d", LS_MAX_STACK_DEPTH);
     REFUSE(modules, module, module->build_id[strspn(module->build_id, "0123456789abcdef")],
@@ -131,7 +131,7 @@ static const char *check_rules(const struct ls_report *report, struct ls_arena *
     return NULL;
 }
 
-const char *ls_validate_report(const struct ls_report *report, struct ls_arena *arena)
+ls_error ls_validate_report(const struct ls_report *report, struct ls_arena *arena)
 {
     const struct ls_field whole = {.type = LS_FIELD_RECORD, .members = ls_snapshot_members};
     struct sum sums[MOST_MEMBERS] = {{0}};

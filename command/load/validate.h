@@ -6,7 +6,7 @@
 
 /* Every index is in range, and present where the model needs one. A holder's parent comes before
  * it. Build ids are hex. Depths and sums are within command/load/limits.h, and only a difference
- * has negative amounts. Returns NULL, or the first fault and its place. */
-const char *ls_validate_report(const struct ls_report *report, struct ls_arena *arena);
+ * has negative amounts. The error is the first fault and its place. */
+ls_error ls_validate_report(const struct ls_report *report, struct ls_arena *arena);
 
 #endif

@@ -12,7 +12,7 @@ const char *const ls_known_allocators[] = {"libjemalloc.so.2", "libtcmalloc_mini
 static const char *if_in(const char *folder, const char *name, struct ls_arena *arena)
 {
     const char *path = ls_arena_format(arena, "%s/%s", folder, name);
-    return access(path, R_OK) == 0 ? ls_absolute_path(path, arena) : NULL;
+    return access(path, R_OK) == 0 && !ls_make_absolute(&path, arena) ? path : NULL;
 }
 
 /* The loader is asked for its folders only: an allocator cannot safely be loaded to find it. */

@@ -11,6 +11,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "scanner/base/error.h"
 #include "scanner/base/output.h"
 #include "scanner/protocol/darwin/listener_name.h"
 
@@ -21,7 +22,7 @@ static int connect_if_behind(const char *path, pid_t process)
     strlcpy(address.sun_path, path, sizeof address.sun_path);
     int fd = socket(AF_UNIX, SOCK_STREAM, 0);
     if (fd < 0)
-        return -1;
+        return -errno;
     pid_t peer = 0;
     socklen_t size = sizeof peer;
     bool connected = fcntl(fd, F_SETFL, O_NONBLOCK) == 0 &&
@@ -30,24 +31,21 @@ static int connect_if_behind(const char *path, pid_t process)
     if (connected && !getsockopt(fd, SOL_LOCAL, LOCAL_PEERPID, &peer, &size) && peer == process)
         return fd;
     close(fd);
-    errno = error;
-    return -1;
+    return -error;
 }
 
-int ls_reach(pid_t process)
+ls_error ls_reach(pid_t process, int *connection)
 {
     char pattern[64];
     ls_format(pattern, sizeof pattern, LS_LISTENER_PREFIX "*", (int)process);
     glob_t found = {0};
     glob(pattern, GLOB_NOSORT, NULL, &found);
-    int fd = -1;
-    errno = ENOENT;
+    int fd = -ENOENT;
     for (size_t i = 0; fd < 0 && i < found.gl_pathc; i++)
         fd = connect_if_behind(found.gl_pathv[i], process);
-    int error = errno;
     globfree(&found);
-    errno = error;
-    return fd;
+    *connection = fd < 0 ? -1 : fd;
+    return fd < 0 ? ls_error_from(fd) : NULL;
 }
 
 /* It fails with ESRCH for a process that has ended, reaped or not. */

@@ -74,7 +74,7 @@ static bool is_listener(const char *table, const char *name)
 }
 
 /* Anyone can take a name of this form, so each is tried until the right process is behind one. */
-int ls_reach(pid_t process)
+ls_error ls_reach(pid_t process, int *connection)
 {
     struct ls_arena arena = {0};
     const char *mark =
@@ -93,8 +93,8 @@ int ls_reach(pid_t process)
         result = fd == -ENOENT ? result : fd;
     }
     ls_arena_release(&arena);
-    errno = result < 0 ? -result : 0;
-    return result < 0 ? -1 : result;
+    *connection = result < 0 ? -1 : result;
+    return result < 0 ? ls_error_from(result) : NULL;
 }
 
 enum ls_process_state ls_process_state(pid_t process)
