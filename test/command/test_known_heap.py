@@ -4,7 +4,7 @@ import re
 import pytest
 
 from harness import build, leakscan, run
-from test_exports import annotate, flames, ms_print, pprof_top
+from profile_readers import annotate, flames, ms_print, pprof_top
 
 
 @pytest.fixture(scope="module", name="snapshots")

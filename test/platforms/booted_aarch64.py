@@ -15,9 +15,9 @@ from pathlib import Path
 
 import pytest
 
-from emulated_aarch64 import GCC, LIBRARIES, NEW_CPU, PROTECTED
+from aarch64 import GCC, LIBRARIES, NEW_CPU, PROTECTED
 from harness import BUILD, COMMAND, RUNTIME, Outcome
-from scenario import Variant, applies, compile_scenario, judge, scenarios
+from scenario import Variant, applies, compile_scenario, judge, name_of, scenarios
 
 GUEST = BUILD / "guest"
 KERNEL = os.environ.get("LEAKSCAN_KERNEL") or max(GUEST.glob("boot/vmlinuz-*"))
@@ -29,8 +29,9 @@ SETTINGS = {"root": (0, "root", "", Variant()),
             "yama-1": (1, "nobody", "", Variant()),
             "yama-2": (2, "nobody", "", BY_SIGNAL)}
 # docs/platforms.md gives the reason.
-SOURCES = [source for source in scenarios("aarch64") if source.stem != "thread_waits_after_setuid"]
-CASES = [pytest.param(name, source, id=f"{name}-{source.stem}")
+SOURCES = [source for source in scenarios("aarch64")
+           if name_of(source) != "thread_waits_after_setuid"]
+CASES = [pytest.param(name, source, id=f"{name}-{name_of(source)}")
          for name, (*_, variant) in SETTINGS.items()
          for source in SOURCES if applies(source, variant)]
 
@@ -109,4 +110,4 @@ def outcomes(request, tmp_path_factory):
 
 @pytest.mark.parametrize("setting, source", CASES)
 def test_scenario(setting, source, outcomes):
-    judge(source, SETTINGS[setting][3], outcomes[f"{setting}-{source.stem}"])
+    judge(source, SETTINGS[setting][3], outcomes[f"{setting}-{name_of(source)}"])

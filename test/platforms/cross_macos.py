@@ -101,7 +101,7 @@ def test_loads_where_the_typed_calls_are_missing():
 def test_exports_only_the_api():
     exported = set(re.findall(r" _(\S+)", llvm("objdump", "--macho", "--exports-trie", RUNTIME)))
     api = set(re.findall(r"(leakscan_\w+)\(", (ROOT / "include" / "leakscan.h").read_text()))
-    source = (ROOT / "runtime" / "api.c").read_text()
+    source = (ROOT / "runtime" / "hooks" / "api.c").read_text()
     lsan = set(re.findall(r"LS_EXPORT \w+ (__lsan_\w+)", source))
     assert exported - {"_mh_dylib_header", "__dso_handle"} == api | lsan
 

@@ -1,21 +1,16 @@
 """The scenarios on AArch64, under qemu-user. `./dev cross aarch64` builds for it and runs this."""
 import pytest
 
+from aarch64 import GCC, LIBRARIES, NEW_CPU, OLD_CPU, PROTECTED
 from harness import BUILD, COMMAND, LIB, PROGRAMS, RUNTIME
-from scenario import REPEAT, Variant, cases, check, scenarios
+from scenario import REPEAT, Variant, cases, check, name_of, scenarios
 from unwinding import (EVERY_KIND, assert_has_the_noted_sites, assert_same_as_libunwind,
                        build_call_tree, walk_call_tree)
 
-LIBRARIES = BUILD / "root/usr/lib/aarch64-linux-gnu"
 PROTECTED_RUNTIME = BUILD / "protected" / RUNTIME.relative_to(BUILD)
-GCC = ("aarch64-linux-gnu-gcc", "aarch64-linux-gnu-g++")
-PROTECTED = ("-mbranch-protection=standard",)
 WHOLE_PAGES = (PROGRAMS / "whole_pages_aarch64.c",)
-OLD_CPU = ("-cpu", "cortex-a72")
-# Pointer authentication, by an algorithm that is quick to emulate, and scalable vectors.
-NEW_CPU = ("-cpu", "max,pauth-impdef=on")
 
-# docs/platforms.md gives the reasons.
+# docs/dev/platforms.md gives the reasons.
 CANNOT_RUN = {"api_registered_file", "nonroot_recycled_huge_block", "process_daemon_pipe",
               "process_fork_without_handlers", "process_ptrace_denied", "thread_waits_after_setuid"}
 NEED_SMALL_PAGES = {"exit_handler_order", "module_unloaded"}
@@ -44,7 +39,7 @@ OTHERS = {
     "static": emulated(*OLD_CPU, link=(LIB / "libleakscan.a",), lacks=("shared-runtime",)),
     "libunwind": emulated(*OLD_CPU, env={"LEAKSCAN_OPTIONS": "unwinder=libunwind"}),
 }
-SOURCES = [source for source in scenarios("aarch64") if source.stem not in CANNOT_RUN]
+SOURCES = [source for source in scenarios("aarch64") if name_of(source) not in CANNOT_RUN]
 CASES = [case for case in cases(SOURCES, EVERYDAY, OTHERS)
          if not any(case.id.endswith(f"pages-{name}") for name in NEED_SMALL_PAGES)]
 

@@ -55,7 +55,12 @@ def test_no_folders_include_each_other():
 
 def test_no_source_lies_loose():
     assert not [path for path in PRODUCT if len(path.parts) == 2 and path.parts[0] != "include"]
-    assert not list((ROOT / "test").glob("*.py"))
+    assert [path.name for path in (ROOT / "test").glob("*.py")] == ["conftest.py"]
+
+
+def test_what_tests_share_is_in_support():
+    assert not [path.name for path in (ROOT / "test").glob("*/*.py")
+                if re.search(r"^(from|import) test_", path.read_text(), re.M)]
 
 
 def test_platforms_are_chosen_by_file_and_not_by_ifdef():

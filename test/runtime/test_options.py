@@ -29,7 +29,7 @@ def test_each_kind_of_root_keeps_its_block_until_it_is_switched_off(program, opt
 
 
 def test_registers_keep_their_blocks_until_they_are_switched_off(tmp_path):
-    program = build(ROOT / "test/scenarios/root_frames_above_exit.c", tmp_path, *INCLUDES)
+    program = build(ROOT / "test/scenarios/root/frames_above_exit.c", tmp_path, *INCLUDES)
     assert leaked(check(program, "use_registers=0").stderr)[0] > leaked(
         check(program, "").stderr)[0] == 77
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 import pytest
 
 from harness import ALLOCATORS, PROGRAMS, RUNTIME, build, leakscan, run
-from test_exports import annotate, flames, ms_print, pprof_top
+from profile_readers import annotate, flames, ms_print, pprof_top
 
 TOTALS = ["allocated", "released", "freed", "live", "peak", "short_lived"]
 EVERY_ALLOCATOR = {"glibc": ""} | ALLOCATORS

@@ -28,10 +28,11 @@ from pathlib import Path
 import pytest
 
 from harness import CLEAN, LINK, ROOT, build, leaked, run, stacks
+from seeds import MATRIX
 
-MATRIX = os.environ.get("LEAKSCAN_MATRIX", "1")
 REPEAT = int(os.environ.get("LEAKSCAN_REPEAT", "1"))
 SAMPLE_SIZE = 6
+CPUS = {"x86_64", "aarch64"}
 FOLDER = ROOT / "test" / "scenarios"
 # For other test programs that use the scenarios' routines.
 INCLUDES = [f"-I{FOLDER}", f"-I{FOLDER / platform.machine()}"]
@@ -53,8 +54,14 @@ class Variant:
 
 
 def scenarios(cpu=platform.machine()):
-    paths = [*FOLDER.iterdir(), *(FOLDER / cpu).iterdir()]
-    return sorted(path for path in paths if path.suffixes in ([".c"], [".cpp"]))
+    return sorted(path for path in FOLDER.rglob("*") if path.suffixes in ([".c"], [".cpp"])
+                  and path.parent.name not in CPUS - {cpu})
+
+
+def name_of(source):
+    """SUBJECT_NAME. The scenarios in a processor's folder have their subject in the file's name."""
+    subject = source.parent.name
+    return source.stem if subject in CPUS | {FOLDER.name} else f"{subject}_{source.stem}"
 
 
 def directives(source, key):
@@ -76,7 +83,7 @@ def cases(sources, everyday, others):
         if name in others and MATRIX != "all":
             chosen = random.Random(f"{MATRIX} {name}").sample(chosen, SAMPLE_SIZE)
         for source in chosen:
-            yield pytest.param(source, variant, id=f"{name}-{source.stem}")
+            yield pytest.param(source, variant, id=f"{name}-{name_of(source)}")
 
 
 def compile_scenario(source, variant, folder):
@@ -102,7 +109,7 @@ def assert_gave_up(outcome, status):
 
 def judge(source, variant, outcome, snapshot=None):
     if outcome.status == CANNOT_RUN_HERE:
-        pytest.skip("this machine refuses what the scenario needs")
+        pytest.skip(f"this machine refuses what {name_of(source)} needs")
     expected = tuple(map(int, re.findall(r"\d+", " ".join(words(source, "expect")))))
     stated = [int(word) for word in words(source, "status")]
     assert outcome.stdout == "ok\n", outcome.stderr

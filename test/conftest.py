@@ -1,0 +1,2 @@
+"""Both plugins are in test/support."""
+pytest_plugins = ["seeds", "skips"]
