@@ -144,8 +144,9 @@ static struct ls_check_outcome run(struct ls_job *job)
     job->process = ls_system_pid();
     job->caller = ls_current_thread();
     job->world = (struct ls_world){job->process, ls_thread_id(), options->stop, {0}};
-    job->subject.caller.id = job->world.caller;
-    job->subject.caller.thread_pointer = ls_thread_pointer();
+    job->caller_state.id = job->world.caller;
+    job->caller_state.thread_pointer = ls_thread_pointer();
+    job->caller_state.is_at_call = true;
     choose_destinations(job);
     ls_world_prepare(options->stop);
     if (ls_runtime.profile)
@@ -182,13 +183,13 @@ static LS_NOINLINE struct ls_check_outcome check_in_turn(const struct ls_check_r
     *job = (struct ls_job){
         .request = request, .problem = problem, .program_suppressions = suppressions};
 
-    struct ls_registers *registers = &job->subject.caller.registers;
+    struct ls_registers *registers = &job->caller_state.registers;
     ls_capture_registers(registers);
     uintptr_t deepest = registers->value[LS_REGISTER_SP];
     ls_platform_unwind_to_caller(registers, request->caller.function, request->caller.sp);
     /* Only a coroutine's stack needs this: of any other, the whole dead part is known. */
     if (registers->value[LS_REGISTER_SP] - deepest < 1UL << 20)
-        job->subject.caller_frames = (struct ls_range){deepest, registers->value[LS_REGISTER_SP]};
+        job->caller_frames = (struct ls_range){deepest, registers->value[LS_REGISTER_SP]};
 
     struct ls_check_outcome outcome = run(job);
     if (job->result)

@@ -14,7 +14,7 @@
 #include "scanner/writers/snapshot.h"
 #include "scanner/writers/text.h"
 
-static void describe_process(struct ls_job *job)
+void ls_job_describe_process(struct ls_job *job)
 {
     struct ls_report *report = &job->report;
     struct ls_loaded_module allocator = {.path = ""};
@@ -39,9 +39,9 @@ static void drop_if_out_of_memory(struct ls_job *job)
         return;
     job->report = (struct ls_report){0};
     job->result->found_count = 0;
-    job->leaks = (struct ls_leaks){0};
+    job->findings = (struct ls_findings){0};
     ls_job_add_problem(job, "leakscan ran out of memory");
-    describe_process(job);
+    ls_job_describe_process(job);
     job->arena.failed = false;
 }
 
@@ -101,11 +101,11 @@ static ls_error print_to(struct ls_job *job, int fd, const struct ls_baseline_ou
     ls_output_to_fd(&out, fd);
     if (options->verbosity)
         ls_print(&out, "leakscan: checked %zu block(s) and %zu other thread(s), %s\n",
-                 job->marked_blocks, job->world.threads.count,
+                 job->findings.block_count, job->world.threads.count,
                  job->in_copy ? "in a copy of the process" : "in place");
-    if (job->naming_problem && job->result->outcome.leaked_blocks)
+    if (job->findings.naming_problem && job->result->outcome.leaked_blocks)
         ls_print(&out, "leakscan: frames have no files or lines, because %s\n",
-                 job->naming_problem);
+                 job->findings.naming_problem);
     ls_write_leaks_text(&out, &job->report, &style, &job->arena);
     return ls_output_flush(&out);
 }
@@ -142,7 +142,7 @@ static void send_snapshot(struct ls_job *job)
 static bool apply_baseline(struct ls_job *job, struct ls_baseline_outcome *baseline)
 {
     const char *path = ls_settings.options.baseline;
-    bool has_leaks = job->leaks.order.count;
+    bool has_leaks = job->findings.leaks.order.count;
     if (!*path || job->report.problems.count || (!has_leaks && !job->request->says_when_clean))
         return false;
     struct ls_command command = ls_find_command(&job->arena);
@@ -152,6 +152,18 @@ static bool apply_baseline(struct ls_job *job, struct ls_baseline_outcome *basel
     return !problem;
 }
 
+static void list_found(const struct ls_job *job)
+{
+    struct ls_job_result *result = job->result;
+    for (size_t i = 0; i < job->findings.leaks.count && result->found_count < result->found_room;
+         i++) {
+        const struct ls_leak *leak = &job->findings.leaks.items[i];
+        if (!leak->excused && !(leak->flags & LS_BLOCK_REPORTED))
+            result->found[result->found_count++] =
+                (struct ls_found_block){leak->address, leak->stack};
+    }
+}
+
 void ls_job_conclude(struct ls_job *job)
 {
     struct ls_check_outcome *outcome = &job->result->outcome;
@@ -159,11 +171,7 @@ void ls_job_conclude(struct ls_job *job)
     if (job->in_copy && job->arena.failed)
         return;
     job->result->concluded = true;
-    describe_process(job);
-    drop_if_out_of_memory(job);
-    ls_job_judge(job);
-    if (ls_job_wants_snapshot(job))
-        ls_job_add_leak_holders(job);
+    list_found(job);
     drop_if_out_of_memory(job);
 
     /* The file gets all leaks, so that it can be the next baseline. */

@@ -1,4 +1,4 @@
-/* What the stages of a check share. */
+/* One check of this process, and the steps around ls_check_subject() that only a host needs. */
 #ifndef LS_RUNTIME_CHECK_JOB_H
 #define LS_RUNTIME_CHECK_JOB_H
 
@@ -7,7 +7,7 @@
 #include "runtime/stacks/translator.h"
 #include "runtime/stop/world.h"
 #include "runtime/threads/thread.h"
-#include "scanner/roots/scan.h"
+#include "scanner/check/check.h"
 
 struct ls_found_block {
     uintptr_t address;
@@ -34,15 +34,18 @@ struct ls_job {
 
     struct ls_arena arena;
     struct ls_world world;
+    /* The asking thread as it was at its call into leakscan, and the stack used since. */
+    struct ls_stopped_thread caller_state;
+    struct ls_range caller_frames;
     struct ls_subject subject;
-    struct ls_pages process_pages;
+    struct ls_pages pages, process_pages; /* They differ in a copy. */
     bool is_stopping, in_copy, has_retired_threads;
-    size_t marked_blocks;
 
     struct ls_report report;
     struct ls_translator translator;
-    struct ls_leaks leaks;
-    ls_error naming_problem; /* Why frames have no lines, or NULL. */
+    uint32_t loader_module, allocator_module;
+    struct ls_suppressions suppressions;
+    struct ls_findings findings;
 
     struct ls_job_result *result;
     size_t result_size;
@@ -53,21 +56,34 @@ LS_INLINE bool ls_job_wants_snapshot(const struct ls_job *job)
     return job->save_path || job->request->snapshot_fd >= 0;
 }
 
-void ls_job_add_problem(struct ls_job *job, ls_error problem);
+LS_INLINE void ls_job_add_problem(struct ls_job *job, ls_error problem)
+{
+    ls_report_add_problem(&job->report, problem, &job->arena);
+}
 
-/* The stages, in order. This one stops the threads, and runs the others in a copy or in place. */
+/* All of the job but what runs on the program's own thread. */
 void ls_job_run(void *job);
 
-/* Marks, and copies all that the report needs out of the stopped process. */
-void ls_job_inspect(struct ls_job *job);
+/* pause.c: stops the other threads and lists the mappings. Resume even after a failure. */
+ls_error ls_job_pause(struct ls_job *job);
+void ls_job_resume(struct ls_job *job);
 
-/* Names, excuses and counts the leaks. The process may be running again. */
-void ls_job_judge(struct ls_job *job);
+/* For a program that is ending: its threads stay stopped. */
+void ls_job_retire(struct ls_job *job);
 
-/* Judges, writes the snapshot and the text, and fills in the result. */
+/* copy.c: runs `work` in a copy of the paused process, and resumes the threads at once. Gives
+ * false, and leaves them paused, if the process cannot be copied faithfully. */
+bool ls_job_run_in_copy(struct ls_job *job, void (*work)(struct ls_job *job));
+
+/* subject.c: describes the paused process, or the copy that it runs in. */
+void ls_job_open_subject(struct ls_job *job);
+void ls_job_close_subject(struct ls_job *job);
+
+/* own_memory.c, for the subject. */
+ls_ranges ls_job_readable_memory(struct ls_job *job);
+
+/* conclude.c: fills in the head of the report; and later writes it, and sets the result. */
+void ls_job_describe_process(struct ls_job *job);
 void ls_job_conclude(struct ls_job *job);
-
-/* Adds holders for the leaks that have been classified. */
-void ls_job_add_leak_holders(struct ls_job *job);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef LS_RUNTIME_HOST_PLATFORM_H
 #define LS_RUNTIME_HOST_PLATFORM_H
 
-#include "scanner/roots/survey.h"
+#include "scanner/roots/subject.h"
 
 /* Finds the functions that the hooks forward to. */
 void ls_platform_bind(void);

@@ -11,18 +11,18 @@ struct ls_stack_guard ls_guard_from(struct ls_range stack, uintptr_t sp)
                                    ls_align_down(sp, LS_SMALLEST_PAGE)};
 }
 
-bool ls_guard_allows(void *guard, struct ls_range range)
+const void *ls_guard_allows(void *guard, struct ls_range range)
 {
     struct ls_stack_guard *known = guard;
     if (range.start >= known->own_stack.start && range.end <= known->own_stack.end)
-        return true;
+        return (const void *)range.start;
     for (uintptr_t page = ls_align_down(range.start, LS_SMALLEST_PAGE); page < range.end;
          page += LS_SMALLEST_PAGE) {
         if (!page || (page != known->known_page && !ls_is_readable(page)))
-            return false;
+            return NULL;
         known->known_page = page;
     }
-    return true;
+    return (const void *)range.start;
 }
 
 struct target {

@@ -14,7 +14,7 @@ struct ls_stack_guard {
 
 /* `stack` is the thread's, or empty. */
 struct ls_stack_guard ls_guard_from(struct ls_range stack, uintptr_t sp);
-bool ls_guard_allows(void *guard, struct ls_range range);
+const void *ls_guard_allows(void *guard, struct ls_range range);
 
 enum ls_answer { LS_NO, LS_YES, LS_CANNOT_TELL };
 

@@ -1,12 +1,10 @@
-#include "scanner/roots/areas.h"
+#include "scanner/check/areas.h"
 
 #include "scanner/base/output.h"
-#include "scanner/base/system.h"
 
 struct lister {
     struct ls_census *census;
-    struct ls_survey *survey;
-    const struct ls_pages *process;
+    struct ls_root_set *roots;
     struct ls_area area;
 };
 
@@ -16,7 +14,9 @@ static void extend_area(void *context, struct ls_range range)
     if (!lister->area.size)
         lister->area.start = range.start;
     lister->area.size += (int64_t)(range.end - range.start);
-    lister->area.resident += (int64_t)ls_pages_resident(lister->process, range);
+    const struct ls_page_source *pages = &lister->roots->subject->pages;
+    if (pages->resident)
+        lister->area.resident += (int64_t)pages->resident(pages->resident_source, range);
 }
 
 static void end_area(struct lister *lister, enum ls_area_kind kind, const char *name)
@@ -24,20 +24,20 @@ static void end_area(struct lister *lister, enum ls_area_kind kind, const char *
     lister->area.kind = kind;
     lister->area.name = name;
     if (lister->area.size)
-        LS_PUSH(lister->survey->arena, &lister->census->areas, lister->area);
+        LS_PUSH(lister->roots->arena, &lister->census->areas, lister->area);
     lister->area = (struct ls_area){0};
 }
 
 static void extend_by_readable(struct lister *lister, struct ls_range range)
 {
-    ls_ranges_inside(&lister->survey->readable, range, extend_area, lister);
+    ls_space_inside(&lister->roots->subject->memory, range, extend_area, lister);
 }
 
 static void list_heaps(struct lister *lister)
 {
-    LS_FOR_EACH (heap, &lister->survey->heaps) {
+    LS_FOR_EACH (heap, &lister->roots->heaps) {
         const char *name = "mapped by the allocator";
-        LS_FOR_EACH (mapping, &lister->survey->subject->mappings)
+        LS_FOR_EACH (mapping, &lister->roots->subject->mappings)
             if (mapping->kind == LS_MAPPING_BREAK && ls_range_has(mapping->range, heap->start))
                 name = "main heap";
         extend_by_readable(lister, *heap);
@@ -52,16 +52,17 @@ static enum ls_area_kind kind_in_module(const struct ls_mapping *mapping)
     return mapping->writable ? LS_AREA_DATA : LS_AREA_CODE;
 }
 
-static void list_module(struct lister *lister, const struct ls_surveyed_module *module,
+static void list_module(struct lister *lister, const struct ls_module_roots *module,
                         ls_ranges *listed)
 {
     static const enum ls_area_kind kinds[] = {LS_AREA_CODE, LS_AREA_DATA, LS_AREA_ZEROED_DATA};
-    struct ls_range pages = {ls_align_down(module->span.start, ls_page_size()),
-                             ls_align_up(module->span.end, ls_page_size())};
-    bool is_runtime = *module->loaded.path && ls_range_has(module->span, (uintptr_t)kinds);
-    ls_ranges_add(listed, lister->survey->arena, pages);
+    struct ls_range pages = {ls_align_down(module->span.start, lister->census->page_size),
+                             ls_align_up(module->span.end, lister->census->page_size)};
+    bool is_runtime = *module->source->loaded.path &&
+                      ls_range_has(module->span, lister->roots->subject->own_code);
+    ls_ranges_add(listed, lister->roots->arena, pages);
     for (size_t i = 0; i < LS_COUNT_OF(kinds); i++) {
-        LS_FOR_EACH (mapping, &lister->survey->subject->mappings) {
+        LS_FOR_EACH (mapping, &lister->roots->subject->mappings) {
             struct ls_range part = {ls_max(mapping->range.start, pages.start),
                                     ls_min(mapping->range.end, pages.end)};
             if (kind_in_module(mapping) == kinds[i])
@@ -74,50 +75,49 @@ static void list_module(struct lister *lister, const struct ls_surveyed_module *
             lister->area.size = (int64_t)module->zeroed_size;
             lister->area.start = module->span.end - module->zeroed_size;
         }
-        end_area(lister, is_runtime ? LS_AREA_LEAKSCAN : kinds[i], module->path);
+        end_area(lister, is_runtime ? LS_AREA_LEAKSCAN : kinds[i], module->source->path);
     }
 }
 
 static void list_stacks(struct lister *lister)
 {
-    struct ls_survey *survey = lister->survey;
-    LS_FOR_EACH (thread, &survey->threads) {
+    struct ls_root_set *roots = lister->roots;
+    LS_FOR_EACH (thread, &roots->threads) {
         extend_by_readable(lister, thread->memory.stack);
         end_area(lister, LS_AREA_STACK,
-                 ls_arena_format(survey->arena, "thread %lu", (unsigned long)thread->state->id));
+                 ls_arena_format(roots->arena, "thread %lu", (unsigned long)thread->state->id));
     }
-    ls_ranges_sort(&survey->idle.dead);
-    LS_FOR_EACH (dead, &survey->idle.dead)
-        if (!ls_ranges_overlap(&survey->own, *dead))
+    ls_ranges_sort(&roots->idle.dead);
+    LS_FOR_EACH (dead, &roots->idle.dead)
+        if (!ls_ranges_overlap(&roots->subject->own_memory, *dead))
             extend_by_readable(lister, *dead);
-    LS_FOR_EACH (orphan, &survey->idle.orphaned)
+    LS_FOR_EACH (orphan, &roots->idle.orphaned)
         extend_by_readable(lister, *orphan);
     end_area(lister, LS_AREA_STACK, "ended threads");
 }
 
-void ls_census_open(struct ls_census *census, struct ls_survey *survey,
-                    const struct ls_pages *process)
+void ls_census_open(struct ls_census *census, struct ls_root_set *roots)
 {
-    *census = (struct ls_census){.page_size = ls_page_size()};
-    struct lister lister = {census, survey, process, {0}};
+    *census = (struct ls_census){.page_size = roots->subject->page_size};
+    struct lister lister = {census, roots, {0}};
     list_heaps(&lister);
     census->heap_areas = census->areas.count;
 
     ls_ranges listed = {0};
-    LS_FOR_EACH (module, &survey->modules)
+    LS_FOR_EACH (module, &roots->modules)
         list_module(&lister, module, &listed);
     list_stacks(&lister);
-    const ls_ranges *known[] = {&survey->heaps, &survey->stacks, &survey->own};
+    const ls_ranges *known[] = {&roots->heaps, &roots->stacks, &roots->subject->own_memory};
     for (size_t i = 0; i < LS_COUNT_OF(known); i++)
         LS_FOR_EACH (range, known[i])
-            ls_ranges_add(&listed, survey->arena, *range);
+            ls_ranges_add(&listed, roots->arena, *range);
     ls_ranges_sort(&listed);
-    LS_FOR_EACH (mapping, &survey->subject->mappings) {
+    LS_FOR_EACH (mapping, &roots->subject->mappings) {
         if (mapping->readable)
             ls_ranges_outside(&listed, mapping->range, extend_area, &lister);
         end_area(&lister, LS_AREA_MAPPING, *mapping->name ? mapping->name : "anonymous memory");
     }
-    LS_FOR_EACH (range, &survey->own)
+    LS_FOR_EACH (range, &roots->subject->own_memory)
         extend_by_readable(&lister, *range);
     end_area(&lister, LS_AREA_LEAKSCAN, "block table, stacks and this check");
     for (size_t i = 0; i < LS_SIZE_CLASSES; i++)

@@ -1,8 +1,8 @@
 /* Where the process's memory is, and how well its heap is used. */
-#ifndef LS_ROOTS_AREAS_H
-#define LS_ROOTS_AREAS_H
+#ifndef LS_CHECK_AREAS_H
+#define LS_CHECK_AREAS_H
 
-#include "scanner/roots/survey.h"
+#include "scanner/roots/root_set.h"
 
 enum { LS_SIZE_CLASSES = 65 };
 
@@ -15,9 +15,8 @@ struct ls_census {
     int64_t blocks_on_page;
 };
 
-/* Lists the areas. `process` answers for the process itself, even when a copy is surveyed. */
-void ls_census_open(struct ls_census *census, struct ls_survey *survey,
-                    const struct ls_pages *process);
+/* Lists the areas.  */
+void ls_census_open(struct ls_census *census, struct ls_root_set *roots);
 
 /* Counts a live block. They must come in address order. */
 void ls_census_count(struct ls_census *census, const struct ls_block *block);

@@ -1,7 +1,9 @@
-#include "scanner/roots/scan.h"
+/* Feeds the roots to the marker. */
+#include "scanner/check/stages.h"
 
 struct feeder {
-    struct ls_scan *scan;
+    struct ls_check *check;
+    struct ls_paths *paths; /* May be NULL. */
     struct ls_heap *heap;
     struct ls_marker *marker;
     const struct ls_root_span *span;
@@ -11,20 +13,20 @@ struct feeder {
 static void feed_word(void *context, uintptr_t word, uintptr_t at)
 {
     struct feeder *feeder = context;
-    struct ls_trail *trail = feeder->scan->marking.trail;
-    if (trail) {
+    struct ls_paths *paths = feeder->paths;
+    if (paths) {
         /* Names cost time, so only words that keep a block get one. */
         struct ls_place place;
         if (!ls_heap_find(feeder->heap, word, &place) &&
             !ls_heap_find_empty_array(feeder->heap, word, &place))
             return;
         uint64_t offset;
-        uint32_t origin = ls_origin_of(&feeder->scan->origins, feeder->span, at, &offset);
+        uint32_t origin = ls_origin_of(&feeder->check->origins, feeder->span, at, &offset);
         if (offset != LS_NO_OFFSET)
-            feeder->label = ls_trail_start_part(trail, origin,
+            feeder->label = ls_paths_start_part(paths, origin,
                                                 ls_heap_block(feeder->heap, place).stack, offset);
         else if (origin != feeder->origin || !feeder->label)
-            feeder->label = ls_trail_start(trail, origin);
+            feeder->label = ls_paths_start(paths, origin);
         feeder->origin = origin;
     }
     ls_marker_add(feeder->marker, word, feeder->label);
@@ -33,10 +35,10 @@ static void feed_word(void *context, uintptr_t word, uintptr_t at)
 static void feed_span(struct feeder *feeder, const struct ls_root_span *span)
 {
     feeder->span = span;
-    if (span->kind == LS_ROOT_REGISTERS)
+    if (span->is_at_hand)
         ls_heap_scan_words(feeder->heap, (const uintptr_t *)span->range.start,
-                           (span->range.end - span->range.start) / sizeof(uintptr_t), feed_word,
-                           feeder);
+                           (span->range.end - span->range.start) / sizeof(uintptr_t),
+                           span->range.start, feed_word, feeder);
     else
         ls_heap_scan(feeder->heap, span->range, feed_word, feeder);
 }
@@ -45,7 +47,8 @@ static void feed_block(void *context, struct ls_place place, const struct ls_blo
 {
     (void)place;
     struct feeder *feeder = context;
-    const char *reason = feeder->scan->keeps_itself(block);
+    const struct ls_block_source *source = &feeder->check->subject->blocks;
+    const char *reason = source->keeps_itself(source->context, block);
     if (reason) {
         struct ls_root_span span = {.kind = LS_ROOT_OTHER, .name = reason};
         feeder->span = &span;
@@ -55,13 +58,12 @@ static void feed_block(void *context, struct ls_place place, const struct ls_blo
 }
 
 /* A module's TLS may lie in a block. To name its variables, that is scanned as a root itself. */
-static void add_dynamic_tls(struct feeder *feeder, struct ls_survey *survey)
+static void add_dynamic_tls(struct feeder *feeder, struct ls_root_set *roots)
 {
-    LS_FOR_EACH (module, &survey->modules) {
-        for (uint32_t i = 0; module->tls_size && i < survey->threads.count; i++) {
-            const struct ls_surveyed_thread *thread = &survey->threads.items[i];
-            uintptr_t start = ls_thread_module_tls(thread->state->thread_pointer, &module->loaded,
-                                                   &survey->readable);
+    LS_FOR_EACH (module, &roots->modules) {
+        for (uint32_t i = 0; module->tls_size && i < roots->threads.count; i++) {
+            const struct ls_thread_roots *thread = &roots->threads.items[i];
+            uintptr_t start = ls_root_set_tls(roots, thread->state->thread_pointer, module);
             struct ls_place place;
             if (ls_range_has(thread->memory.tls, start) ||
                 !ls_heap_find(feeder->heap, start, &place))
@@ -69,35 +71,42 @@ static void add_dynamic_tls(struct feeder *feeder, struct ls_survey *survey)
             struct ls_block block = ls_heap_block(feeder->heap, place);
             struct ls_range range = {block.address, block.address + block.usable};
             ls_marker_seal(feeder->marker, start);
-            LS_PUSH(survey->arena, &survey->spans,
-                    (struct ls_root_span){range, LS_ROOT_THREAD_LOCAL, i, ""});
+            LS_PUSH(roots->arena, &roots->spans,
+                    (struct ls_root_span){range, LS_ROOT_THREAD_LOCAL, i, "", false});
         }
     }
 }
 
-bool ls_scan(struct ls_scan *scan, struct ls_survey *survey)
+static bool mark(struct ls_check *check, struct ls_paths *paths)
 {
-    struct ls_heap *heap = &survey->heap;
-    scan->origins = (struct ls_origins){.survey = survey};
-    if (scan->marking.trail && !ls_trail_open(scan->marking.trail, heap, survey->arena))
-        return false;
-    struct feeder feeder = {scan, heap, ls_marker_open(heap, scan->marking, survey->arena),
-                            NULL, 0,    0};
+    struct ls_root_set *roots = &check->roots;
+    struct ls_marker_settings settings = {paths, check->options->parallel, check->options->threads};
+    struct feeder feeder = {.check = check,
+                            .paths = paths,
+                            .heap = &roots->heap,
+                            .marker = ls_marker_open(&roots->heap, settings, check->arena)};
     if (!feeder.marker)
         return false;
-
-    LS_FOR_EACH (leftover, &survey->idle.leftovers)
+    LS_FOR_EACH (leftover, &roots->idle.leftovers)
         ls_marker_seal(feeder.marker, *leftover);
-    if (scan->marking.trail && (survey->subject->root_kinds >> LS_ROOT_THREAD_LOCAL & 1))
-        add_dynamic_tls(&feeder, survey);
-    LS_FOR_EACH (span, &survey->spans)
+    if (paths && (roots->options.kinds >> LS_ROOT_THREAD_LOCAL & 1))
+        add_dynamic_tls(&feeder, roots);
+    LS_FOR_EACH (span, &roots->spans)
         feed_span(&feeder, span);
     ls_marker_run(feeder.marker);
-    ls_heap_each_block(heap, true, feed_block, &feeder);
+    if (check->subject->blocks.keeps_itself)
+        ls_heap_each_block(&roots->heap, true, feed_block, &feeder);
     ls_marker_run(feeder.marker);
-    if (!ls_marker_close(feeder.marker))
-        return false;
+    return ls_marker_close(feeder.marker);
+}
 
-    ls_leaks_collect(&scan->leaks, heap, survey->arena);
-    return !survey->arena->failed;
+bool ls_check_mark(struct ls_check *check)
+{
+    struct ls_paths *paths = check->options->inventory ? &check->paths : NULL;
+    check->origins = (struct ls_origins){.roots = &check->roots};
+    if ((!paths || ls_paths_open(paths, &check->roots.heap, check->arena)) && mark(check, paths))
+        ls_leaks_collect(&check->leaks, &check->roots.heap, check->arena);
+    else
+        check->arena->failed = true;
+    return !check->arena->failed;
 }

@@ -1,4 +1,4 @@
-#include "scanner/roots/origins.h"
+#include "scanner/check/origins.h"
 
 #include <string.h>
 
@@ -29,18 +29,18 @@ static int compare_variables(const void *left, const void *right, const void *co
 static const char *variable_at(struct ls_origins *origins, uint32_t module, bool thread_local,
                                uintptr_t address)
 {
-    struct ls_survey *survey = origins->survey;
+    struct ls_root_set *roots = origins->roots;
     if (!origins->variables)
-        origins->variables = LS_NEW(survey->arena, struct ls_variables, survey->modules.count);
+        origins->variables = LS_NEW(roots->arena, struct ls_variables, roots->modules.count);
     if (!origins->variables)
         return NULL;
     struct ls_variables *variables = &origins->variables[module];
     if (!variables->read) {
         variables->read = true;
-        struct ls_symbol_walk walk = {.image = &survey->modules.items[module].image};
+        struct ls_symbol_walk walk = {.image = &roots->modules.items[module].source->image};
         for (struct ls_image_symbol symbol; ls_symbol_next(&walk, &symbol);)
             if (symbol.kind != LS_SYMBOL_FUNCTION)
-                LS_PUSH(survey->arena, &variables->by_kind[symbol.kind == LS_SYMBOL_THREAD_LOCAL],
+                LS_PUSH(roots->arena, &variables->by_kind[symbol.kind == LS_SYMBOL_THREAD_LOCAL],
                         (struct variable){symbol.address, symbol.size, symbol.name});
         for (size_t kind = 0; kind < LS_COUNT_OF(variables->by_kind); kind++)
             LS_SORT(&variables->by_kind[kind], compare_variables, NULL);
@@ -49,20 +49,18 @@ static const char *variable_at(struct ls_origins *origins, uint32_t module, bool
     if (!before)
         return NULL;
     const struct variable *variable = &variables->by_kind[thread_local].items[before - 1];
-    bool sizes_known = survey->modules.items[module].image.format == LS_IMAGE_ELF;
+    bool sizes_known = roots->modules.items[module].source->image.format == LS_IMAGE_ELF;
     return !sizes_known || address - variable->address < variable->size ? variable->name : NULL;
 }
 
 static void name_thread_local(struct ls_origins *origins, struct ls_origin *origin, uintptr_t at,
                               uint64_t *offset)
 {
-    const struct ls_survey *survey = origins->survey;
-    uintptr_t thread_pointer = survey->threads.items[origin->thread].state->thread_pointer;
-    for (uint32_t i = 0; i < survey->modules.count; i++) {
-        const struct ls_surveyed_module *module = &survey->modules.items[i];
-        uintptr_t block = module->tls_size ? ls_thread_module_tls(thread_pointer, &module->loaded,
-                                                                  &survey->readable)
-                                           : 0;
+    const struct ls_root_set *roots = origins->roots;
+    uintptr_t thread_pointer = roots->threads.items[origin->thread].state->thread_pointer;
+    for (uint32_t i = 0; i < roots->modules.count; i++) {
+        const struct ls_module_roots *module = &roots->modules.items[i];
+        uintptr_t block = ls_root_set_tls(roots, thread_pointer, module);
         if (block && at - block < module->tls_size) {
             const char *name = variable_at(origins, i, true, at - block);
             origin->name = name ? name : "";
@@ -72,8 +70,7 @@ static void name_thread_local(struct ls_origins *origins, struct ls_origin *orig
     }
 }
 
-static uintptr_t code_that_owns(const struct ls_surveyed_thread *thread, uintptr_t at,
-                                bool on_stack)
+static uintptr_t code_that_owns(const struct ls_thread_roots *thread, uintptr_t at, bool on_stack)
 {
     size_t before = LS_COUNT_UP_TO(&thread->saved_registers, at);
     if (before && thread->saved_registers.items[before - 1].start == at)
@@ -92,13 +89,13 @@ static struct ls_origin describe(struct ls_origins *origins, const struct ls_roo
         origin.name = name ? name : span->name;
         origin.module = span->owner;
         if (!name)
-            *offset = at - origins->survey->modules.items[span->owner].image.slide;
+            *offset = at - origins->roots->modules.items[span->owner].source->image.slide;
     } else if (span->kind == LS_ROOT_THREAD_LOCAL) {
         origin.thread = span->owner;
         name_thread_local(origins, &origin, at, offset);
     } else if (span->kind == LS_ROOT_STACK || span->kind == LS_ROOT_REGISTERS) {
         origin.thread = span->owner;
-        origin.code = code_that_owns(&origins->survey->threads.items[span->owner], at,
+        origin.code = code_that_owns(&origins->roots->threads.items[span->owner], at,
                                      span->kind == LS_ROOT_STACK);
         origin.kind = origin.code ? LS_ROOT_STACK : span->kind;
     }
@@ -108,7 +105,7 @@ static struct ls_origin describe(struct ls_origins *origins, const struct ls_roo
 uint32_t ls_origin_of(struct ls_origins *origins, const struct ls_root_span *span, uintptr_t at,
                       uint64_t *offset)
 {
-    struct ls_arena *arena = origins->survey->arena;
+    struct ls_arena *arena = origins->roots->arena;
     struct ls_origin origin = describe(origins, span, at, offset);
     uint64_t fields[] = {origin.kind, origin.module, origin.thread, origin.code};
     uint64_t hash =

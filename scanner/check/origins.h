@@ -1,20 +1,20 @@
 /* Says whose variable a word of a root is. */
-#ifndef LS_ROOTS_ORIGINS_H
-#define LS_ROOTS_ORIGINS_H
+#ifndef LS_CHECK_ORIGINS_H
+#define LS_CHECK_ORIGINS_H
 
 #include "scanner/base/map.h"
-#include "scanner/roots/survey.h"
+#include "scanner/roots/root_set.h"
 
 struct ls_origin {
     enum ls_root_kind kind;
     const char *name;        /* Mangled, and possibly inside a module's file. */
-    uint32_t module, thread; /* Indexes into the survey, or LS_NONE. */
+    uint32_t module, thread; /* Indexes into the roots, or LS_NONE. */
     uintptr_t code;          /* In the function whose frame it is, or 0. */
 };
 
-/* Start from `{.survey = survey}`. */
+/* Start from `{.roots = roots}`. */
 struct ls_origins {
-    struct ls_survey *survey;
+    struct ls_root_set *roots;
     LS_VECTOR(struct ls_origin) list;
     struct ls_map index_by_hash;
     struct ls_variables *variables; /* By module, read when first needed. */

@@ -2,6 +2,7 @@
 #ifndef LS_LIBC_THREADS_H
 #define LS_LIBC_THREADS_H
 
+#include "scanner/base/space.h"
 #include "scanner/libc/modules.h"
 #include "scanner/os/mappings.h"
 #include "scanner/os/threads.h"
@@ -20,10 +21,22 @@ struct ls_range ls_own_stack(void);
 /* Where the C library keeps the calling thread's argument, which it no longer needs; or NULL. */
 uintptr_t *ls_own_argument(void);
 
+/* Where a C library keeps what, in one process. Each library's folder defines it. */
+struct ls_libc;
+
+/* That of this process. */
+const struct ls_libc *ls_own_libc(void);
+
+/* The rest is about any process that does not run. */
 struct ls_address_space {
     const ls_mappings *mappings;
-    const ls_ranges *readable;
+    const struct ls_space *memory;
+    const struct ls_libc *libc;
+    size_t page_size;
 };
+
+/* Why the stacks and TLS of its threads cannot be found, or NULL. */
+ls_error ls_libc_mystery(const struct ls_libc *libc);
 
 struct ls_thread_memory {
     struct ls_range stack; /* Live or dead; empty if it is unknown. */
@@ -42,7 +55,7 @@ struct ls_thread_memory ls_thread_memory(uintptr_t thread_pointer, struct ls_add
 
 /* The thread's copy of a module's thread-local variables, or 0. */
 uintptr_t ls_thread_module_tls(uintptr_t thread_pointer, const struct ls_loaded_module *module,
-                               const ls_ranges *readable);
+                               struct ls_address_space space);
 
 /* The argument and environment vectors. */
 struct ls_range ls_initial_vectors(struct ls_address_space space);

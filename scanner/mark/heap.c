@@ -16,13 +16,14 @@ static struct ls_block last_block(const struct ls_heap *heap, struct ls_heap_reg
     return ls_heap_block(heap, (struct ls_place){region, cell, bit});
 }
 
-/* Whether a small block lies, even in part, where nothing may be read. */
-static bool has_holes(const struct ls_heap *heap, struct ls_heap_region *region)
+/* NULL if a small block lies, even in part, where nothing may be read. */
+static const struct ls_piece *piece_of_small_blocks(const struct ls_heap *heap,
+                                                    struct ls_heap_region *region)
 {
     uintptr_t first = region->base + ((uintptr_t)region->cell_begin << heap->cell_shift);
     struct ls_block last = last_block(heap, region, region->cell_end - 1);
     uintptr_t end = last.address + (last.flags & LS_BLOCK_LARGE ? 0 : last.usable);
-    return !ls_ranges_cover(&heap->memory->readable, (struct ls_range){first, end});
+    return ls_space_piece(&heap->memory->readable, (struct ls_range){first, end});
 }
 
 static void index_cell(struct ls_heap *heap, struct ls_heap_region *region, size_t at,
@@ -56,7 +57,9 @@ static void index_region(struct ls_heap *heap, struct ls_heap_region *region,
     }
     if (!region->cell_end)
         return;
-    region->has_holes = has_holes(heap, region);
+    const struct ls_piece *piece = piece_of_small_blocks(heap, region);
+    region->has_holes = !piece;
+    region->shift = piece ? piece->shift : 0;
     region->marks = LS_NEW(arena, uint64_t, region->cell_end);
 
     struct ls_block last = last_block(heap, region, region->cell_end - 1);

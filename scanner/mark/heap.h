@@ -2,14 +2,14 @@
 #ifndef LS_MARK_HEAP_H
 #define LS_MARK_HEAP_H
 
-#include "scanner/base/ranges.h"
+#include "scanner/base/space.h"
 #include "scanner/mark/filter.h"
 #include "scanner/table/table.h"
 
 /* The memory that blocks and roots lie in. */
 struct ls_memory_view {
     /* What may be read without a fault and is not dead stack. */
-    ls_ranges readable;
+    struct ls_space readable;
     /* Visits the parts of a long range that were ever written. May be NULL. */
     void (*written)(void *source, struct ls_range range, ls_range_fn *visit, void *context);
     void *source;
@@ -22,6 +22,7 @@ struct ls_heap_region {
     uint32_t *first;    /* For each cell, how many of the region's counted blocks precede it. */
     size_t first_block; /* How many counted blocks precede the region. */
     size_t first_large;
+    uintptr_t shift; /* That of the piece of memory with its small blocks, unless it has holes. */
     uint32_t cell_begin, cell_end; /* No live block starts outside these cells. */
     bool has_holes;                /* Some of its small blocks may not be readable. */
 };
@@ -44,6 +45,12 @@ struct ls_heap {
     size_t directory_mask;
     ls_ranges beyond_own_region; /* Where blocks reach out of the region that they start in. */
 };
+
+/* The bytes of a small block, in a region without holes. */
+LS_INLINE const void *ls_region_at(const struct ls_heap_region *region, uintptr_t address)
+{
+    return (const void *)(address + region->shift);
+}
 
 /* Where a block's record is. */
 struct ls_place {
@@ -137,15 +144,15 @@ typedef void ls_word_fn(void *context, uintptr_t word, uintptr_t at);
 void ls_heap_scan(const struct ls_heap *heap, struct ls_range range, ls_word_fn *visit,
                   void *context);
 
-/* The same for aligned words that are known to be readable. */
+/* The same for words at hand, the first of which has the address `first`. */
 LS_INLINE void ls_heap_scan_words(const struct ls_heap *heap, const uintptr_t *words, size_t count,
-                                  ls_word_fn *visit, void *context)
+                                  uintptr_t first, ls_word_fn *visit, void *context)
 {
     for (size_t at = 0; at < count; at += LS_FILTER_WORDS) {
         uint64_t hits = heap->filter(words + at, ls_min(count - at, LS_FILTER_WORDS), heap->bounds);
         for (; hits; hits &= hits - 1) {
-            const uintptr_t *hit = &words[at + (size_t)__builtin_ctzll(hits)];
-            visit(context, *hit & ~heap->tag_bits, (uintptr_t)hit);
+            size_t hit = at + (size_t)__builtin_ctzll(hits);
+            visit(context, words[hit] & ~heap->tag_bits, first + hit * sizeof *words);
         }
     }
 }
@@ -154,8 +161,8 @@ LS_INLINE void ls_heap_scan_block(const struct ls_heap *heap, struct ls_place pl
                                   const struct ls_block *block, ls_word_fn *visit, void *context)
 {
     if (LS_LIKELY(!(block->flags & LS_BLOCK_LARGE) && !place.region->has_holes && !heap->unaligned))
-        ls_heap_scan_words(heap, (const uintptr_t *)block->address,
-                           block->usable / sizeof(uintptr_t), visit, context);
+        ls_heap_scan_words(heap, ls_region_at(place.region, block->address),
+                           block->usable / sizeof(uintptr_t), block->address, visit, context);
     else
         ls_heap_scan(heap, (struct ls_range){block->address, block->address + block->usable}, visit,
                      context);

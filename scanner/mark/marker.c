@@ -4,6 +4,7 @@
  * a list, they go through a small ring instead. */
 #include "scanner/mark/marker.h"
 
+#include "scanner/base/assertion.h"
 #include "scanner/mark/queue.h"
 
 enum {
@@ -94,7 +95,7 @@ LS_INLINE bool claim(struct worker *worker, struct ls_place place, const struct 
 {
     uint64_t *marks = &place.region->marks[place.cell];
     if (label)
-        worker->label = ls_trail_reach(worker->marker->settings.trail, worker->links, place,
+        worker->label = ls_paths_reach(worker->marker->settings.paths, worker->links, place,
                                        block->stack, label);
     if (label ? !worker->label : *marks & place.bit)
         return false;
@@ -151,7 +152,7 @@ static void fetch_records(const struct ls_heap *heap, const struct ls_heap_regio
         uintptr_t row =
             (uintptr_t)ls_cell_row(atomic_load_explicit(&cell->state, memory_order_relaxed));
         size_t likely_rank = ls_rank(cell->live, 1ULL << slot % LS_CELL_SLOTS);
-        __builtin_prefetch((const void *)(region->base + items[i].offset));
+        __builtin_prefetch(ls_region_at(region, region->base + items[i].offset));
         __builtin_prefetch((const void *)row);
         __builtin_prefetch((const void *)(row + (1 + likely_rank) * sizeof(uint64_t)));
     }
@@ -180,10 +181,10 @@ static void claim_group(struct worker *worker, struct ls_heap_region *region,
                         (block.flags & LS_BLOCK_LARGE))) {
             visit_unusual(worker, region, word, items[i].label);
         } else if (claim(worker, place, &block, items[i].label)) {
-            __builtin_prefetch((const void *)(block.address + block.usable / 2));
-            __builtin_prefetch((const void *)(block.address + block.usable - 1));
+            __builtin_prefetch(ls_region_at(region, block.address + block.usable / 2));
+            __builtin_prefetch(ls_region_at(region, block.address + block.usable - 1));
             group->blocks[group->count++] =
-                (struct claimed){(const uintptr_t *)block.address,
+                (struct claimed){ls_region_at(region, block.address),
                                  (uint32_t)(block.usable / sizeof word), worker->label};
         }
     }
@@ -194,7 +195,7 @@ static void scan_group(struct worker *worker, const struct group *group)
     for (const struct claimed *block = group->blocks; block < group->blocks + group->count;
          block++) {
         worker->label = block->label;
-        ls_heap_scan_words(worker->heap, block->words, block->word_count, found_word, worker);
+        ls_heap_scan_words(worker->heap, block->words, block->word_count, 0, found_word, worker);
     }
 }
 
@@ -285,7 +286,7 @@ static bool add_worker(struct ls_marker *marker)
     worker->heap = marker->heap;
     ls_queue_open(&worker->filling, marker->heap->regions.count, &arena);
     ls_queue_open(&worker->draining, marker->heap->regions.count, &arena);
-    worker->links = LS_NEW(&arena, struct ls_link_cache, marker->settings.trail ? 1 : 0);
+    worker->links = LS_NEW(&arena, struct ls_link_cache, marker->settings.paths ? 1 : 0);
     worker->sorted = LS_NEW(&arena, struct ls_queued, LS_SORTED_ITEMS);
     if (arena.failed) {
         ls_arena_release(&arena);
@@ -294,6 +295,20 @@ static bool add_worker(struct ls_marker *marker)
     worker->batches.arena = arena;
     marker->workers[marker->worker_count++] = worker;
     return true;
+}
+
+ls_error ls_marker_verify(const struct ls_marker *marker)
+{
+    if (marker->ring_head != marker->ring_tail)
+        return "words are left in the ring";
+    for (unsigned i = 0; i < marker->worker_count; i++)
+        if (marker->workers[i]->filling.count)
+            return "words are left in a queue";
+    LS_FOR_EACH (region, &marker->heap->regions)
+        for (size_t cell = 0; cell < region->cell_end; cell++)
+            if (region->marks[cell] && (region->marks[cell] & ~region->region->cells[cell].live))
+                return "a place where no block starts is marked";
+    return marker->settings.paths ? ls_paths_verify(marker->settings.paths, marker->heap) : NULL;
 }
 
 void ls_marker_run(struct ls_marker *marker)
@@ -310,6 +325,7 @@ void ls_marker_run(struct ls_marker *marker)
             drain_ring(marker);
         }
     }
+    LS_VERIFY(ls_marker_verify(marker));
 }
 
 struct ls_marker *ls_marker_open(struct ls_heap *heap, struct ls_marker_settings settings,
@@ -338,13 +354,13 @@ void ls_marker_seal(struct ls_marker *marker, uintptr_t word)
     if (!ls_heap_find(marker->heap, word, &place))
         return;
     place.region->marks[place.cell] |= place.bit;
-    if (marker->settings.trail)
-        marker->settings.trail->labels[ls_heap_number(place, false)] = LS_LABEL_SHARED;
+    if (marker->settings.paths)
+        marker->settings.paths->labels[ls_heap_number(place, false)] = LS_LABEL_SHARED;
 }
 
 bool ls_marker_close(struct ls_marker *marker)
 {
-    bool complete = !marker->settings.trail || !marker->settings.trail->arena.failed;
+    bool complete = !marker->settings.paths || !marker->settings.paths->arena.failed;
     for (unsigned i = 0; i < marker->worker_count; i++) {
         struct ls_arena arena = marker->workers[i]->batches.arena;
         complete &= !arena.failed;

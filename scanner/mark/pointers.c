@@ -47,8 +47,9 @@ static bool is_empty_array(const struct ls_heap *heap, const struct ls_block *bl
         (block->flags & LS_BLOCK_ARRAY) || (size == sizeof(size_t) && block->usable > size);
     if (!may_be_array || size < sizeof(size_t) || size > LONGEST_COOKIE || (size & (size - 1)))
         return false;
-    struct ls_range count = {block->address + size - sizeof(size_t), block->address + size};
-    return ls_ranges_cover(&heap->memory->readable, count) && *(const size_t *)count.start == 0;
+    const size_t *count =
+        ls_space_at(&heap->memory->readable, block->address + size - sizeof *count, sizeof *count);
+    return count && *count == 0;
 }
 
 bool ls_heap_find(const struct ls_heap *heap, uintptr_t word, struct ls_place *place)
@@ -79,9 +80,10 @@ struct scan {
 static void scan_written(void *context, struct ls_range range)
 {
     const struct scan *scan = context;
+    const struct ls_piece *piece = ls_space_piece(&scan->heap->memory->readable, range);
     if (scan->heap->unaligned) {
         for (uintptr_t word; range.start + sizeof word <= range.end; range.start++) {
-            memcpy(&word, (const void *)range.start, sizeof word);
+            memcpy(&word, ls_piece_at(piece, range.start), sizeof word);
             word &= ~scan->heap->tag_bits;
             if (ls_range_has(scan->heap->bounds, word))
                 scan->visit(scan->context, word, range.start);
@@ -90,8 +92,9 @@ static void scan_written(void *context, struct ls_range range)
     }
     uintptr_t start = ls_align_up(range.start, sizeof(uintptr_t));
     if (start < range.end)
-        ls_heap_scan_words(scan->heap, (const uintptr_t *)start,
-                           (range.end - start) / sizeof(uintptr_t), scan->visit, scan->context);
+        ls_heap_scan_words(scan->heap, ls_piece_at(piece, start),
+                           (range.end - start) / sizeof(uintptr_t), start, scan->visit,
+                           scan->context);
 }
 
 static void scan_readable(void *context, struct ls_range range)
@@ -106,6 +109,6 @@ static void scan_readable(void *context, struct ls_range range)
 void ls_heap_scan(const struct ls_heap *heap, struct ls_range range, ls_word_fn *visit,
                   void *context)
 {
-    ls_ranges_inside(&heap->memory->readable, range, scan_readable,
-                     &(struct scan){heap, visit, context});
+    ls_space_inside(&heap->memory->readable, range, scan_readable,
+                    &(struct scan){heap, visit, context});
 }

@@ -9,6 +9,7 @@ struct ls_stopped_thread {
     uintptr_t thread_pointer;
     struct ls_registers registers;
     struct ls_bytes vector_registers;
+    bool is_at_call; /* Its pc is a return address, so it has no red zone. */
 
     /* For whoever stopped it. */
     int how, pending_signal;

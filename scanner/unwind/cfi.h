@@ -46,20 +46,22 @@ bool ls_cfi_find(struct ls_unwind_tables tables, uintptr_t pc, struct ls_cfi_row
 
 struct ls_cursor ls_cfi_expression(const struct ls_cfi_row *row, struct ls_cfi_rule rule);
 
-/* Reads the stack. `allows` is asked first, and may be slow. */
+/* Gives the bytes of stack or code at `range`, or NULL. It may be slow. */
 struct ls_stack_reader {
-    bool (*allows)(void *context, struct ls_range range);
+    const void *(*bytes_at)(void *context, struct ls_range range);
     void *context;
 };
 
 LS_INLINE bool ls_read_word(const struct ls_stack_reader *reader, uintptr_t address,
                             uintptr_t *word)
 {
-    if (!address || address % sizeof *word || address > UINTPTR_MAX - sizeof *word ||
-        !reader->allows(reader->context, (struct ls_range){address, address + sizeof *word}))
+    if (!address || address % sizeof *word || address > UINTPTR_MAX - sizeof *word)
         return false;
-    *word = *(const uintptr_t *)address;
-    return true;
+    const uintptr_t *found =
+        reader->bytes_at(reader->context, (struct ls_range){address, address + sizeof *word});
+    if (found)
+        *word = *found;
+    return found;
 }
 
 /* Runs a DWARF expression, with `*value` as the first operand, and leaves the result there. */

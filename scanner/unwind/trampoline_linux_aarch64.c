@@ -17,9 +17,12 @@ struct signal_frame {
 
 #define SAVED(field) offsetof(struct signal_frame, context.uc_mcontext.field)
 
-static bool holds(uintptr_t address, uint32_t instruction)
+static bool holds(const struct ls_space *memory, uintptr_t address, uint32_t instruction)
 {
-    return ls_is_readable(address) && *(const uint32_t *)address == instruction;
+    if (!memory)
+        return ls_is_readable(address) && *(const uint32_t *)address == instruction;
+    const uint32_t *code = ls_space_at(memory, address, sizeof *code);
+    return code && *code == instruction;
 }
 
 static struct ls_cfi_rule at_offset(size_t offset)
@@ -27,13 +30,13 @@ static struct ls_cfi_rule at_offset(size_t offset)
     return (struct ls_cfi_rule){LS_CFI_AT_OFFSET, (int32_t)offset};
 }
 
-bool ls_trampoline_rules(uintptr_t address, struct ls_cfi_row *row)
+bool ls_trampoline_rules(const struct ls_space *memory, uintptr_t address, struct ls_cfi_row *row)
 {
     uintptr_t start = ls_align_up(address, sizeof(uint32_t));
     /* Another signal can come between the two. */
-    if (start == address && holds(start, SVC_0))
+    if (start == address && holds(memory, start, SVC_0))
         start -= sizeof(uint32_t);
-    if (!holds(start, MOV_X8_SIGRETURN) || !holds(start + sizeof(uint32_t), SVC_0))
+    if (!holds(memory, start, MOV_X8_SIGRETURN) || !holds(memory, start + sizeof(uint32_t), SVC_0))
         return false;
 
     *row = (struct ls_cfi_row){.rules.cfa = {LS_CFI_IN_REGISTER, LS_REGISTER_SP},

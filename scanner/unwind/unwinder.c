@@ -1,42 +1,89 @@
 #include "scanner/unwind/unwinder.h"
 
+#include "scanner/base/sort.h"
 #include "scanner/libc/modules.h"
 #include "scanner/unwind/trampoline.h"
 
 enum { LARGEST_FRAME_WITHOUT_TABLES = 1 << 20 };
 
-static enum ls_frame_lookup look_in_tables(uintptr_t address, struct ls_cfi_row *row)
+/* Tables hold only distances, so those of another process are read as if its module lay here,
+ * `shift` away from its own addresses. */
+struct tables {
+    struct ls_unwind_tables here;
+    uintptr_t shift;
+};
+
+static struct tables own_tables(uintptr_t address)
 {
     struct ls_loaded_module module;
     if (!ls_module_at(address, &module) || module.keeps_frame_records)
-        return LS_FRAME_UNKNOWN;
+        return (struct tables){0};
     /* An executable with gaps is found by the segment, and its tables lie in another. */
-    struct ls_unwind_tables tables = {module.unwind_header, module.span};
-    if (!ls_range_has(module.span, module.unwind_header))
-        tables.bounds = (struct ls_range){1, UINTPTR_MAX};
-    if (ls_cfi_find(tables, address, row))
+    bool inside = ls_range_has(module.span, module.unwind_header);
+    return (struct tables){
+        {module.unwind_header, inside ? module.span : (struct ls_range){1, UINTPTR_MAX}}, 0};
+}
+
+static struct tables foreign_tables(const struct ls_foreign_code *code, uintptr_t address)
+{
+    size_t before = LS_COUNT_UP_TO(&code->modules, address);
+    if (!before || !ls_range_has(code->modules.items[before - 1].span, address))
+        return (struct tables){0};
+    uintptr_t header = code->modules.items[before - 1].unwind_header;
+    const struct ls_piece *piece =
+        ls_space_piece(code->memory, (struct ls_range){header, header + 1});
+    if (!piece)
+        return (struct tables){0};
+    uintptr_t shift = piece->shift;
+    return (struct tables){{header + shift, {piece->range.start + shift, piece->range.end + shift}},
+                           shift};
+}
+
+static bool find_row(struct tables tables, uintptr_t address, struct ls_cfi_row *row)
+{
+    if (!tables.here.header || !ls_cfi_find(tables.here, address + tables.shift, row))
+        return false;
+    row->function -= tables.shift;
+    return true;
+}
+
+static enum ls_frame_lookup look_in_tables(const struct ls_foreign_code *foreign, uintptr_t address,
+                                           struct ls_cfi_row *row)
+{
+    struct tables tables = foreign ? foreign_tables(foreign, address) : own_tables(address);
+    if (find_row(tables, address, row))
         return row->rules.registers[row->return_register].kind == LS_CFI_UNDEFINED
                    ? LS_FRAME_OUTERMOST
                    : LS_FRAME_DESCRIBED;
     /* The loader's entry point, under the libraries' constructors, is its only code without. */
-    if (ls_range_has(ls_loader_span(), address))
+    if (tables.here.header && ls_range_has(foreign ? foreign->loader : ls_loader_span(), address))
         return LS_FRAME_OUTERMOST;
     /* A return to the start of a function was planted, as makecontext does under a coroutine. */
-    return ls_cfi_find(tables, address + 1, row) ? LS_FRAME_OUTERMOST : LS_FRAME_UNKNOWN;
+    return find_row(tables, address + 1, row) ? LS_FRAME_OUTERMOST : LS_FRAME_UNKNOWN;
+}
+
+static enum ls_frame_lookup look_up(const struct ls_foreign_code *foreign, uintptr_t address,
+                                    struct ls_cfi_row *row)
+{
+    enum ls_frame_lookup found = look_in_tables(foreign, address, row);
+    bool is_ordinary = found == LS_FRAME_DESCRIBED && !row->is_signal_frame;
+    return !is_ordinary && ls_trampoline_rules(foreign ? foreign->memory : NULL, address, row)
+               ? LS_FRAME_DESCRIBED
+               : found;
 }
 
 enum ls_frame_lookup ls_unwind_lookup(uintptr_t address, struct ls_cfi_row *row)
 {
-    enum ls_frame_lookup found = look_in_tables(address, row);
-    bool is_ordinary = found == LS_FRAME_DESCRIBED && !row->is_signal_frame;
-    return !is_ordinary && ls_trampoline_rules(address, row) ? LS_FRAME_DESCRIBED : found;
+    return look_up(NULL, address, row);
 }
 
 bool ls_is_return_address(const struct ls_stack_reader *reader, uintptr_t address)
 {
-    return address > LS_LONGEST_CALL &&
-           reader->allows(reader->context, (struct ls_range){address - LS_LONGEST_CALL, address}) &&
-           ls_follows_call(address);
+    const char *call = address > LS_LONGEST_CALL
+                           ? reader->bytes_at(reader->context,
+                                              (struct ls_range){address - LS_LONGEST_CALL, address})
+                           : NULL;
+    return call && ls_follows_call((uintptr_t)(call + LS_LONGEST_CALL));
 }
 
 bool ls_is_frame_record(const struct ls_stack_reader *reader, uintptr_t frame, uintptr_t sp)
@@ -50,11 +97,14 @@ bool ls_is_frame_record(const struct ls_stack_reader *reader, uintptr_t frame, u
 static enum ls_unwind_result follow_frame_pointer(struct ls_unwinder *unwinder)
 {
     uintptr_t *value = unwinder->registers.value;
-    const uintptr_t *record = (const uintptr_t *)value[LS_REGISTER_FP];
-    if (!ls_is_frame_record(&unwinder->reader, (uintptr_t)record, value[LS_REGISTER_SP]))
+    uintptr_t frame = value[LS_REGISTER_FP];
+    uintptr_t record[2];
+    if (!ls_is_frame_record(&unwinder->reader, frame, value[LS_REGISTER_SP]) ||
+        !ls_read_word(&unwinder->reader, frame, &record[0]) ||
+        !ls_read_word(&unwinder->reader, frame + sizeof frame, &record[1]))
         return LS_UNWIND_LOST;
     value[LS_REGISTER_FP] = record[0];
-    value[LS_REGISTER_SP] = (uintptr_t)(record + 2);
+    value[LS_REGISTER_SP] = frame + sizeof record;
     unwinder->registers.pc = value[LS_REGISTER_RETURN] = ls_plain_code_address(record[1]);
     unwinder->interrupted = false;
     unwinder->followed_frame_pointer = true;
@@ -69,7 +119,8 @@ static bool follow_link_register(struct ls_unwinder *unwinder, struct ls_cfi_row
     uintptr_t *value = unwinder->registers.value;
     uintptr_t link = ls_plain_code_address(value[LS_REGISTER_RETURN]);
     uintptr_t recorded = 0;
-    if (!unwinder->interrupted || look_in_tables(link - 1, scratch) != LS_FRAME_DESCRIBED ||
+    if (!unwinder->interrupted ||
+        look_in_tables(unwinder->foreign, link - 1, scratch) != LS_FRAME_DESCRIBED ||
         !ls_is_return_address(&unwinder->reader, link) ||
         (ls_read_word(&unwinder->reader, value[LS_REGISTER_FP] + sizeof link, &recorded) &&
          ls_plain_code_address(recorded) == link))
@@ -129,7 +180,7 @@ enum ls_unwind_result ls_unwind_step(struct ls_unwinder *unwinder)
 {
     memset(unwinder->saved_at, 0, sizeof unwinder->saved_at);
     struct ls_cfi_row row;
-    enum ls_frame_lookup found = ls_unwind_lookup(ls_unwinder_address(unwinder), &row);
+    enum ls_frame_lookup found = look_up(unwinder->foreign, ls_unwinder_address(unwinder), &row);
     unwinder->function = found == LS_FRAME_UNKNOWN ? 0 : row.function;
     if (found == LS_FRAME_OUTERMOST)
         return LS_UNWIND_END;

@@ -2,11 +2,24 @@
 #ifndef LS_UNWIND_UNWINDER_H
 #define LS_UNWIND_UNWINDER_H
 
+#include "scanner/base/space.h"
 #include "scanner/unwind/cfi.h"
+
+/* Where the unwind tables of another process are. */
+struct ls_foreign_code {
+    const struct ls_space *memory;
+    LS_VECTOR(struct ls_code_span {
+        struct ls_range span;
+        uintptr_t unwind_header;
+    })
+    modules; /* In address order. */
+    struct ls_range loader;
+};
 
 struct ls_unwinder {
     struct ls_registers registers;
     struct ls_stack_reader reader;
+    const struct ls_foreign_code *foreign; /* NULL for a stack of this process. */
     /* The pc is an instruction that was interrupted, not a return address. */
     bool interrupted;
     /* The last frame record may have had locals above it, so the stack pointer is only a bound. */
@@ -32,7 +45,7 @@ enum ls_unwind_result ls_unwind_step(struct ls_unwinder *unwinder);
 
 enum ls_frame_lookup { LS_FRAME_DESCRIBED, LS_FRAME_OUTERMOST, LS_FRAME_UNKNOWN };
 
-/* Finds the rules for an address such as ls_unwinder_address() gives. */
+/* Finds the rules for an address of this process, such as ls_unwinder_address() gives. */
 enum ls_frame_lookup ls_unwind_lookup(uintptr_t address, struct ls_cfi_row *row);
 
 /* Whether `address` follows a call instruction. */

@@ -61,7 +61,7 @@ static size_t list_callers(unw_cursor_t *cursor, uintptr_t *addresses, size_t mo
         /* It flags a trampoline without tables itself, but otherwise the frame after it. */
         struct ls_cfi_row unused;
         bool flagged = library.is_signal_frame(cursor) > 0;
-        bool is_trampoline = flagged && ls_trampoline_rules(pc - 1, &unused);
+        bool is_trampoline = flagged && ls_trampoline_rules(NULL, pc - 1, &unused);
         addresses[count++] = was_trampoline || (flagged && !is_trampoline) ? pc : pc - 1;
         was_trampoline = is_trampoline;
     }

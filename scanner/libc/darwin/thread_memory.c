@@ -45,6 +45,21 @@ void ls_threads_initialize(void)
     initial_vectors = (struct ls_range){(uintptr_t)*_NSGetArgv(), (uintptr_t)end};
 }
 
+/* Only this process can be a subject here, so there is nothing to tell apart. */
+const struct ls_libc *ls_own_libc(void)
+{
+    static const struct ls_libc {
+        char unused;
+    } own;
+    return &own;
+}
+
+ls_error ls_libc_mystery(const struct ls_libc *libc)
+{
+    (void)libc;
+    return NULL;
+}
+
 uintptr_t ls_thread_pointer(void)
 {
     return (uintptr_t)pthread_self();
@@ -61,10 +76,10 @@ static const uintptr_t *keys_of(uintptr_t thread)
 }
 
 /* Empty for a thread that libpthread did not make, or has yet to set up. */
-static struct ls_range record_of(uintptr_t thread, const ls_ranges *readable)
+static struct ls_range record_of(uintptr_t thread, const struct ls_space *memory)
 {
     struct ls_range record = {thread, (uintptr_t)(keys_of(thread) + KEY_COUNT)};
-    bool valid = thread && ls_ranges_cover(readable, record) && keys_of(thread)[0] == thread;
+    bool valid = thread && ls_space_piece(memory, record) && keys_of(thread)[0] == thread;
     return valid ? record : (struct ls_range){0};
 }
 
@@ -89,7 +104,7 @@ uintptr_t *ls_own_argument(void)
 
 struct ls_thread_memory ls_thread_memory(uintptr_t thread_pointer, struct ls_address_space space)
 {
-    struct ls_thread_memory memory = {.tls = record_of(thread_pointer, space.readable)};
+    struct ls_thread_memory memory = {.tls = record_of(thread_pointer, space.memory)};
     if (memory.tls.end)
         memory.stack = stack_of(thread_pointer);
     memory.first_frame = memory.stack.end;
@@ -99,10 +114,10 @@ struct ls_thread_memory ls_thread_memory(uintptr_t thread_pointer, struct ls_add
 
 /* dyld gets the block from malloc at the thread's first use, and keeps it under a key. */
 uintptr_t ls_thread_module_tls(uintptr_t thread_pointer, const struct ls_loaded_module *module,
-                               const ls_ranges *readable)
+                               struct ls_address_space space)
 {
     struct ls_image image;
-    if (!record_of(thread_pointer, readable).end || !ls_module_image(module, readable, &image))
+    if (!record_of(thread_pointer, space.memory).end || !ls_module_image(module, NULL, &image))
         return 0;
     uint32_t key = ls_image_tls_key(&image);
     return key && key < KEY_COUNT ? keys_of(thread_pointer)[key] : 0;

@@ -1,9 +1,8 @@
 /* glibc exports none of its allocator's state, so it is recognised by its shape. */
 #include "scanner/libc/glibc/malloc.h"
 
-#include "scanner/base/system.h"
 #include "scanner/libc/allocator.h"
-#include "scanner/libc/glibc/symbols.h"
+#include "scanner/libc/glibc/layout.h"
 #include "scanner/libc/threads.h"
 
 enum {
@@ -31,14 +30,11 @@ static bool follows_header(uintptr_t address, size_t heap_size)
     return address > heap_size && address % heap_size && address % heap_size <= LONGEST_HEAP_HEADER;
 }
 
-static bool is_in_ring(uintptr_t arena, size_t next_offset, const ls_ranges *readable)
+static bool is_in_ring(uintptr_t arena, size_t next_offset, const struct ls_space *memory)
 {
     uintptr_t at = arena;
     for (size_t count = 0; count < MOST_ARENAS; count++) {
-        struct ls_range next = {at + next_offset, at + next_offset + sizeof at};
-        if (at % sizeof at || next.end < at || !ls_ranges_cover(readable, next))
-            return false;
-        at = *(const uintptr_t *)next.start;
+        at = ls_space_word(memory, at + next_offset);
         if (at == arena)
             return true;
         if (!follows_header(at, SMALLEST_HEAP_SIZE))
@@ -48,50 +44,51 @@ static bool is_in_ring(uintptr_t arena, size_t next_offset, const ls_ranges *rea
 }
 
 /* An empty bin holds its own address, less a chunk header, twice. The last is always empty. */
-struct ls_range ls_glibc_main_arena(struct ls_range data, const ls_ranges *readable)
+struct ls_range ls_glibc_main_arena(struct ls_range data, const struct ls_space *memory)
 {
-    const uintptr_t *first = (const uintptr_t *)data.start;
-    for (const uintptr_t *bins = (const uintptr_t *)data.end - ARENA_END; bins > first; bins--) {
-        const uintptr_t *last = bins + ARENA_LAST_BIN;
-        if (last[0] != (uintptr_t)(last - 2) || last[1] != last[0])
+    const size_t word = sizeof(uintptr_t);
+    const struct ls_piece *piece = ls_space_piece(memory, data);
+    for (uintptr_t bins = data.end - ARENA_END * word; piece && bins > data.start; bins -= word) {
+        uintptr_t last = bins + ARENA_LAST_BIN * word;
+        const uintptr_t *links = ls_piece_at(piece, last);
+        if (links[0] != last - 2 * word || links[1] != links[0])
             continue;
-        for (size_t head = 1; head <= LONGEST_ARENA_HEAD && bins - head >= first; head++)
-            if (is_in_ring((uintptr_t)(bins - head), (head + ARENA_NEXT) * sizeof *bins, readable))
-                return (struct ls_range){(uintptr_t)(bins - head), (uintptr_t)(bins + ARENA_END)};
+        for (size_t head = 1; head <= LONGEST_ARENA_HEAD && bins - head * word >= data.start;
+             head++)
+            if (is_in_ring(bins - head * word, (head + ARENA_NEXT) * word, memory))
+                return (struct ls_range){bins - head * word, bins + ARENA_END * word};
     }
     return (struct ls_range){0};
 }
 
-static bool is_heap(uintptr_t start, const ls_ranges *readable)
+static bool is_heap(uintptr_t start, struct ls_address_space space)
 {
-    const struct heap_header *header = (const struct heap_header *)start;
-    if (start % HEAP_SIZE ||
-        !ls_ranges_cover(readable, (struct ls_range){start, (uintptr_t)(header + 1)}))
+    const struct heap_header *header =
+        start % HEAP_SIZE ? NULL : ls_space_at(space.memory, start, sizeof *header);
+    if (!header)
         return false;
     return follows_header(header->arena, HEAP_SIZE) && header->previous_heap % HEAP_SIZE == 0 &&
-           header->size && header->size % ls_page_size() == 0 &&
+           header->size && header->size % space.page_size == 0 &&
            header->size <= header->protected_size && header->protected_size <= HEAP_SIZE;
 }
 
 bool ls_system_allocator_memory(const struct ls_table *table, struct ls_address_space space,
                                 ls_ranges *state, ls_ranges *heaps, struct ls_arena *arena)
 {
-    struct ls_loaded_module libc = {0};
-    if (ls_libc_link_map())
-        ls_module_at((uintptr_t)ls_libc_link_map()->l_ld, &libc);
+
     /* The data may have been copied to anonymous memory, as qemu does for large pages. */
     struct ls_range found = {0};
     LS_FOR_EACH (mapping, space.mappings) {
         struct ls_range data = {
             mapping->range.start,
             ls_min(mapping->range.end, mapping->range.start + LIBC_DATA_AT_MOST)};
-        if (!found.end && mapping->writable && ls_range_has(libc.span, data.start))
-            found = ls_glibc_main_arena(data, space.readable);
+        if (!found.end && mapping->writable && ls_range_has(space.libc->module.span, data.start))
+            found = ls_glibc_main_arena(data, space.memory);
     }
     ls_ranges_add(state, arena, found);
     for (struct ls_region *region = NULL; (region = ls_table_next_region(table, region));) {
         uintptr_t start = region->number << LS_REGION_SHIFT;
-        if (is_heap(start, space.readable))
+        if (is_heap(start, space))
             ls_ranges_add(heaps, arena, (struct ls_range){start, start + HEAP_SIZE});
     }
     return found.end;

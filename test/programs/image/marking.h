@@ -33,7 +33,7 @@ static inline void open_heap(struct ls_heap *heap, struct ls_arena *arena)
         ls_region_use_page(ls_table_region(&table, block.address, true), block.address);
         CHECK(ls_table_add(&table, &writer, block, true));
     }
-    ls_ranges_add(&memory.readable, arena, (struct ls_range){0, UINTPTR_MAX});
+    ls_space_add(&memory.readable, arena, (struct ls_range){0, UINTPTR_MAX}, NULL);
     CHECK(ls_heap_open(heap, &table, &memory, arena));
 }
 

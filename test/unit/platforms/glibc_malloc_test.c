@@ -16,8 +16,8 @@ static void lay_out(uintptr_t *arena, size_t head, const uintptr_t *next)
 
 static struct ls_range search(void)
 {
-    struct ls_range everything = {1, UINTPTR_MAX};
-    ls_ranges readable = {&everything, 1, 1};
+    struct ls_piece everything = {{4096, UINTPTR_MAX}, 0};
+    struct ls_space readable = {{&everything, 1, 1}};
     return ls_glibc_main_arena(
         (struct ls_range){(uintptr_t)data, (uintptr_t)(data + LS_COUNT_OF(data))}, &readable);
 }

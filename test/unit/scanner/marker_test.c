@@ -1,4 +1,4 @@
-/* The marker and its trail against a plain search from each root. */
+/* The marker and its paths against a plain search from each root. */
 #include <pthread.h>
 
 #include "test/unit/scanner/random_heap.h"
@@ -38,7 +38,7 @@ struct problem {
     LS_VECTOR(uintptr_t) roots[ROOTS];
     uintptr_t sealed;
     uint8_t *reached_by; /* By block: a bit for each root, or SEALED. */
-    struct ls_trail *trail;
+    struct ls_paths *paths;
     size_t next;
 };
 
@@ -64,19 +64,19 @@ static void search_plainly(struct problem *problem)
     }
 }
 
-static void check_label(const struct ls_trail *trail, uint32_t label, unsigned roots,
+static void check_label(const struct ls_paths *paths, uint32_t label, unsigned roots,
                         uint32_t stack)
 {
     CHECK_EQUAL(label != 0, roots != 0);
     if (!roots || roots == SEALED)
         return;
     CHECK_EQUAL(!!(label & LS_LABEL_SHARED), __builtin_popcount(roots) > 1);
-    const struct ls_link *link = ls_trail_link(trail, label);
+    const struct ls_link *link = ls_paths_link(paths, label);
     uint32_t root = link->root;
     CHECK(roots >> root & 1);
     CHECK_EQUAL(link->stack, stack);
     for (size_t steps = 0; link->stack != LS_NONE; steps++) {
-        link = ls_trail_link(trail, link->parent + 1);
+        link = ls_paths_link(paths, link->parent + 1);
         CHECK(link->root == root && steps < HEAP_STACKS);
     }
 }
@@ -87,36 +87,42 @@ static void check_block(void *context, struct ls_place place, const struct ls_bl
     size_t index = problem->next++;
     CHECK_EQUAL(block->address, problem->made->blocks.items[index].address);
     CHECK_EQUAL(!!(place.region->marks[place.cell] & place.bit), !!problem->reached_by[index]);
-    if (problem->trail)
-        check_label(problem->trail, problem->trail->labels[ls_heap_number(place, false)],
+    if (problem->paths)
+        check_label(problem->paths, problem->paths->labels[ls_heap_number(place, false)],
                     problem->reached_by[index], block->stack);
 }
 
-static void mark_and_compare(struct problem *problem, bool with_trail)
+static void mark_and_compare(struct problem *problem, bool with_paths)
 {
     struct random_heap *made = problem->made;
-    struct ls_trail trail = {0};
-    problem->trail = with_trail ? &trail : NULL;
-    CHECK(!with_trail || ls_trail_open(&trail, &made->heap, &made->arena));
+    struct ls_paths paths = {0};
+    problem->paths = with_paths ? &paths : NULL;
+    CHECK(!with_paths || ls_paths_open(&paths, &made->heap, &made->arena));
     struct ls_marker *marker = ls_marker_open(
-        &made->heap, (struct ls_marker_settings){problem->trail, in_parallel, THREADS},
+        &made->heap, (struct ls_marker_settings){problem->paths, in_parallel, THREADS},
         &made->arena);
     CHECK(marker);
     ls_marker_seal(marker, problem->sealed);
     for (unsigned root = 0; root < ROOTS; root++) {
-        uint32_t label = with_trail ? ls_trail_start(&trail, root) : 0;
+        uint32_t label = with_paths ? ls_paths_start(&paths, root) : 0;
         LS_FOR_EACH (word, &problem->roots[root])
             ls_marker_add(marker, *word, label);
         if (root)
             ls_marker_run(marker);
     }
+    CHECK(!ls_marker_verify(marker));
+    struct ls_heap_region *first = made->heap.regions.items;
+    uint64_t vacant = ~first->region->cells[first->cell_begin].live;
+    first->marks[first->cell_begin] ^= vacant;
+    CHECK(!vacant || ls_marker_verify(marker));
+    first->marks[first->cell_begin] ^= vacant;
     CHECK(ls_marker_close(marker));
 
     search_plainly(problem);
     ls_heap_each_block(&made->heap, false, check_block, problem);
     CHECK_EQUAL(problem->next, made->blocks.count);
-    problem->trail = NULL;
-    ls_arena_release(&trail.arena);
+    problem->paths = NULL;
+    ls_arena_release(&paths.arena);
     end_heap(made);
 }
 
@@ -140,7 +146,7 @@ static void marks_a_random_graph(uint64_t seed, size_t blocks, size_t root_words
 }
 
 /* It hops between regions. A second root joins it halfway, and its last link is cut. */
-static void marks_a_long_list(bool with_trail)
+static void marks_a_long_list(bool with_paths)
 {
     enum { LENGTH = 150001, HOP = 40009 };
     seed_random(1);
@@ -154,7 +160,7 @@ static void marks_a_long_list(bool with_trail)
     struct problem problem = {.made = made};
     LS_PUSH(&made->arena, &problem.roots[0], blocks[0].address);
     LS_PUSH(&made->arena, &problem.roots[1], blocks[LENGTH / 2UL * HOP % LENGTH].address);
-    mark_and_compare(&problem, with_trail);
+    mark_and_compare(&problem, with_paths);
 }
 
 int main(void)

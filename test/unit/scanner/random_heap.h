@@ -114,8 +114,9 @@ static inline void add_random_pointers(struct random_heap *made, size_t count)
 /* Nothing may be read in `hole`. */
 static inline void open_heap(struct random_heap *made, struct ls_range hole)
 {
-    ls_ranges_add(&made->memory.readable, &made->arena, (struct ls_range){0, hole.start});
-    ls_ranges_add(&made->memory.readable, &made->arena, (struct ls_range){hole.end, UINTPTR_MAX});
+    ls_space_add(&made->memory.readable, &made->arena, (struct ls_range){0, hole.start}, NULL);
+    ls_space_add(&made->memory.readable, &made->arena, (struct ls_range){hole.end, UINTPTR_MAX},
+                 (const void *)hole.end);
     CHECK(ls_heap_open(&made->heap, &made->table, &made->memory, &made->arena));
     made->heap.tight_arrays = made->tight;
     CHECK_EQUAL(made->heap.block_count, made->blocks.count);
@@ -123,9 +124,8 @@ static inline void open_heap(struct random_heap *made, struct ls_range hole)
 
 static inline uintptr_t word_at(const struct random_heap *made, uintptr_t address)
 {
-    bool readable =
-        ls_ranges_cover(&made->memory.readable, (struct ls_range){address, address + 8});
-    return readable ? *(const uintptr_t *)address : UINTPTR_MAX;
+    const uintptr_t *word = ls_space_at(&made->memory.readable, address, sizeof *word);
+    return word ? *word : UINTPTR_MAX;
 }
 
 static inline bool keeps(const struct random_heap *made, uintptr_t word,

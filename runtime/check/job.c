@@ -1,0 +1,137 @@
+/* Stops the program for as short a time as will do: until a copy of it exists, or else until it has
+ * been marked in place. */
+#include "runtime/check/job.h"
+
+#include <string.h>
+
+#include "runtime/options/settings.h"
+#include "runtime/profile/profile.h"
+#include "runtime/task/service.h"
+#include "runtime/task/task.h"
+#include "scanner/base/memory.h"
+
+enum { SMALLEST_BLOCK = 8, MOST_MARKING_THREADS = 8 };
+
+/* Room to list every block that the table could hold. Only what is written takes memory. */
+static bool map_result(struct ls_job *job, bool shared)
+{
+    size_t room = 0;
+    struct ls_range mapping;
+    for (size_t cursor = 0; job->request->remembers && ls_memory_next_mapping(&cursor, &mapping);)
+        room += (mapping.end - mapping.start) / SMALLEST_BLOCK;
+    job->result_size = sizeof *job->result + room * sizeof job->result->found[0];
+    job->result = shared ? ls_memory_map_shared(job->result_size) : ls_memory_map(job->result_size);
+    if (job->result)
+        job->result->found_room = room;
+    return job->result;
+}
+
+static void read_suppressions(struct ls_job *job)
+{
+    const char *built_in = job->program_suppressions;
+    ls_error problem = ls_settings.suppressions_problem;
+    if (!problem && ls_settings.suppressions.size)
+        problem = ls_suppressions_parse(&job->suppressions, ls_settings.suppressions,
+                                        ls_settings.options.suppressions, &job->arena);
+    if (!problem && built_in)
+        problem = ls_suppressions_parse(
+            &job->suppressions, (struct ls_bytes){(const uint8_t *)built_in, strlen(built_in)},
+            "__lsan_default_suppressions", &job->arena);
+    if (problem)
+        ls_job_add_problem(job, problem);
+}
+
+static void add_profile(void *context, struct ls_root_set *roots, const struct ls_leaks *leaks)
+{
+    (void)roots;
+    (void)leaks;
+    struct ls_job *job = context;
+    if (ls_runtime.profile && ls_job_wants_snapshot(job))
+        ls_profile_describe(&job->translator);
+}
+
+static void release_subject(void *context)
+{
+    struct ls_job *job = context;
+    ls_job_close_subject(job);
+    if (!job->in_copy)
+        (job->request->ends_program ? ls_job_retire : ls_job_resume)(job);
+}
+
+static ls_error name_frames(void *context, bool has_leaks)
+{
+    struct ls_job *job = context;
+    const struct ls_options *options = &ls_settings.options;
+    bool needed = has_leaks && (job->suppressions.rules.count || *options->baseline);
+    if (!needed && !(options->symbolize && (has_leaks || ls_job_wants_snapshot(job))))
+        return NULL;
+    struct ls_command command = ls_find_command(&job->arena);
+    return ls_name_report(&job->report, &command, &job->arena);
+}
+
+static struct ls_root_options root_options(const struct ls_options *options)
+{
+    unsigned kinds = (unsigned)options->use_globals << LS_ROOT_GLOBAL |
+                     (unsigned)options->use_stacks << LS_ROOT_STACK |
+                     (unsigned)options->use_registers << LS_ROOT_REGISTERS |
+                     (unsigned)options->use_tls << LS_ROOT_THREAD_LOCAL |
+                     (unsigned)options->use_mappings << LS_ROOT_MAPPING |
+                     (unsigned)options->use_root_regions << LS_ROOT_REGISTERED |
+                     1U << LS_ROOT_OTHER;
+    return (struct ls_root_options){kinds, options->minimal_sections, options->use_unaligned};
+}
+
+static void check_and_conclude(struct ls_job *job)
+{
+    const struct ls_options *settings = &ls_settings.options;
+    struct ls_check_options options = {
+        .roots = root_options(settings),
+        .inventory = ls_job_wants_snapshot(job),
+        .only_new = job->request->only_new,
+        .list_objects = settings->report_objects,
+        .suppressions = job->suppressions,
+        .parallel = ls_task_parallel,
+        .threads = settings->mark_threads
+                       ? settings->mark_threads
+                       : (unsigned)ls_min(ls_processor_count(), MOST_MARKING_THREADS),
+        .context = job,
+        .after_marking = add_profile,
+        .release_subject = release_subject,
+        .name_frames = name_frames,
+    };
+    ls_job_open_subject(job);
+    job->findings = ls_check_subject(&job->subject, &options, &job->report, &job->arena);
+    ls_job_conclude(job);
+}
+
+static bool wants_copy(const struct ls_job *job)
+{
+    return ls_settings.options.mark_in_copy && !job->request->is_last && ls_task_is_separate() &&
+           (ls_threads_are_several() || job->world.caller == ls_service_thread());
+}
+
+void ls_job_run(void *argument)
+{
+    struct ls_job *job = argument;
+    bool copies = wants_copy(job) && map_result(job, true);
+    if (!copies && !map_result(job, false))
+        return;
+    job->process_pages.fd = -1;
+    job->report = (struct ls_report){0};
+    job->suppressions = (struct ls_suppressions){0};
+    ls_job_describe_process(job);
+    read_suppressions(job);
+
+    ls_error problem = job->problem ? job->problem : ls_job_pause(job);
+    if (!problem && copies && ls_job_run_in_copy(job, check_and_conclude) &&
+        !job->result->concluded)
+        problem = ls_job_pause(job);
+    if (problem) {
+        ls_job_resume(job);
+        ls_job_add_problem(job, problem);
+        ls_job_conclude(job);
+    } else if (!job->result->concluded) {
+        check_and_conclude(job);
+    }
+    ls_pages_close(&job->process_pages);
+}

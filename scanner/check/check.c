@@ -1,0 +1,80 @@
+#include "scanner/check/stages.h"
+
+void ls_report_add_problem(struct ls_report *report, ls_error problem, struct ls_arena *arena)
+{
+    static const char *const last_resort[] = {"leakscan ran out of memory"};
+    if (!LS_PUSH(arena, &report->problems, *problem ? problem : *last_resort) &&
+        !report->problems.count)
+        report->problems = (__typeof__(report->problems)){(const char **)last_resort, 1, 1};
+}
+
+static bool find_roots(struct ls_check *check)
+{
+    const struct ls_subject *subject = check->subject;
+    ls_error mystery = subject->libc ? ls_libc_mystery(subject->libc) : NULL;
+    if (mystery) {
+        ls_report_add_problem(check->report, mystery, check->arena);
+        return false;
+    }
+    if (!ls_root_set_find(&check->roots, subject, check->options->roots, check->arena))
+        return false;
+    /* Its links to free chunks point into the last word of their neighbours. */
+    if (check->roots.heap.block_count && subject->uses_system_allocator &&
+        !check->roots.knows_system_allocator)
+        ls_report_add_problem(check->report,
+                              "the C library's allocator is of a version that leakscan does not "
+                              "know, and its own pointers may hide leaks",
+                              check->arena);
+    return true;
+}
+
+static void describe_leaks(struct ls_check *check)
+{
+    bool any_shown = false;
+    for (size_t i = 0; i < check->leaks.count; i++) {
+        ls_check_stack(check, check->leaks.items[i].stack);
+        any_shown |=
+            !check->options->only_new || !(check->leaks.items[i].flags & LS_BLOCK_REPORTED);
+    }
+    if (!any_shown)
+        check->leaks.count = 0;
+}
+
+static ls_error name_frames(const struct ls_check *check)
+{
+    const struct ls_check_options *options = check->options;
+    return options->name_frames && !check->arena->failed
+               ? options->name_frames(options->context, check->leaks.count)
+               : NULL;
+}
+
+struct ls_findings ls_check_subject(const struct ls_subject *subject,
+                                    const struct ls_check_options *options,
+                                    struct ls_report *report, struct ls_arena *arena)
+{
+    struct ls_check check = {
+        .subject = subject, .options = options, .report = report, .arena = arena};
+    if (find_roots(&check) && ls_check_mark(&check)) {
+        if (options->inventory)
+            ls_check_take_inventory(&check);
+        if (options->after_marking)
+            options->after_marking(options->context, &check.roots, &check.leaks);
+        describe_leaks(&check);
+    }
+    ls_arena_release(&check.paths.arena);
+    if (options->release_subject)
+        options->release_subject(options->context);
+
+    ls_error unnamed = name_frames(&check);
+    ls_check_judge(&check);
+    if (options->inventory)
+        ls_check_add_leak_holders(&check);
+    if (unnamed && options->suppressions.rules.count && check.leaks.order.count)
+        ls_report_add_problem(
+            report,
+            ls_arena_format(
+                arena, "suppressions that need files or inlined functions could not be applied: %s",
+                unnamed),
+            arena);
+    return (struct ls_findings){check.roots.heap.block_count, check.leaks, unnamed};
+}

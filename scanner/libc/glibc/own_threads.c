@@ -1,0 +1,72 @@
+/* What glibc says of the threads of this process, while they run. */
+#include <sys/resource.h>
+
+#include "scanner/base/linux/syscall.h"
+#include "scanner/base/system.h"
+#include "scanner/libc/glibc/layout.h"
+#include "scanner/libc/glibc/symbols.h"
+
+extern void *__libc_stack_end;
+
+static struct ls_libc own;
+static const unsigned *thread_count;
+
+static const uint32_t *own_constant(void *unused, const char *name)
+{
+    (void)unused;
+    return ls_find_first(name).address;
+}
+
+void ls_threads_initialize(void)
+{
+    void (*static_tls)(size_t *, size_t *) = ls_find_first("_dl_get_tls_static_info").address;
+    if (static_tls)
+        static_tls(&own.static_size, &own.static_alignment);
+    own.main_thread = ls_thread_pointer();
+    own.stack_end = (uintptr_t)__libc_stack_end;
+    thread_count = ls_find_first("__nptl_nthreads").address;
+    ls_glibc_learn_layout(&own, (uintptr_t)ls_find_first("_rtld_global").address, own_constant,
+                          NULL);
+}
+
+const struct ls_libc *ls_own_libc(void)
+{
+    struct ls_image image;
+    if (!own.module.handle && ls_libc_link_map() &&
+        ls_module_at((uintptr_t)ls_libc_link_map()->l_ld, &own.module) &&
+        ls_module_image(&own.module, NULL, &image))
+        own.tls_size = ls_image_layout(&image).tls_size;
+    return &own;
+}
+
+bool ls_threads_are_several(void)
+{
+    return !thread_count || __atomic_load_n(thread_count, __ATOMIC_RELAXED) > 1;
+}
+
+bool ls_threads_are_miscounted(void)
+{
+    /* A folder has two links, and one for each folder in it. */
+    struct ls_file_status threads;
+    return ls_threads_are_several() && ls_system_path_status("/proc/self/task", &threads) == 0 &&
+           threads.links == 3;
+}
+
+struct ls_range ls_own_stack(void)
+{
+    uintptr_t descriptor = ls_descriptor_of(&own, ls_thread_pointer());
+    if (ls_thread_pointer() != own.main_thread)
+        return ls_glibc_stack(&own, descriptor, (const void *)descriptor, ls_page_size());
+    /* The kernel keeps other mappings out of the room that the limit reserves. */
+    struct rlimit limit = {0};
+    ls_syscall(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+    return (struct ls_range){own.stack_end - ls_min(limit.rlim_cur, LS_LARGEST_MAIN_STACK),
+                             own.stack_end};
+}
+
+uintptr_t *ls_own_argument(void)
+{
+    return own.descriptor_size
+               ? (uintptr_t *)(ls_descriptor_of(&own, ls_thread_pointer()) + own.argument)
+               : NULL;
+}
