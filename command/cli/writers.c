@@ -42,6 +42,8 @@ const struct ls_view ls_views[] = {
      ls_holders_refusal},
     {"regions", "Where the process's memory is, and the sizes of blocks.", ls_write_regions, false,
      NULL},
+    {"resident", "All resident memory, heap or not, by its cause.", ls_write_resident, false,
+     ls_resident_refusal},
     {0},
 };
 

@@ -1,4 +1,4 @@
-/* Adds a report's areas and size classes to a sum. */
+/* Adds a report's areas, size classes and resident rows to a sum. */
 #include <string.h>
 
 #include "command/combine/addition.h"
@@ -82,8 +82,35 @@ static void add_size_classes(const struct ls_addition *addition)
     }
 }
 
+static void add_resident_rows(const struct ls_addition *addition)
+{
+    struct ls_sum *sum = addition->sum;
+    /* The rows of only some of the terms would pass for those of all. */
+    sum->lacks_resident |= !addition->from->resident.count;
+    LS_FOR_EACH (from, &addition->from->resident) {
+        uint32_t stack =
+            from->stack == LS_NONE || !addition->stacks ? LS_NONE : addition->stacks[from->stack];
+        uint64_t key = ls_key_number(ls_key_text(from->kind, from->name), stack);
+        uint32_t index = ls_map_get(&sum->resident, key);
+        struct ls_resident_row *to = index == LS_NONE ? LS_SUM_INSERT(sum, resident, key)
+                                                      : &sum->report.resident.items[index];
+        if (!to)
+            return;
+        if (index == LS_NONE)
+            *to = (struct ls_resident_row){
+                .kind = from->kind, .stack = stack, .name = ls_sum_text(sum, from->name)};
+        ls_add_figure(addition, &to->count, from->count);
+        ls_add_figure(addition, &to->bytes, from->bytes);
+        ls_add_figure(addition, &to->shared, from->shared);
+        ls_add_figure(addition, &to->proportional, from->proportional);
+        ls_add_figure(addition, &to->trimmable, from->trimmable);
+        ls_add_figure(addition, &to->swapped, from->swapped);
+    }
+}
+
 void ls_add_regions(const struct ls_addition *addition)
 {
     add_areas(addition);
     add_size_classes(addition);
+    add_resident_rows(addition);
 }

@@ -43,6 +43,8 @@ static void add_description(const struct ls_addition *addition)
     const struct ls_report *from = addition->from;
     to->profiled = from->profiled && (to->profiled || !sum->terms);
     to->only_new |= from->only_new;
+    to->resident_estimated |= from->resident_estimated;
+    to->is_tree |= from->is_tree;
     to->is_difference |= addition->subtract;
     if (addition->subtract)
         return;
@@ -126,6 +128,8 @@ ls_error ls_sum_finish(struct ls_sum *sum)
 {
     if (!sum->report.profiled)
         drop_profile(&sum->report);
+    if (sum->lacks_resident)
+        sum->report.resident.count = 0;
     LS_SORT(&sum->report.size_classes, ls_compare_first_word, NULL);
     if (sum->overflowed)
         return "the figures are too large to add up";

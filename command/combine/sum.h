@@ -12,10 +12,10 @@ struct ls_sum {
     struct ls_arena *arena;
     struct ls_report report;
     size_t terms;
-    bool overflowed;
+    bool overflowed, lacks_resident;
     /* From keys to indexes in the report. */
     struct ls_map problems, modules, frames, stacks, suppressions, roots, holders, areas,
-        size_classes;
+        size_classes, resident;
 };
 
 struct ls_term {

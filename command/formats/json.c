@@ -4,8 +4,10 @@
 
 #include "command/analysis/holdings.h"
 #include "command/analysis/ranking.h"
+#include "command/analysis/resident.h"
 #include "command/formats/findings.h"
 #include "scanner/match/fingerprint.h"
+#include "scanner/model/snapshot_schema.h"
 #include "scanner/writers/leak_records.h"
 #include "scanner/writers/snapshot.h"
 
@@ -178,6 +180,37 @@ static void write_regions(struct ls_json *json, const struct ls_request *request
     ls_write_snapshot_member(json, request->report, "size_classes");
 }
 
+static void write_resident_figures(struct ls_json *json, const struct ls_resident_row *row)
+{
+    ls_json_number(json, "bytes", row->bytes);
+    ls_json_number(json, "shared", row->shared);
+    ls_json_number(json, "proportional", row->proportional);
+    ls_json_number(json, "trimmable", row->trimmable);
+    ls_json_number(json, "swapped", row->swapped);
+}
+
+static void write_resident(struct ls_json *json, const struct ls_request *request)
+{
+    const struct ls_report *report = request->report;
+    struct ls_residency residency = ls_residency_of(request);
+    ls_write_snapshot_member(json, report, "resident_estimated");
+    ls_json_begin_object(json, "total");
+    write_resident_figures(json, &residency.total);
+    ls_json_end_object(json);
+    ls_json_begin_array(json, "resident");
+    LS_FOR_EACH (row, &residency.rows) {
+        ls_json_begin_object(json, NULL);
+        ls_json_text(json, "kind", ls_resident_kinds[row->kind]);
+        write_known_text(json, "name", row->name);
+        ls_json_number(json, "count", row->count);
+        write_resident_figures(json, row);
+        if (row->stack != LS_NONE)
+            write_stack(json, report, &report->stacks.items[row->stack]);
+        ls_json_end_object(json);
+    }
+    ls_json_end_array(json);
+}
+
 static void write_timeline(struct ls_json *json, const struct ls_request *request)
 {
     ls_write_snapshot_member(json, request->report, "timeline");
@@ -216,10 +249,10 @@ const char *ls_write_json(const struct ls_request *request)
     static const struct {
         const char *view;
         void (*write)(struct ls_json *json, const struct ls_request *request);
-    } bodies[] = {{"leaks", write_leaks},      {"sites", write_sites},
-                  {"tree", write_sites},       {"lines", write_lines},
-                  {"holders", write_holders},  {"regions", write_regions},
-                  {"timeline", write_timeline}};
+    } bodies[] = {{"leaks", write_leaks},       {"sites", write_sites},
+                  {"tree", write_sites},        {"lines", write_lines},
+                  {"holders", write_holders},   {"regions", write_regions},
+                  {"timeline", write_timeline}, {"resident", write_resident}};
     for (size_t at = 0; at < LS_COUNT_OF(bodies); at++) {
         if (strcmp(bodies[at].view, request->view->name) != 0)
             continue;

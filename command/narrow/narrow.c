@@ -90,6 +90,9 @@ static void clear_figures(struct ls_report *report, const bool *dropped)
         if (!dropped[object->stack])
             report->objects.items[kept++] = *object;
     report->objects.count = kept;
+    LS_FOR_EACH (row, &report->resident)
+        if (row->stack == LS_NONE || dropped[row->stack])
+            *row = (struct ls_resident_row){.kind = row->kind, .stack = LS_NONE, .name = ""};
     filter_timeline(report, dropped);
 }
 

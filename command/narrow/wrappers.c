@@ -176,6 +176,9 @@ void ls_charge_callers(struct ls_report *report, struct ls_words names, const bo
     ls_regroup_holders(report, merge_roots(report, moved, arena), arena);
     LS_FOR_EACH (object, &report->objects)
         object->stack = moved[object->stack];
+    LS_FOR_EACH (row, &report->resident)
+        if (row->stack != LS_NONE)
+            row->stack = moved[row->stack];
     LS_FOR_EACH (sample, &report->timeline)
         LS_FOR_EACH (entry, &sample->stacks)
             entry->stack = moved[entry->stack];

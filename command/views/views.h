@@ -10,9 +10,11 @@ ls_writer_fn ls_write_tree;
 ls_writer_fn ls_write_timeline;
 ls_writer_fn ls_write_holders;
 ls_writer_fn ls_write_regions;
+ls_writer_fn ls_write_resident;
 
 ls_refusal_fn ls_timeline_refusal;
 ls_refusal_fn ls_holders_refusal;
+ls_refusal_fn ls_resident_refusal;
 
 /* Whether to draw the timeline against bytes allocated: if it was recorded so, or if the run was
  * too short for milliseconds to tell its samples apart. */

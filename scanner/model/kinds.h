@@ -37,6 +37,37 @@ enum ls_root_kind { LS_ROOT_KINDS(LS_KIND_CONSTANT) LS_ROOT_KIND_COUNT };
 
 enum ls_area_kind { LS_AREA_KINDS(LS_KIND_CONSTANT) LS_AREA_KIND_COUNT };
 
+#define LS_RESIDENT_KINDS(ROW)                                               \
+    /* The bytes that blocks asked for, by the stack that allocated them. */ \
+    ROW(LS_RESIDENT_LIVE, "heap-live")                                       \
+    ROW(LS_RESIDENT_LEAKED, "heap-leaked")                                   \
+    /* What the allocator keeps, by the stack of the blocks that pin it. */  \
+    ROW(LS_RESIDENT_FREE, "heap-free")                                       \
+    /* Headers and padding, by the stack of their blocks. */                 \
+    ROW(LS_RESIDENT_OVERHEAD, "heap-overhead")                               \
+    /* By the stack that started the threads. */                             \
+    ROW(LS_RESIDENT_STACKS, "stacks")                                        \
+    /* These two by the stack that mapped them. */                           \
+    ROW(LS_RESIDENT_MAPPINGS, "mappings")                                    \
+    ROW(LS_RESIDENT_FILES, "files")                                          \
+    ROW(LS_RESIDENT_LEAKSCAN, "leakscan")                                    \
+    ROW(LS_RESIDENT_OTHER, "other")
+
+enum ls_resident_kind { LS_RESIDENT_KINDS(LS_KIND_CONSTANT) LS_RESIDENT_KIND_COUNT };
+
+/* The resident memory that has one cause. A report's rows add up to the kernel's figure. */
+struct ls_resident_row {
+    enum ls_resident_kind kind;
+    uint32_t stack;   /* LS_NONE where none is known. */
+    const char *name; /* A path or a description, where the kind and stack do not say it all. */
+    int64_t count;    /* Of blocks, holes, threads or mappings. */
+    int64_t bytes;
+    int64_t shared;       /* The part of `bytes` that other processes have mapped too. */
+    int64_t proportional; /* `bytes`, with each shared page divided among those that have it. */
+    int64_t trimmable;    /* The part of `bytes` that malloc_trim() would give back. */
+    int64_t swapped;      /* Not part of `bytes`. */
+};
+
 /* A part of the address space. */
 struct ls_area {
     enum ls_area_kind kind;

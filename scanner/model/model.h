@@ -148,6 +148,10 @@ struct ls_report {
     uint32_t page_size, max_frames;
     bool profiled, timeline_by_bytes;
     bool is_difference;
+    /* The kernel would not say which pages are resident, so rows that share a mapping have its
+     * figure divided among them by size. */
+    bool resident_estimated;
+    bool is_tree;  /* The sum of related processes, in which what they share counts once. */
     bool only_new; /* Leaks that an earlier check found are left out. */
 
     /* Why the check is incomplete; none if it saw everything. */
@@ -163,6 +167,7 @@ struct ls_report {
     LS_VECTOR(struct ls_area) areas;
     LS_VECTOR(struct ls_size_class) size_classes;
     LS_VECTOR(struct ls_sample) timeline;
+    LS_VECTOR(struct ls_resident_row) resident;
 };
 
 static inline void ls_amount_add(struct ls_amount *sum, struct ls_amount more)

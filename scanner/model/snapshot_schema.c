@@ -17,6 +17,7 @@
 #define KIND_NAME(constant, key) key,
 static const char *const root_kinds[] = {LS_ROOT_KINDS(KIND_NAME) NULL};
 static const char *const area_kinds[] = {LS_AREA_KINDS(KIND_NAME) NULL};
+const char *const ls_resident_kinds[] = {LS_RESIDENT_KINDS(KIND_NAME) NULL};
 
 static_assert(sizeof(enum ls_root_kind) == sizeof(uint32_t), "kinds are handled as uint32_t");
 
@@ -144,6 +145,19 @@ static const struct ls_field sample[] = {
     {0},
 };
 
+static const struct ls_field resident_row[] = {
+    {FIELD(ls_resident_row, kind, KIND), .names = ls_resident_kinds},
+    {FIELD(ls_resident_row, stack, INDEX), INTO(stacks)},
+    {FIELD(ls_resident_row, name, TEXT)},
+    {FIELD(ls_resident_row, count, I64)},
+    {FIELD(ls_resident_row, bytes, I64)},
+    {FIELD(ls_resident_row, shared, I64)},
+    {FIELD(ls_resident_row, proportional, I64)},
+    {FIELD(ls_resident_row, trimmable, I64)},
+    {FIELD(ls_resident_row, swapped, I64)},
+    {0},
+};
+
 const struct ls_field ls_snapshot_members[] = {
     {FIELD(ls_report, program, TEXT)},
     {FIELD(ls_report, command, TEXT)},
@@ -159,6 +173,8 @@ const struct ls_field ls_snapshot_members[] = {
     {FIELD(ls_report, timeline_by_bytes, FLAG)},
     {FIELD(ls_report, is_difference, FLAG)},
     {FIELD(ls_report, only_new, FLAG)},
+    {FIELD(ls_report, resident_estimated, FLAG)},
+    {FIELD(ls_report, is_tree, FLAG)},
     {FIELD(ls_report, problems, VECTOR), ITEM(const char *, TEXT, )},
     {FIELD(ls_report, modules, VECTOR), RECORDS(ls_module, module)},
     {FIELD(ls_report, frames, VECTOR), RECORDS(ls_frame, frame)},
@@ -170,6 +186,7 @@ const struct ls_field ls_snapshot_members[] = {
     {FIELD(ls_report, areas, VECTOR), RECORDS(ls_area, area)},
     {FIELD(ls_report, size_classes, VECTOR), RECORDS(ls_size_class, size_class)},
     {FIELD(ls_report, timeline, VECTOR), RECORDS(ls_sample, sample)},
+    {FIELD(ls_report, resident, VECTOR), RECORDS(ls_resident_row, resident_row)},
     {0},
 };
 

@@ -38,6 +38,9 @@ struct ls_field {
 /* The members of struct ls_report. */
 extern const struct ls_field ls_snapshot_members[];
 
+/* The keys of enum ls_resident_kind. */
+extern const char *const ls_resident_kinds[];
+
 /* How every LS_VECTOR begins. */
 struct ls_list {
     char *items;
