@@ -2,7 +2,7 @@
 #ifndef LS_RUNTIME_OPTIONS_SETTINGS_H
 #define LS_RUNTIME_OPTIONS_SETTINGS_H
 
-#include "runtime/options/options.h"
+#include "scanner/options/options.h"
 
 struct ls_settings {
     struct ls_options options;

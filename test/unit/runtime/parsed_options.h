@@ -2,7 +2,7 @@
 #ifndef LS_TEST_UNIT_RUNTIME_PARSED_OPTIONS_H
 #define LS_TEST_UNIT_RUNTIME_PARSED_OPTIONS_H
 
-#include "runtime/options/options.h"
+#include "scanner/options/options.h"
 #include "test/unit/unit.h"
 
 static struct ls_arena arena;

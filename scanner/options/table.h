@@ -1,7 +1,7 @@
 /* Every option: its kind, name, default and meaning. The fields, the parser, help=1 and
  * docs/options.md all come from these rows. A choice's default is the first of its words. */
-#ifndef LS_RUNTIME_OPTIONS_TABLE_H
-#define LS_RUNTIME_OPTIONS_TABLE_H
+#ifndef LS_OPTIONS_TABLE_H
+#define LS_OPTIONS_TABLE_H
 
 /* clang-format off */
 #define LS_OPTIONS(FLAG, COUNT, TEXT, PATH, CHOICE)                                                \

@@ -1,4 +1,4 @@
-#include "runtime/options/options.h"
+#include "scanner/options/options.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Options in LeakSanitizer's syntax. */
-#ifndef LS_RUNTIME_OPTIONS_OPTIONS_H
-#define LS_RUNTIME_OPTIONS_OPTIONS_H
+#ifndef LS_OPTIONS_OPTIONS_H
+#define LS_OPTIONS_OPTIONS_H
 
-#include "runtime/options/table.h"
 #include "scanner/base/output.h"
+#include "scanner/options/table.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names being declared. */
 #define LS_FLAG_FIELD(name, ...) bool name;
