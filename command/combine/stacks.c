@@ -61,23 +61,49 @@ uint32_t ls_add_frame(const struct ls_addition *addition, uint32_t frame)
     return addition->frames[frame];
 }
 
+static uint32_t *add_frames(const struct ls_addition *addition, const uint32_t *from,
+                            uint32_t depth)
+{
+    uint32_t *frames = LS_NEW(addition->sum->arena, uint32_t, depth);
+    for (uint32_t at = 0; frames && at < depth; at++)
+        frames[at] = ls_add_frame(addition, from[at]);
+    return frames;
+}
+
+/* A story is that of one block, so the first that a record is given stands. */
+static void add_story(const struct ls_addition *addition, struct ls_stack *to,
+                      const struct ls_stack *from)
+{
+    struct ls_sum *sum = addition->sum;
+    if (to->event_count || !from->event_count || addition->subtract)
+        return;
+    to->events = ls_arena_copy(sum->arena, from->events, from->event_count * sizeof *to->events);
+    to->event_count = to->events ? from->event_count : 0;
+    for (uint32_t at = 0; at < to->event_count; at++) {
+        struct ls_event *event = &to->events[at];
+        event->holder = ls_sum_text(sum, event->holder);
+        event->reason = ls_sum_text(sum, event->reason);
+        event->frames = add_frames(addition, event->frames, event->depth);
+        event->holder_frames = add_frames(addition, event->holder_frames, event->holder_depth);
+    }
+}
+
 static uint32_t add_stack(const struct ls_addition *addition, const struct ls_stack *from,
                           uint64_t key)
 {
     struct ls_sum *sum = addition->sum;
     if (ls_map_get(&sum->stacks, key) == LS_NONE) {
-        uint32_t *frames = LS_NEW(sum->arena, uint32_t, from->depth);
+        uint32_t *frames = add_frames(addition, from->frames, from->depth);
         struct ls_stack *copy = frames ? LS_SUM_INSERT(sum, stacks, key) : NULL;
         if (!copy)
             return LS_NONE;
         *copy = (struct ls_stack){.frames = frames, .depth = from->depth, .cut = from->cut};
-        for (uint32_t depth = 0; depth < from->depth; depth++)
-            frames[depth] = ls_add_frame(addition, from->frames[depth]);
     }
     uint32_t index = ls_map_get(&sum->stacks, key);
     for (size_t total = 0; total < LS_TOTAL_COUNT; total++)
         ls_add_amount(addition, &sum->report.stacks.items[index].totals[total],
                       from->totals[total]);
+    add_story(addition, &sum->report.stacks.items[index], from);
     return index;
 }
 

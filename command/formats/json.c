@@ -10,6 +10,7 @@
 #include "scanner/model/snapshot_schema.h"
 #include "scanner/writers/leak_records.h"
 #include "scanner/writers/snapshot.h"
+#include "scanner/writers/story_text.h"
 
 enum { VERSION = 1, LINED_DEPTH = 4 };
 
@@ -68,6 +69,18 @@ static void write_call(struct ls_json *json, const struct ls_report *report,
     ls_json_end_object(json);
 }
 
+static void write_frames(struct ls_json *json, const char *key, const struct ls_report *report,
+                         const struct ls_stack *stack)
+{
+    ls_json_begin_array(json, key);
+    for (uint32_t depth = 0; depth < stack->depth && !json->out->error; depth++) {
+        const struct ls_frame *frame = &report->frames.items[stack->frames[depth]];
+        for (uint32_t position = 0; position < ls_max(frame->symbol_count, 1); position++)
+            write_call(json, report, frame, position);
+    }
+    ls_json_end_array(json);
+}
+
 static void write_stack(struct ls_json *json, const struct ls_report *report,
                         const struct ls_stack *stack)
 {
@@ -75,11 +88,28 @@ static void write_stack(struct ls_json *json, const struct ls_report *report,
     ls_format(fingerprint, sizeof fingerprint, "%016" PRIx64, ls_stack_fingerprint(report, stack));
     ls_json_text(json, "fingerprint", fingerprint);
     ls_json_flag(json, "cut", stack->cut);
-    ls_json_begin_array(json, "frames");
-    for (uint32_t depth = 0; depth < stack->depth && !json->out->error; depth++) {
-        const struct ls_frame *frame = &report->frames.items[stack->frames[depth]];
-        for (uint32_t position = 0; position < ls_max(frame->symbol_count, 1); position++)
-            write_call(json, report, frame, position);
+    write_frames(json, "frames", report, stack);
+}
+
+static void write_events(struct ls_json *json, const struct ls_report *report,
+                         const struct ls_stack *leak)
+{
+    ls_json_begin_array(json, "events");
+    for (uint32_t at = 0; at < leak->event_count; at++) {
+        const struct ls_event *event = &leak->events[at];
+        struct ls_stack stack = ls_event_stack(event), holder = ls_event_holder_stack(event);
+        ls_json_begin_object(json, NULL);
+        ls_json_text(json, "kind", ls_event_kind_name(event->kind));
+        ls_json_number(json, "count", event->count);
+        if (event->kind == LS_STORY_COUNT_RAISED || event->kind == LS_STORY_COUNT_LOWERED)
+            ls_json_number(json, "unmatched", event->unmatched);
+        write_known_text(json, "holder", event->holder);
+        write_known_text(json, "reason", event->reason);
+        ls_json_flag(json, "cut", event->cut);
+        write_frames(json, "frames", report, &stack);
+        if (holder.depth)
+            write_frames(json, "holder_frames", report, &holder);
+        ls_json_end_object(json);
     }
     ls_json_end_array(json);
 }
@@ -97,6 +127,8 @@ static void write_leaks(struct ls_json *json, const struct ls_request *request)
             write_amount(json, "cycle", record->stack->totals[LS_CYCLE]);
         }
         write_stack(json, request->report, record->stack);
+        if (record->kind == LS_DIRECT && record->stack->event_count)
+            write_events(json, request->report, record->stack);
         ls_json_end_object(json);
     }
     ls_json_end_array(json);

@@ -5,6 +5,7 @@
 #define LS_MODEL_MODEL_H
 
 #include "scanner/base/vector.h"
+#include "scanner/model/events.h"
 #include "scanner/model/kinds.h"
 
 struct ls_amount {
@@ -68,6 +69,9 @@ struct ls_stack {
     uint32_t depth;
     bool cut; /* It had more frames than were kept or could be found. */
     struct ls_amount totals[LS_TOTAL_COUNT];
+    /* The story of one of its direct leaks. The first event is the likeliest place of the fault. */
+    struct ls_event *events;
+    uint32_t event_count;
 };
 
 /* One leaked block, with report_objects=1. */
@@ -182,6 +186,16 @@ static inline void ls_extent_cover(struct ls_extent *extent, struct ls_extent mo
         return;
     extent->start = extent->end ? ls_min(extent->start, more.start) : more.start;
     extent->end = ls_max(extent->end, more.end);
+}
+
+static inline struct ls_stack ls_event_stack(const struct ls_event *event)
+{
+    return (struct ls_stack){.frames = event->frames, .depth = event->depth, .cut = event->cut};
+}
+
+static inline struct ls_stack ls_event_holder_stack(const struct ls_event *event)
+{
+    return (struct ls_stack){.frames = event->holder_frames, .depth = event->holder_depth};
 }
 
 /* One total, summed over all stacks. */

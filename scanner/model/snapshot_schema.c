@@ -16,6 +16,7 @@
 
 #define KIND_NAME(constant, key) key,
 static const char *const root_kinds[] = {LS_ROOT_KINDS(KIND_NAME) NULL};
+static const char *const event_kinds[] = {LS_EVENT_KINDS(KIND_NAME) NULL};
 static const char *const area_kinds[] = {LS_AREA_KINDS(KIND_NAME) NULL};
 const char *const ls_resident_kinds[] = {LS_RESIDENT_KINDS(KIND_NAME) NULL};
 
@@ -46,11 +47,26 @@ static const struct ls_field frame[] = {
     {0},
 };
 
+static const struct ls_field event[] = {
+    {FIELD(ls_event, kind, KIND), .names = event_kinds},
+    {FIELD(ls_event, count, I64)},
+    {FIELD(ls_event, unmatched, I64)},
+    {FIELD(ls_event, holder, TEXT)},
+    {FIELD(ls_event, reason, TEXT)},
+    {FIELD(ls_event, frames, ARRAY), COUNTED_BY(ls_event, depth),
+     ITEM(uint32_t, INDEX, INTO(frames))},
+    {FIELD(ls_event, cut, FLAG)},
+    {FIELD(ls_event, holder_frames, ARRAY), COUNTED_BY(ls_event, holder_depth),
+     ITEM(uint32_t, INDEX, INTO(frames))},
+    {0},
+};
+
 #define TOTAL(constant, key, needs_profile) {KEYED(key, ls_stack, totals[constant], AMOUNT)},
 static const struct ls_field stack[] = {
     {FIELD(ls_stack, frames, ARRAY), COUNTED_BY(ls_stack, depth),
      ITEM(uint32_t, INDEX, INTO(frames))},
     {FIELD(ls_stack, cut, FLAG)},
+    {FIELD(ls_stack, events, ARRAY), COUNTED_BY(ls_stack, event_count), RECORDS(ls_event, event)},
     LS_TOTALS(TOTAL){0},
 };
 

@@ -5,6 +5,7 @@
 #include "scanner/base/sort.h"
 #include "scanner/writers/leak_records.h"
 #include "scanner/writers/stack_text.h"
+#include "scanner/writers/story_text.h"
 
 #define RED "\033[1m\033[31m"
 #define BLUE "\033[1m\033[34m"
@@ -24,6 +25,7 @@ struct writer {
     struct ls_output *out;
     const struct ls_report *report;
     const struct ls_text_style *style;
+    struct ls_arena *arena;
     LS_VECTOR(struct object) objects;
 };
 
@@ -142,8 +144,10 @@ static void write_record(const struct writer *writer, struct ls_leak_record reco
                  "object(s) allocated from:", record.stack->totals[record.kind]);
     end_painted_line(writer);
     ls_write_stack(writer->out, writer->report, record.stack, writer->style);
-    if (direct)
+    if (direct) {
         write_consequences(writer, record.stack->totals);
+        ls_write_story(writer->out, writer->report, record.stack, writer->style, writer->arena);
+    }
     write_objects(writer, record);
     ls_write_text(writer->out, "\n");
 }
@@ -247,7 +251,7 @@ static void write_summary(const struct writer *writer, size_t records)
 void ls_write_leaks_text(struct ls_output *out, const struct ls_report *report,
                          const struct ls_text_style *style, struct ls_arena *arena)
 {
-    struct writer writer = {.out = out, .report = report, .style = style};
+    struct writer writer = {.out = out, .report = report, .style = style, .arena = arena};
     struct ls_leak_records records = ls_leak_records_of(report, arena);
     if (!records.count && !report->problems.count && style->quiet_when_clean)
         return;
