@@ -1,6 +1,7 @@
 """Every scenario, linked and preloaded, and a matrix of other ways to build and run them.
 
-LEAKSCAN_MATRIX=all runs the whole matrix; any other word seeds a sample of it, as the commit does.
+LEAKSCAN_MATRIX=all runs the whole matrix, and names with commas between them those variants.
+Any other word seeds a sample of it, as the commit does by default.
 LEAKSCAN_REPEAT runs each program that many times, since some are races.
 """
 import pytest

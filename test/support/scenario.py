@@ -77,10 +77,13 @@ def applies(source, variant):
 
 
 def cases(sources, everyday, others):
-    """Every source in the everyday variants, and a sample in each of the others."""
-    for name, variant in (everyday | others).items():
+    """Every source in the everyday variants, and a sample in each of the others; or else every
+    source in the variants that MATRIX names."""
+    variants = everyday | others
+    named = {name: variants[name] for name in MATRIX.split(",") if name in variants}
+    for name, variant in (named or variants).items():
         chosen = [source for source in sources if applies(source, variant)]
-        if name in others and MATRIX != "all":
+        if name in others and MATRIX != "all" and not named:
             chosen = random.Random(f"{MATRIX} {name}").sample(chosen, SAMPLE_SIZE)
         for source in chosen:
             yield pytest.param(source, variant, id=f"{name}-{name_of(source)}")
