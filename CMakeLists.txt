@@ -1,11 +1,14 @@
 cmake_minimum_required(VERSION 3.21)
 project(leakscan VERSION 0.1.0 DESCRIPTION "A conservative leak checker" LANGUAGES C)
 
+include(cmake/dependencies.cmake)
 include(cmake/settings.cmake)
 include(cmake/sources.cmake)
 
 add_subdirectory(scanner)
-add_subdirectory(command)
+if(LEAKSCAN_BUILD_COMMAND)
+    add_subdirectory(command)
+endif()
 add_subdirectory(runtime)
 
 if(NOT PROJECT_IS_TOP_LEVEL)

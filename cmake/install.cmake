@@ -18,10 +18,15 @@ install(FILES ${templates}/completion.bash RENAME leakscan
 
 # pkg-config
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-foreach(name leakscan leakscan-libdir)
-    configure_file(${templates}/${name}.pc.in ${staged}/${name}.pc @ONLY)
-    install(FILES ${staged}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-endforeach()
+configure_file(${templates}/leakscan.pc.in ${staged}/leakscan.pc @ONLY)
+install(CODE "
+    set(version ${PROJECT_VERSION})
+    set(architecture \"${CMAKE_LIBRARY_ARCHITECTURE}\")
+    set(folder \"${CMAKE_INSTALL_LIBDIR}\")
+    set(output \"${staged}/leakscan-libdir.pc\")
+    include(\"${templates}/libdir.cmake\")")
+install(FILES ${staged}/leakscan.pc ${staged}/leakscan-libdir.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 file(CREATE_LINK ../libleakscan.a ${staged}/libleakscan.a SYMBOLIC)
 install(FILES ${staged}/libleakscan.a DESTINATION ${CMAKE_INSTALL_LIBDIR}/leakscan-static)
 
@@ -50,13 +55,11 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
-    set(CPACK_GENERATOR DEB)
-    set(CPACK_PACKAGE_CONTACT "The leakscan project")
-    set(CPACK_PACKAGE_DESCRIPTION
-        "Link it or preload it to find memory leaks, with whole stacks, in unmodified programs.")
     set(CPACK_STRIP_FILES ON)
-    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS libunwind8) # Loaded at run time, so not found by the above.
+    if(LEAKSCAN_PORTABLE_TOOLS)
+        include(${CMAKE_CURRENT_LIST_DIR}/portable/archive.cmake)
+    else()
+        include(${templates}/debian.cmake)
+    endif()
     include(CPack)
 endif()

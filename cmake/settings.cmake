@@ -1,9 +1,15 @@
 # What every target of the project is built with.
+option(LEAKSCAN_BUILD_COMMAND "Build the command, which also gives reports their lines" ON)
 option(LEAKSCAN_BUILD_TESTS "Build the unit tests" OFF)
 option(LEAKSCAN_SANITIZE "Build under ASan and UBSan; of use for the command and unit tests" OFF)
 option(LEAKSCAN_FUZZ "Build the fuzz targets, and all else under sanitizers; needs clang" OFF)
 option(LEAKSCAN_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(LEAKSCAN_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+
+if(NOT LEAKSCAN_BUILD_COMMAND AND (LEAKSCAN_INSTALL OR LEAKSCAN_BUILD_TESTS OR LEAKSCAN_FUZZ))
+    message(FATAL_ERROR "An installation and the tests need the command: with "
+                        "LEAKSCAN_BUILD_COMMAND=OFF, turn off LEAKSCAN_INSTALL and the tests too.")
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -26,7 +32,7 @@ string(TOLOWER ${CMAKE_SYSTEM_NAME} LEAKSCAN_OS)
 string(REPLACE linux glibc LEAKSCAN_LIBC ${LEAKSCAN_OS})
 string(REPLACE arm64 aarch64 LEAKSCAN_CPU ${CMAKE_SYSTEM_PROCESSOR})
 
-find_path(LEAKSCAN_XXHASH_INCLUDE xxhash.h REQUIRED)
+leakscan_find_header(LEAKSCAN_XXHASH_INCLUDE xxhash.h libxxhash-dev)
 
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include
                     ${PROJECT_SOURCE_DIR}/scanner/cpu/${LEAKSCAN_CPU})

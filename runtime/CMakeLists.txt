@@ -13,6 +13,8 @@ set_source_files_properties(ask/command.c PROPERTIES COMPILE_DEFINITIONS
 
 add_library(leakscan SHARED)
 target_link_libraries(leakscan PRIVATE leakscan_runtime)
-add_dependencies(leakscan leakscan_command)
+if(LEAKSCAN_BUILD_COMMAND)
+    add_dependencies(leakscan leakscan_command)
+endif()
 
 include(link/${LEAKSCAN_OS}/link.cmake)

@@ -104,13 +104,20 @@ def test_ctest_memcheck_counts_leaks(consumer):
 
 
 def test_fetch_content(tmp_path):
+    """The library alone at first, and then the command as well."""
     source = copy_sources(tmp_path / "source")
     git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@localhost"]
     must(*git, "init", "--initial-branch=main")
     must(*git, "add", ".")
     must(*git, "commit", "--message=Everything")
     folder = cmake_build(CONSUMER, tmp_path / "build", f"-DLEAKSCAN_URL={source.as_uri()}",
-                         "-DCMAKE_BUILD_TYPE=Debug")
+                         "-DCMAKE_BUILD_TYPE=Debug", "-DLEAKSCAN_BUILD_COMMAND=OFF")
+    assert "libdw" not in (folder / "CMakeCache.txt").read_text()
+    assert not [*folder.rglob("bin/leakscan"), *folder.rglob("libleakscan_static.a")]
+    outcome = run([folder / "linked", "lost"], {"LEAKSCAN_REPORT": 1})
+    assert outcome.status == 23 and " in lose_copy " in outcome.stderr, outcome.stderr
+
+    cmake_build(CONSUMER, folder, "-ULEAKSCAN_BUILD_COMMAND")
     assert_finds_leak(folder / "linked")
     assert gated_verdicts(folder) == GATED
     must("cmake", "--install", folder, "--prefix", tmp_path / "prefix")
@@ -121,12 +128,26 @@ def test_debian_package(delivered, tmp_path):
     depends = must("dpkg-deb", "--field", delivered / "leakscan.deb", "Depends")
     assert {"libc6", "libdw1", "libunwind8"} <= set(re.findall(r"lib[a-z]+\d", depends))
     must("dpkg-deb", "--extract", delivered / "leakscan.deb", tmp_path)
-    assert "libiberty" in (tmp_path / "usr/share/doc/leakscan/NOTICE").read_text()
+    terms = (tmp_path / "usr/share/doc/leakscan/copyright").read_text()
+    assert (ROOT / "LICENSE").read_text() in terms and "libiberty" in terms
+    flags = must("pkg-config", "--libs", "leakscan",
+                 env={"PKG_CONFIG_PATH": next(tmp_path.rglob("pkgconfig"))})
+    assert "-lleakscan" in flags and "rpath" not in flags
     lib = tmp_path / "usr/lib"
     assert_finds_leak(build(CONSUMER / "copies.c", tmp_path, "-O0",
                             link=[f"-L{lib}", f"-Wl,-rpath,{lib}", "-lleakscan"]))
     assert_finds_leak(tmp_path / "usr/bin/leakscan", "run", "--",
                       build(CONSUMER / "copies.c", tmp_path, "-O0", link=[]))
+
+
+@pytest.mark.parametrize("found, package", [
+    ([], "libxxhash-dev"), (["XXHASH_INCLUDE", "YAJL_INCLUDE"], "libyajl-dev")])
+def test_a_missing_dependency_is_named_by_its_package(tmp_path, found, package):
+    outcome = run(["cmake", "-G", "Ninja", "-S", ROOT, "-B", tmp_path,
+                   f"-DCMAKE_FIND_ROOT_PATH={tmp_path}", "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY",
+                   "-DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY",
+                   *(f"-DLEAKSCAN_{name}=/usr/include" for name in found)])
+    assert outcome.status != 0 and f"install {package}." in " ".join(outcome.stderr.split())
 
 
 def subcommand_helps(prefix):

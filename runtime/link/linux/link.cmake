@@ -1,5 +1,5 @@
 # How the runtime is built and linked on Linux.
-find_path(LEAKSCAN_LIBUNWIND_INCLUDE libunwind-common.h REQUIRED)
+leakscan_find_header(LEAKSCAN_LIBUNWIND_INCLUDE libunwind-common.h libunwind-dev)
 target_include_directories(leakscan_runtime SYSTEM PRIVATE ${LEAKSCAN_LIBUNWIND_INCLUDE})
 
 # Bound at once, so that no hook ever enters the loader to resolve a symbol.
@@ -30,8 +30,13 @@ add_custom_command(OUTPUT ${lib}/leakscan_anchor.o
     COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:leakscan_anchor> ${lib}/leakscan_anchor.o
     DEPENDS leakscan_anchor $<TARGET_OBJECTS:leakscan_anchor>
     VERBATIM)
-add_custom_target(leakscan_static ALL DEPENDS ${lib}/libleakscan_static.a ${lib}/leakscan_anchor.o)
-add_dependencies(leakscan leakscan_static)
+add_custom_target(leakscan_anchor_file DEPENDS ${lib}/leakscan_anchor.o)
+add_dependencies(leakscan leakscan_anchor_file)
+# A project that embeds leakscan links the shared library.
+if(PROJECT_IS_TOP_LEVEL OR LEAKSCAN_INSTALL)
+    add_custom_target(leakscan_static DEPENDS ${lib}/libleakscan_static.a)
+    add_dependencies(leakscan leakscan_static)
+endif()
 
 set(LEAKSCAN_LINK_FILES
     ${lib}/libleakscan.so ${lib}/libleakscan.a ${lib}/libleakscan_static.a ${lib}/leakscan_anchor.o
