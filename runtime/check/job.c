@@ -121,6 +121,9 @@ void ls_job_run(void *argument)
     job->suppressions = (struct ls_suppressions){0};
     ls_job_describe_process(job);
     read_suppressions(job);
+    /* The kernel walks every page for this, so it is done while the threads still run. */
+    if (ls_job_wants_snapshot(job))
+        ls_footprint_read(&job->subject.footprint, 0, &job->arena);
 
     ls_error problem = job->problem ? job->problem : ls_job_pause(job);
     if (!problem && copies && ls_job_run_in_copy(job, check_and_conclude) &&

@@ -1,4 +1,5 @@
 #include "scanner/check/stages.h"
+#include "scanner/resident/resident.h"
 
 void ls_report_add_problem(struct ls_report *report, ls_error problem, struct ls_arena *arena)
 {
@@ -55,8 +56,10 @@ struct ls_findings ls_check_subject(const struct ls_subject *subject,
     struct ls_check check = {
         .subject = subject, .options = options, .report = report, .arena = arena};
     if (find_roots(&check) && ls_check_mark(&check)) {
-        if (options->inventory)
+        if (options->inventory) {
             ls_check_take_inventory(&check);
+            ls_account_for_resident(&check.roots, report);
+        }
         if (options->after_marking)
             options->after_marking(options->context, &check.roots, &check.leaks);
         describe_leaks(&check);
@@ -67,8 +70,10 @@ struct ls_findings ls_check_subject(const struct ls_subject *subject,
 
     ls_error unnamed = name_frames(&check);
     ls_check_judge(&check);
-    if (options->inventory)
+    if (options->inventory) {
         ls_check_add_leak_holders(&check);
+        ls_resident_note_excuses(report);
+    }
     if (unnamed && options->suppressions.rules.count && check.leaks.order.count)
         ls_report_add_problem(
             report,

@@ -50,6 +50,10 @@ void ls_pages_written(void *pages, struct ls_range range, ls_range_fn *visit, vo
 /* How many bytes of the pages around `range` count towards the process's resident size. */
 uint64_t ls_pages_resident(const struct ls_pages *pages, struct ls_range range);
 
+/* Visits those pages. Gives false if the system would not say of all of them. */
+bool ls_pages_each_resident(const struct ls_pages *pages, struct ls_range range, ls_range_fn *visit,
+                            void *context);
+
 /* Visits the parts of `range` that are in memory. It needs no descriptor and little stack.
  * Gives false if the system would not say. */
 bool ls_pages_in_memory(struct ls_range range, ls_range_fn *visit, void *context);

@@ -5,6 +5,7 @@
 #define LS_ROOTS_SUBJECT_H
 
 #include "scanner/libc/threads.h"
+#include "scanner/os/footprint.h"
 #include "scanner/os/registers.h"
 #include "scanner/table/table.h"
 
@@ -49,6 +50,14 @@ struct ls_held_words {
     size_t count;
 };
 
+/* Addresses, and the stack that made them exist. Lists are in address order, without overlaps. */
+struct ls_cause {
+    struct ls_range range;
+    uint32_t stack;
+};
+
+typedef LS_VECTOR(struct ls_cause) ls_causes;
+
 struct ls_subject {
     bool is_foreign; /* Its code is not that of the process which makes the check. */
     size_t page_size;
@@ -69,6 +78,11 @@ struct ls_subject {
     uintptr_t allocator_code; /* In a library that is nothing but an allocator, or 0. */
     ls_ranges allocator_mappings, taken_by_sbrk;
     bool tagged_pointers;
+
+    /* For the resident rows of an inventory. Each may be empty. */
+    struct ls_footprint footprint;
+    ls_causes mappers;
+    ls_causes thread_starts; /* The range is the first byte of what a thread's handle points to. */
 
     /* What is leakscan's, if it lives in the process. */
     uintptr_t own_code;

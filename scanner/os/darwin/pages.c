@@ -66,13 +66,20 @@ static void add_length(void *total, struct ls_range range)
     *(uint64_t *)total += range.end - range.start;
 }
 
-uint64_t ls_pages_resident(const struct ls_pages *pages, struct ls_range range)
+bool ls_pages_each_resident(const struct ls_pages *pages, struct ls_range range, ls_range_fn *visit,
+                            void *context)
 {
     (void)pages;
-    uint64_t total = 0;
     range.start = ls_align_down(range.start, ls_page_size());
     range.end = ls_align_up(range.end, ls_page_size());
-    ask(range, ls_page_is_resident, add_length, &total);
+    ask(range, ls_page_is_resident, visit, context);
+    return true;
+}
+
+uint64_t ls_pages_resident(const struct ls_pages *pages, struct ls_range range)
+{
+    uint64_t total = 0;
+    ls_pages_each_resident(pages, range, add_length, &total);
     return total;
 }
 

@@ -127,7 +127,8 @@ bool ls_pages_in_memory(struct ls_range range, ls_range_fn *visit, void *context
     return rest.start >= rest.end;
 }
 
-static void ask(const struct ls_pages *pages, bool use_page_map, bool written, struct runs *runs)
+/* Gives false if the kernel would not answer for all of the range. */
+static bool ask(const struct ls_pages *pages, bool use_page_map, bool written, struct runs *runs)
 {
     struct ls_range rest = whole_pages(runs->wanted);
     if (use_page_map && pages->fd >= 0) {
@@ -140,6 +141,7 @@ static void ask(const struct ls_pages *pages, bool use_page_map, bool written, s
     if (written && rest.start < rest.end)
         extend_run(runs, rest.start, rest.end);
     end_run(runs);
+    return rest.start >= rest.end;
 }
 
 void ls_pages_written(void *pages, struct ls_range range, ls_range_fn *visit, void *context)
@@ -147,6 +149,12 @@ void ls_pages_written(void *pages, struct ls_range range, ls_range_fn *visit, vo
     /* Shared memory holds data whether or not this process has its pages mapped. */
     bool shared = ls_ranges_overlap(&((const struct ls_pages *)pages)->shared, range);
     ask(pages, !shared, true, &(struct runs){range, {0}, visit, context});
+}
+
+bool ls_pages_each_resident(const struct ls_pages *pages, struct ls_range range, ls_range_fn *visit,
+                            void *context)
+{
+    return ask(pages, true, false, &(struct runs){whole_pages(range), {0}, visit, context});
 }
 
 static void count_bytes(void *context, struct ls_range range)
@@ -157,7 +165,7 @@ static void count_bytes(void *context, struct ls_range range)
 uint64_t ls_pages_resident(const struct ls_pages *pages, struct ls_range range)
 {
     uint64_t bytes = 0;
-    ask(pages, true, false, &(struct runs){whole_pages(range), {0}, count_bytes, &bytes});
+    ls_pages_each_resident(pages, range, count_bytes, &bytes);
     return bytes;
 }
 
