@@ -5,91 +5,80 @@
 #include "scanner/libc/glibc/layout.h"
 #include "scanner/libc/threads.h"
 
-enum {
-    /* struct malloc_state, in words from its first bin. */
-    ARENA_LAST_BIN = 252,
-    ARENA_NEXT = 256,
-    ARENA_END = 261,
-    /* Before that bin: 14 words with fast bins, and 3 since glibc 2.43 dropped those. */
-    LONGEST_ARENA_HEAD = 16,
-    MOST_ARENAS = 1 << 16,
-    /* A further arena lies in a heap of this size and alignment, just after its header. */
-    HEAP_SIZE = 64 << 20,
-    SMALLEST_HEAP_SIZE = 8 << 20, /* With huge pages. */
-    LONGEST_HEAP_HEADER = 64,
-    LIBC_DATA_AT_MOST = 1 << 20,
-};
+enum { LONGEST_ARENA_HEAD = 16, LONGEST_HEAP_HEADER = 64, LIBC_DATA_AT_MOST = 1 << 20 };
 
-struct heap_header {
-    uintptr_t arena, previous_heap;
-    size_t size, protected_size;
-};
-
+/* A further arena lies just after the header of its first heap. */
 static bool follows_header(uintptr_t address, size_t heap_size)
 {
     return address > heap_size && address % heap_size && address % heap_size <= LONGEST_HEAP_HEADER;
 }
 
-static bool is_in_ring(uintptr_t arena, size_t next_offset, const struct ls_space *memory)
+static bool is_in_ring(uintptr_t arena, size_t next_offset, const struct ls_space *space)
 {
     uintptr_t at = arena;
-    for (size_t count = 0; count < MOST_ARENAS; count++) {
-        at = ls_space_word(memory, at + next_offset);
+    for (size_t count = 0; count < LS_GLIBC_MOST_ARENAS; count++) {
+        at = ls_space_word(space, at + next_offset);
         if (at == arena)
             return true;
-        if (!follows_header(at, SMALLEST_HEAP_SIZE))
+        if (!follows_header(at, LS_GLIBC_SMALLEST_HEAP_SIZE))
             return false;
     }
     return false;
 }
 
-/* An empty bin holds its own address, less a chunk header, twice. The last is always empty. */
-struct ls_range ls_glibc_main_arena(struct ls_range data, const struct ls_space *memory)
+/* The data may have been copied to anonymous memory, as qemu does for large pages. */
+struct ls_range ls_glibc_variables(const struct ls_mapping *mapping, struct ls_range libc)
 {
-    const size_t word = sizeof(uintptr_t);
-    const struct ls_piece *piece = ls_space_piece(memory, data);
-    for (uintptr_t bins = data.end - ARENA_END * word; piece && bins > data.start; bins -= word) {
-        uintptr_t last = bins + ARENA_LAST_BIN * word;
-        const uintptr_t *links = ls_piece_at(piece, last);
-        if (links[0] != last - 2 * word || links[1] != links[0])
+    struct ls_range range = mapping->range;
+    if (!mapping->writable || !ls_range_has(libc, range.start))
+        return (struct ls_range){0};
+    return (struct ls_range){range.start, ls_min(range.end, range.start + LIBC_DATA_AT_MOST)};
+}
+
+/* An empty bin holds its own address, less a chunk header, twice. The last is always empty. */
+struct ls_range ls_glibc_main_arena(struct ls_range data, const struct ls_space *space)
+{
+    const struct ls_piece *piece = ls_space_piece(space, data);
+    const size_t word = sizeof(uintptr_t), tail_size = sizeof(struct ls_glibc_arena_tail);
+    for (uintptr_t end = data.end; piece && end - data.start > tail_size; end -= word) {
+        uintptr_t bins = end - tail_size;
+        const struct ls_glibc_arena_tail *tail = ls_piece_at(piece, bins);
+        const uintptr_t *last = tail->bins[LS_COUNT_OF(tail->bins) - 1];
+        if (last[0] != bins + sizeof tail->bins - 4 * word || last[1] != last[0])
             continue;
-        for (size_t head = 1; head <= LONGEST_ARENA_HEAD && bins - head * word >= data.start;
-             head++)
-            if (is_in_ring(bins - head * word, (head + ARENA_NEXT) * word, memory))
-                return (struct ls_range){bins - head * word, bins + ARENA_END * word};
+        for (size_t head = word; head <= ls_min(LONGEST_ARENA_HEAD * word, bins - data.start);
+             head += word)
+            if (is_in_ring(bins - head, head + offsetof(struct ls_glibc_arena_tail, next), space))
+                return (struct ls_range){bins - head, end};
     }
     return (struct ls_range){0};
 }
 
 static bool is_heap(uintptr_t start, struct ls_address_space space)
 {
-    const struct heap_header *header =
-        start % HEAP_SIZE ? NULL : ls_space_at(space.memory, start, sizeof *header);
+    const struct ls_glibc_heap_header *header =
+        start % LS_GLIBC_HEAP_SIZE ? NULL : ls_space_at(space.memory, start, sizeof *header);
     if (!header)
         return false;
-    return follows_header(header->arena, HEAP_SIZE) && header->previous_heap % HEAP_SIZE == 0 &&
-           header->size && header->size % space.page_size == 0 &&
-           header->size <= header->protected_size && header->protected_size <= HEAP_SIZE;
+    return follows_header(header->arena, LS_GLIBC_HEAP_SIZE) &&
+           header->previous_heap % LS_GLIBC_HEAP_SIZE == 0 && header->size &&
+           header->size % space.page_size == 0 && header->size <= header->protected_size &&
+           header->protected_size <= LS_GLIBC_HEAP_SIZE;
 }
 
 bool ls_system_allocator_memory(const struct ls_table *table, struct ls_address_space space,
                                 ls_ranges *state, ls_ranges *heaps, struct ls_arena *arena)
 {
-
-    /* The data may have been copied to anonymous memory, as qemu does for large pages. */
     struct ls_range found = {0};
-    LS_FOR_EACH (mapping, space.mappings) {
-        struct ls_range data = {
-            mapping->range.start,
-            ls_min(mapping->range.end, mapping->range.start + LIBC_DATA_AT_MOST)};
-        if (!found.end && mapping->writable && ls_range_has(space.libc->module.span, data.start))
-            found = ls_glibc_main_arena(data, space.memory);
-    }
+    LS_FOR_EACH (mapping, space.mappings)
+        if (!found.end)
+            found = ls_glibc_main_arena(ls_glibc_variables(mapping, space.libc->module.span),
+                                        space.memory);
     ls_ranges_add(state, arena, found);
     for (struct ls_region *region = NULL; (region = ls_table_next_region(table, region));) {
         uintptr_t start = region->number << LS_REGION_SHIFT;
         if (is_heap(start, space))
-            ls_ranges_add(heaps, arena, (struct ls_range){start, start + HEAP_SIZE});
+            ls_ranges_add(heaps, arena, (struct ls_range){start, start + LS_GLIBC_HEAP_SIZE});
     }
     return found.end;
 }
