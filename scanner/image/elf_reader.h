@@ -7,6 +7,7 @@
 enum {
     ELF_PT_LOAD = 1,
     ELF_PT_DYNAMIC = 2,
+    ELF_PT_INTERP = 3,
     ELF_PT_NOTE = 4,
     ELF_PT_TLS = 7,
     ELF_PT_GNU_EH_FRAME = 0x6474e550,

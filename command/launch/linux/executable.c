@@ -1,5 +1,4 @@
 /* Why Linux's loader would not preload the runtime into an executable. */
-#include <link.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
@@ -7,9 +6,8 @@
 
 #include "command/base/platform.h"
 #include "scanner/base/file.h"
-
-/* The linker's name for the command's own ELF header. */
-extern const ElfW(Ehdr) own_header __asm__("__ehdr_start");
+#include "scanner/image/elf_loading.h"
+#include "scanner/libc/modules.h"
 
 static const char *privilege(const char *path)
 {
@@ -25,39 +23,27 @@ static const char *privilege(const char *path)
     return NULL;
 }
 
-static bool holds(struct ls_bytes file, uint64_t offset, uint64_t size)
+static bool open_own_image(struct ls_image *image)
 {
-    return offset <= file.size && size <= file.size - offset;
-}
-
-static struct ls_obstacle loader_obstacle(struct ls_bytes file, const ElfW(Ehdr) * header)
-{
-    static const char musl[] = "ld-musl";
-    ElfW(Phdr) segment;
-    if (!holds(file, header->e_phoff, header->e_phnum * sizeof segment))
-        return (struct ls_obstacle){0};
-    for (size_t at = 0; at < header->e_phnum; at++) {
-        memcpy(&segment, file.data + header->e_phoff + at * sizeof segment, sizeof segment);
-        if (segment.p_type != PT_INTERP)
-            continue;
-        if (holds(file, segment.p_offset, segment.p_filesz) &&
-            memmem(file.data + segment.p_offset, segment.p_filesz, musl, strlen(musl)))
-            return (struct ls_obstacle){"is built for another C library", true};
-        return (struct ls_obstacle){0};
-    }
-    return (struct ls_obstacle){"is statically linked", false};
+    struct ls_loaded_module module;
+    return ls_module_at((uintptr_t)open_own_image, &module) &&
+           !ls_image_open_loaded(image, (const void *)module.span.start, module.slide);
 }
 
 static struct ls_obstacle format_obstacle(struct ls_bytes file)
 {
-    ElfW(Ehdr) header;
-    if (file.size < sizeof header || memcmp(file.data, ELFMAG, SELFMAG) != 0)
+    static const char musl[] = "ld-musl";
+    struct ls_image image, own;
+    if (ls_image_open_file(&image, file) || image.format != LS_IMAGE_ELF || !open_own_image(&own))
         return (struct ls_obstacle){0};
-    memcpy(&header, file.data, sizeof header);
-    if (header.e_ident[EI_CLASS] != own_header.e_ident[EI_CLASS] ||
-        header.e_machine != own_header.e_machine)
+    if (image.word_size != own.word_size || strcmp(image.cpu, own.cpu) != 0)
         return (struct ls_obstacle){"is built for another architecture", true};
-    return loader_obstacle(file, &header);
+    struct ls_bytes loader = ls_elf_interpreter(&image);
+    if (!loader.size)
+        return (struct ls_obstacle){"is statically linked", false};
+    if (memmem(loader.data, loader.size, musl, strlen(musl)))
+        return (struct ls_obstacle){"is built for another C library", true};
+    return (struct ls_obstacle){0};
 }
 
 struct ls_obstacle ls_executable_obstacle(const char *path)
