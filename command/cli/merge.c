@@ -5,7 +5,6 @@
 #include "command/cli/subcommands.h"
 #include "command/combine/sum.h"
 #include "command/load/load.h"
-#include "command/match/identity.h"
 
 static ls_error add_snapshot(struct ls_sum *sum, const char *path, size_t *profiles)
 {
@@ -14,8 +13,7 @@ static ls_error add_snapshot(struct ls_sum *sum, const char *path, size_t *profi
     ls_error error = ls_load_snapshot(path, &report, &scratch);
     if (!error) {
         ls_warn_if_only_new(path, &report);
-        struct ls_term term = {&report, path, ls_stack_keys(&report, &scratch), false};
-        error = ls_sum_add(sum, &term, &scratch);
+        error = ls_sum_merge(sum, &report, path, &scratch);
         *profiles += report.profiled;
     }
     if (error)

@@ -103,6 +103,7 @@ static uint32_t add_stack(const struct ls_addition *addition, const struct ls_st
     for (size_t total = 0; total < LS_TOTAL_COUNT; total++)
         ls_add_amount(addition, &sum->report.stacks.items[index].totals[total],
                       from->totals[total]);
+    ls_add_leakers(addition, &sum->report.stacks.items[index], from);
     add_story(addition, &sum->report.stacks.items[index], from);
     return index;
 }

@@ -113,6 +113,15 @@ ls_error ls_sum_add(struct ls_sum *sum, const struct ls_term *term, struct ls_ar
     return sum->arena->failed || scratch->failed ? "out of memory" : NULL;
 }
 
+ls_error ls_sum_merge(struct ls_sum *sum, const struct ls_report *report, const char *name,
+                      struct ls_arena *scratch)
+{
+    sum->stack_index.arena = sum->arena;
+    struct ls_term term = {report, name, ls_index_stacks(&sum->stack_index, report, scratch),
+                           false};
+    return ls_sum_add(sum, &term, scratch);
+}
+
 /* A profile of only some of the terms would pass for one of all. */
 static void drop_profile(struct ls_report *report)
 {

@@ -4,6 +4,7 @@
 #ifndef LS_COMMAND_COMBINE_SUM_H
 #define LS_COMMAND_COMBINE_SUM_H
 
+#include "command/match/identity.h"
 #include "scanner/base/map.h"
 #include "scanner/model/model.h"
 
@@ -13,6 +14,9 @@ struct ls_sum {
     struct ls_report report;
     size_t terms;
     bool overflowed, lacks_resident;
+    struct ls_stack_index stack_index;
+    LS_VECTOR(const char *) commands;
+    struct ls_map command_by_key;
     /* From keys to indexes in the report. */
     struct ls_map problems, modules, frames, stacks, suppressions, roots, holders, areas,
         size_classes, resident;
@@ -27,6 +31,9 @@ struct ls_term {
 
 /* `scratch` may be released afterwards. After an error the sum is worthless. */
 ls_error ls_sum_add(struct ls_sum *sum, const struct ls_term *term, struct ls_arena *scratch);
+/* Adds a report whose stacks join those with the same addresses or source. */
+ls_error ls_sum_merge(struct ls_sum *sum, const struct ls_report *report, const char *name,
+                      struct ls_arena *scratch);
 ls_error ls_sum_finish(struct ls_sum *sum);
 
 #endif

@@ -6,7 +6,7 @@
 #include "command/analysis/ranking.h"
 #include "command/analysis/resident.h"
 #include "command/formats/findings.h"
-#include "scanner/match/fingerprint.h"
+#include "command/match/fingerprint.h"
 #include "scanner/model/snapshot_schema.h"
 #include "scanner/writers/leak_records.h"
 #include "scanner/writers/snapshot.h"
@@ -114,6 +114,21 @@ static void write_events(struct ls_json *json, const struct ls_report *report,
     ls_json_end_array(json);
 }
 
+static void write_leakers(struct ls_json *json, struct ls_leak_record record)
+{
+    ls_json_begin_array(json, "commands");
+    LS_FOR_EACH (leaker, &record.stack->leakers) {
+        if (!ls_leaker_amount(leaker, record.kind).blocks)
+            continue;
+        ls_json_begin_object(json, NULL);
+        write_known_text(json, "command", leaker->command);
+        ls_json_number(json, "processes", leaker->processes);
+        write_figures(json, ls_leaker_amount(leaker, record.kind));
+        ls_json_end_object(json);
+    }
+    ls_json_end_array(json);
+}
+
 static void write_leaks(struct ls_json *json, const struct ls_request *request)
 {
     struct ls_leak_records records = ls_leak_records_of(request->report, request->arena);
@@ -127,6 +142,8 @@ static void write_leaks(struct ls_json *json, const struct ls_request *request)
             write_amount(json, "cycle", record->stack->totals[LS_CYCLE]);
         }
         write_stack(json, request->report, record->stack);
+        if (record->stack->leakers.count)
+            write_leakers(json, *record);
         if (record->kind == LS_DIRECT && record->stack->event_count)
             write_events(json, request->report, record->stack);
         ls_json_end_object(json);

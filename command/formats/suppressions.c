@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "command/formats/findings.h"
+#include "command/match/fingerprint.h"
 #include "scanner/base/hash.h"
 #include "scanner/base/map.h"
-#include "scanner/match/fingerprint.h"
 #include "scanner/names/function_names.h"
 #include "scanner/suppress/valgrind_rules.h"
 #include "scanner/writers/leak_records.h"

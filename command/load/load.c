@@ -120,3 +120,11 @@ ls_error ls_load_snapshot(const char *path, struct ls_report *report, struct ls_
     ls_system_close(fd);
     return error;
 }
+
+ls_error ls_load_baseline(const char *path, struct ls_report *report, struct ls_arena *arena)
+{
+    ls_error error = ls_load_snapshot(path, report, arena);
+    if (!error && report->is_difference)
+        return ls_arena_format(arena, "%s is a difference of two snapshots, not a check", path);
+    return error;
+}

@@ -8,7 +8,10 @@
  * On success the report has passed ls_validate_report(). */
 ls_error ls_load_snapshot(const char *path, struct ls_report *report, struct ls_arena *arena);
 
-/* The same from an open descriptor, which messages call `name`. */
+/* The same, but a difference is refused. */
+ls_error ls_load_baseline(const char *path, struct ls_report *report, struct ls_arena *arena);
+
+/* A snapshot from an open descriptor, which messages call `name`. */
 ls_error ls_load_snapshot_from(int fd, const char *name, struct ls_report *report,
                                struct ls_arena *arena);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "command/match/fingerprint.h"
 #include "scanner/base/hash.h"
 
 uint64_t ls_key_text(uint64_t key, const char *text)
@@ -36,43 +37,76 @@ uint64_t ls_frame_key(const struct ls_report *report, const struct ls_frame *fra
     return key;
 }
 
-static uint64_t line_key(const struct ls_report *report, const struct ls_frame *frame)
+static uint64_t source_key(const struct ls_report *report, const struct ls_frame *frame)
 {
     if (frame->is_hook || frame->module == LS_NONE || !frame->symbol_count || !frame->symbols->line)
         return ls_frame_key(report, frame);
-    uint64_t key = ls_module_key(&report->modules.items[frame->module]);
+    uint64_t key = 0;
     for (const struct ls_symbol *at = frame->symbols; at < frame->symbols + frame->symbol_count;
          at++)
         key = ls_key_number(ls_key_text(ls_key_text(key, at->function), at->file), at->line);
     return key;
 }
 
-typedef uint64_t frame_key_fn(const struct ls_report *report, const struct ls_frame *frame);
-
-static uint64_t *stack_keys(const struct ls_report *report, frame_key_fn *frame_key,
-                            struct ls_arena *arena)
+static bool is_main(const struct ls_frame *frame)
 {
+    return frame->symbol_count && !strcmp(frame->symbols[frame->symbol_count - 1].function, "main");
+}
+
+static uint64_t key_by_frames(const struct ls_report *report, const struct ls_stack *stack,
+                              enum ls_level level, const uint64_t *frame_keys)
+{
+    uint64_t key = 0;
+    for (uint32_t depth = 0; depth < stack->depth; depth++) {
+        key = ls_key_number(key, frame_keys[stack->frames[depth]]);
+        if (level == LS_SAME_SOURCE && is_main(&report->frames.items[stack->frames[depth]]))
+            return key;
+    }
+    return ls_key_number(key, stack->cut);
+}
+
+static uint64_t key_by_steps(const struct ls_report *report, const struct ls_stack *stack,
+                             enum ls_level level)
+{
+    uint64_t key = ls_stack_fingerprint(report, stack);
+    struct ls_step_walk walk = {.report = report, .stack = stack};
+    for (struct ls_step step; level == LS_SAME_LINES && ls_step_next(&walk, &step);)
+        key = ls_key_number(key, ls_step_line(&step));
+    return key;
+}
+
+uint64_t *ls_stack_keys(const struct ls_report *report, enum ls_level level, struct ls_arena *arena)
+{
+    bool by_frames = level <= LS_SAME_SOURCE;
     uint64_t *frame_keys = LS_NEW(arena, uint64_t, report->frames.count);
     uint64_t *keys = LS_NEW(arena, uint64_t, report->stacks.count);
     if (!frame_keys || !keys)
         return NULL;
-    for (size_t at = 0; at < report->frames.count; at++)
-        frame_keys[at] = frame_key(report, &report->frames.items[at]);
+    for (size_t at = 0; by_frames && at < report->frames.count; at++)
+        frame_keys[at] = (level == LS_SAME_SOURCE ? source_key : ls_frame_key)(
+            report, &report->frames.items[at]);
     for (size_t at = 0; at < report->stacks.count; at++) {
         const struct ls_stack *stack = &report->stacks.items[at];
-        keys[at] = stack->cut;
-        for (uint32_t depth = 0; depth < stack->depth; depth++)
-            keys[at] = ls_key_number(keys[at], frame_keys[stack->frames[depth]]);
+        keys[at] = by_frames ? key_by_frames(report, stack, level, frame_keys)
+                             : key_by_steps(report, stack, level);
     }
     return keys;
 }
 
-uint64_t *ls_stack_keys(const struct ls_report *report, struct ls_arena *arena)
+uint64_t *ls_index_stacks(struct ls_stack_index *index, const struct ls_report *report,
+                          struct ls_arena *scratch)
 {
-    return stack_keys(report, ls_frame_key, arena);
-}
-
-uint64_t *ls_stack_line_keys(const struct ls_report *report, struct ls_arena *arena)
-{
-    return stack_keys(report, line_key, arena);
+    uint64_t *keys = ls_stack_keys(report, LS_SAME_ADDRESSES, scratch);
+    const uint64_t *sources = ls_stack_keys(report, LS_SAME_SOURCE, scratch);
+    for (size_t at = 0; keys && sources && at < report->stacks.count; at++) {
+        uint32_t number = ls_map_get(&index->by_addresses, keys[at]);
+        uint32_t alike = ls_map_get(&index->by_source, sources[at]);
+        if (number == LS_NONE)
+            number = alike == LS_NONE ? index->count++ : alike;
+        ls_map_put(&index->by_addresses, index->arena, keys[at], number);
+        if (alike == LS_NONE)
+            ls_map_put(&index->by_source, index->arena, sources[at], number);
+        keys[at] = number;
+    }
+    return sources ? keys : NULL;
 }

@@ -22,7 +22,9 @@ static void update(struct ls_growth *growth, const struct ls_request *request)
         trend->now = (struct ls_amount){0};
         trend->leaked_bytes = 0;
     }
-    uint64_t *keys = report->stacks.count ? ls_must(ls_stack_keys(report, request->arena)) : NULL;
+    uint64_t *keys = report->stacks.count
+                         ? ls_must(ls_stack_keys(report, LS_SAME_ADDRESSES, request->arena))
+                         : NULL;
     for (uint32_t i = 0; keys && i < report->stacks.count; i++) {
         uint32_t at = ls_must_intern(&growth->by_key, growth->arena, keys[i], growth->trends.count);
         if (at == growth->trends.count)

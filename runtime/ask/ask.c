@@ -16,7 +16,7 @@ static bool pack(const struct ls_report *question, struct ls_buffer *packed)
 
 ls_error ls_ask_command(const struct ls_command *command, const char *subcommand,
                         const char *operand, const struct ls_report *question,
-                        struct ls_arena *arena, struct ls_report *answer)
+                        struct ls_arena *arena, struct ls_bytes *answer)
 {
     /* Without LD_PRELOAD the command is not checked in turn, and libdw stays off the network. */
     static const char *const environment[] = {"DEBUGINFOD_URLS=", "LEAKSCAN_REPORT=0", NULL};
@@ -25,11 +25,9 @@ ls_error ls_ask_command(const struct ls_command *command, const char *subcommand
     if (!command->may_start)
         return "no process may be started";
     struct ls_buffer packed = {.arena = arena};
-    if (question && !pack(question, &packed))
+    if (!pack(question, &packed))
         return "out of memory";
     const char *const argv[] = {command->path, subcommand, "--", operand, NULL};
     struct ls_bytes input = {packed.bytes.items, packed.bytes.count};
-    struct ls_bytes output = {0};
-    ls_error error = ls_helper_run(argv, environment, input, command->patience_ms, arena, &output);
-    return error ? error : ls_wire_read(output, arena, answer);
+    return ls_helper_run(argv, environment, input, command->patience_ms, arena, answer);
 }

@@ -4,9 +4,9 @@
 
 #include "runtime/ask/naming.h"
 
-/* Runs one of the subcommands of scanner/protocol/wire.h. `operand` and `question` may be NULL. */
+/* Runs one of the subcommands of scanner/protocol/wire.h. `operand` may be NULL. */
 ls_error ls_ask_command(const struct ls_command *command, const char *subcommand,
                         const char *operand, const struct ls_report *question,
-                        struct ls_arena *arena, struct ls_report *answer);
+                        struct ls_arena *arena, struct ls_bytes *answer);
 
 #endif

@@ -6,7 +6,7 @@
 #include "scanner/model/baseline.h"
 
 /* Takes the leaks that the snapshot at `path` already has out of a named report's totals.
- * The command reads the snapshot. After a failure the report is as it was.
+ * The command does the matching. After a failure the report is as it was.
  */
 ls_error ls_baseline_apply(struct ls_report *report, const char *path,
                            const struct ls_command *command, struct ls_arena *arena,

@@ -21,10 +21,11 @@ static ls_error name_through_command(struct ls_report *report, const struct ls_c
         if (!LS_PUSH(arena, &question.roots, name))
             return "out of memory";
     }
+    struct ls_bytes message;
     struct ls_report answer;
     ls_error error =
-        ls_ask_command(command, LS_WIRE_NAME_SUBCOMMAND, NULL, &question, arena, &answer);
-    if (error)
+        ls_ask_command(command, LS_WIRE_NAME_SUBCOMMAND, NULL, &question, arena, &message);
+    if (error || (error = ls_wire_read(message, arena, &answer)))
         return error;
     if (answer.frames.count != report->frames.count || answer.roots.count != report->roots.count)
         return "the leakscan command answered another question";

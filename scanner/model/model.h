@@ -64,6 +64,13 @@ struct ls_frame {
 #define LS_TOTAL_CONSTANT(constant, key, needs_profile) constant,
 enum ls_total { LS_TOTALS(LS_TOTAL_CONSTANT) LS_TOTAL_COUNT };
 
+/* What one command of a test suite leaked from one stack. */
+struct ls_leaker {
+    const char *command; /* As it was typed. "" stands for all that are not listed. */
+    int64_t processes;
+    struct ls_amount direct, indirect;
+};
+
 struct ls_stack {
     uint32_t *frames; /* Innermost first. The first is the hook. */
     uint32_t depth;
@@ -72,6 +79,7 @@ struct ls_stack {
     /* The story of one of its direct leaks. The first event is the likeliest place of the fault. */
     struct ls_event *events;
     uint32_t event_count;
+    LS_VECTOR(struct ls_leaker) leakers; /* In the order of their commands. */
 };
 
 /* One leaked block, with report_objects=1. */
@@ -196,6 +204,12 @@ static inline struct ls_stack ls_event_stack(const struct ls_event *event)
 static inline struct ls_stack ls_event_holder_stack(const struct ls_event *event)
 {
     return (struct ls_stack){.frames = event->holder_frames, .depth = event->holder_depth};
+}
+
+/* `kind` is LS_DIRECT or LS_INDIRECT. */
+static inline struct ls_amount ls_leaker_amount(const struct ls_leaker *leaker, enum ls_total kind)
+{
+    return kind == LS_DIRECT ? leaker->direct : leaker->indirect;
 }
 
 /* One total, summed over all stacks. */

@@ -61,12 +61,21 @@ static const struct ls_field event[] = {
     {0},
 };
 
+static const struct ls_field leaker[] = {
+    {FIELD(ls_leaker, command, TEXT)},
+    {FIELD(ls_leaker, processes, I64)},
+    {FIELD(ls_leaker, direct, AMOUNT)},
+    {FIELD(ls_leaker, indirect, AMOUNT)},
+    {0},
+};
+
 #define TOTAL(constant, key, needs_profile) {KEYED(key, ls_stack, totals[constant], AMOUNT)},
 static const struct ls_field stack[] = {
     {FIELD(ls_stack, frames, ARRAY), COUNTED_BY(ls_stack, depth),
      ITEM(uint32_t, INDEX, INTO(frames))},
     {FIELD(ls_stack, cut, FLAG)},
     {FIELD(ls_stack, events, ARRAY), COUNTED_BY(ls_stack, event_count), RECORDS(ls_event, event)},
+    {KEYED("commands", ls_stack, leakers, VECTOR), RECORDS(ls_leaker, leaker), .optional = true},
     LS_TOTALS(TOTAL){0},
 };
 
@@ -202,7 +211,7 @@ const struct ls_field ls_snapshot_members[] = {
     {FIELD(ls_report, areas, VECTOR), RECORDS(ls_area, area)},
     {FIELD(ls_report, size_classes, VECTOR), RECORDS(ls_size_class, size_class)},
     {FIELD(ls_report, timeline, VECTOR), RECORDS(ls_sample, sample)},
-    {FIELD(ls_report, resident, VECTOR), RECORDS(ls_resident_row, resident_row)},
+    {FIELD(ls_report, resident, VECTOR), RECORDS(ls_resident_row, resident_row), .optional = true},
     {0},
 };
 

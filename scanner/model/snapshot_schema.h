@@ -29,6 +29,7 @@ struct ls_field {
     size_t offset; /* In the enclosing struct; 0 in an item. */
     size_t size;   /* Of an item. */
     size_t count_offset;
+    bool optional;            /* A vector that is left out when it is empty. */
     size_t target;            /* An offset in struct ls_report. */
     const char *const *names; /* Ends with NULL. */
     const struct ls_field *members;

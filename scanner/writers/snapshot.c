@@ -10,7 +10,7 @@ enum { LINED_DEPTH = 2 };
 /* Members that are never left out, so that `.stacks[]` and the like work on any snapshot. */
 static bool is_always_written(const struct ls_field *field)
 {
-    return field->type == LS_FIELD_VECTOR || field->type == LS_FIELD_KIND;
+    return (field->type == LS_FIELD_VECTOR && !field->optional) || field->type == LS_FIELD_KIND;
 }
 
 static bool has_default_value(const struct ls_field *field, const char *record)
@@ -28,6 +28,7 @@ static bool has_default_value(const struct ls_field *field, const char *record)
         return *(const uint32_t *)value == LS_NONE;
     case LS_FIELD_AMOUNT:
         return !amount->bytes && !amount->blocks;
+    case LS_FIELD_VECTOR:
     case LS_FIELD_ARRAY:
         return !ls_field_list(field, record).count;
     default:

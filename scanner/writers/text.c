@@ -14,7 +14,7 @@
 #define LSAN_BANNER_RULE "================================================================="
 #define LSAN_TABLE_RULE "-----------------------------------------------------"
 
-enum { MOST_FIXED_PLACES = 20 };
+enum { MOST_FIXED_PLACES = 20, MOST_LEAKERS = 10 };
 
 struct object {
     uintptr_t record; /* From record_key(). */
@@ -136,6 +136,28 @@ static void write_consequences(const struct writer *writer, const struct ls_amou
     ls_write_text(writer->out, " the largest block of a cycle that nothing else points to\n");
 }
 
+static void write_leakers(const struct writer *writer, struct ls_leak_record record)
+{
+    size_t shown = 0;
+    int64_t other_processes = 0;
+    LS_FOR_EACH (leaker, &record.stack->leakers) {
+        int64_t blocks = ls_leaker_amount(leaker, record.kind).blocks;
+        if (!blocks)
+            continue;
+        if (!*leaker->command || shown == MOST_LEAKERS) {
+            other_processes += leaker->processes;
+            continue;
+        }
+        ls_print(writer->out, "%s    %" PRId64 " block(s) in %" PRId64 " run(s) of: ",
+                 shown++ ? "" : "  leaked by:\n", blocks, leaker->processes);
+        ls_write_harmless(writer->out, leaker->command);
+        ls_write_text(writer->out, "\n");
+    }
+    if (other_processes)
+        ls_print(writer->out, "%s %" PRId64 " run(s) of other commands\n",
+                 shown ? "    and" : "  leaked by", other_processes);
+}
+
 static void write_record(const struct writer *writer, struct ls_leak_record record)
 {
     bool direct = record.kind == LS_DIRECT;
@@ -148,6 +170,7 @@ static void write_record(const struct writer *writer, struct ls_leak_record reco
         write_consequences(writer, record.stack->totals);
         ls_write_story(writer->out, writer->report, record.stack, writer->style, writer->arena);
     }
+    write_leakers(writer, record);
     write_objects(writer, record);
     ls_write_text(writer->out, "\n");
 }

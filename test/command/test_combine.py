@@ -75,6 +75,27 @@ def test_a_rebuild_is_matched_by_functions(tmp_path, stacks, expected, old_id, n
     assert changes(tmp_path, old, build_of(new_id, stacks)) == expected
 
 
+def test_a_function_that_was_inlined_without_a_trace_is_no_new_leak(tmp_path):
+    old, new = build_of("aa", {"main:0 helper:0": 40}), build_of("bb", {"main:0": 40, "other:0": 9})
+    assert [leak["bytes"] for leak in difference(tmp_path, old, new)["leaks"]] == [9]
+
+
+def test_after_a_rebuild_no_more_blocks_are_new_than_a_baseline_would_find(tmp_path):
+    chance = random.Random(5)
+    pool = [f"main:1 f{function}:{line}" for function in range(3) for line in range(1, 6)]
+    for _ in range(15):
+        old, new = ({calls: 8 for calls in chance.sample(pool, 7)} for _ in range(2))
+        before, after = (Counter(calls[:-2] for calls in stacks) for stacks in (old, new))
+        leaks = difference(tmp_path, build_of("aa", old), build_of("bb", new))["leaks"]
+        assert sum(max(leak["blocks"], 0) for leak in leaks) == sum((after - before).values())
+
+
+def test_merge_joins_stacks_that_read_alike_in_different_builds(tmp_path):
+    total = merged(tmp_path, build_of("aa", {"main:1 f:10": 5}),
+                   build_of("bb", {"main:1 f:10": 7, "main:1 f:11": 3}))
+    assert [stack["direct"] for stack in total["stacks"]] == [[12, 2], [3, 1]]
+
+
 def server(build_id, thread, cached):
     profile = build_of(build_id, {})
     table = profile.stack(f"main:{thread} new_cache:2", live=[64, 1])

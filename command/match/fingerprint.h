@@ -1,6 +1,6 @@
 /* Identifies a stack across runs and builds. docs/baselines.md says what it depends on. */
-#ifndef LS_MATCH_FINGERPRINT_H
-#define LS_MATCH_FINGERPRINT_H
+#ifndef LS_COMMAND_MATCH_FINGERPRINT_H
+#define LS_COMMAND_MATCH_FINGERPRINT_H
 
 #include "scanner/model/model.h"
 
@@ -15,6 +15,11 @@ struct ls_step {
     const struct ls_frame *frame;
     const struct ls_symbol *symbol; /* NULL if the step has no function name. */
 };
+
+static inline uint32_t ls_step_line(const struct ls_step *step)
+{
+    return step->symbol ? step->symbol->line : 0;
+}
 
 /* Start from `{.report = report, .stack = stack}`. */
 struct ls_step_walk {

@@ -1,4 +1,4 @@
-#include "scanner/match/resemblance.h"
+#include "command/match/resemblance.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Whether two stacks with different fingerprints are the same calls, compiled differently. */
-#ifndef LS_MATCH_RESEMBLANCE_H
-#define LS_MATCH_RESEMBLANCE_H
+#ifndef LS_COMMAND_MATCH_RESEMBLANCE_H
+#define LS_COMMAND_MATCH_RESEMBLANCE_H
 
-#include "scanner/match/fingerprint.h"
+#include "command/match/fingerprint.h"
 
 struct ls_call_path {
     const struct ls_report *report;

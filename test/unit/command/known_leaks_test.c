@@ -1,6 +1,6 @@
+#include "command/match/fingerprint.h"
+#include "command/match/known_leaks.h"
 #include "scanner/base/memory.h"
-#include "scanner/match/fingerprint.h"
-#include "scanner/match/known_leaks.h"
 #include "test/unit/spelled_stacks.h"
 
 static struct ls_report before, after;
@@ -20,7 +20,7 @@ static void start(void)
 
 static int64_t new_blocks(void)
 {
-    CHECK(ls_subtract_known_leaks(&after, &before, &arena, &outcome));
+    CHECK(!ls_subtract_known_leaks(&after, &before, &arena, &outcome));
     return ls_report_total(&after, LS_DIRECT).blocks + ls_report_total(&after, LS_INDIRECT).blocks;
 }
 
@@ -139,7 +139,7 @@ static void changes_nothing_without_memory(void)
     add_leak(&before, "malloc|a", 8, 1);
     add_leak(&after, "malloc|a", 8, 1);
     ls_memory_fail_request(1);
-    CHECK(!ls_subtract_known_leaks(&after, &before, &arena, &outcome));
+    CHECK(ls_subtract_known_leaks(&after, &before, &arena, &outcome));
     CHECK_EQUAL(ls_report_total(&after, LS_DIRECT).blocks, 1);
 }
 

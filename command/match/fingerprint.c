@@ -1,4 +1,4 @@
-#include "scanner/match/fingerprint.h"
+#include "command/match/fingerprint.h"
 
 #include <string.h>
 
