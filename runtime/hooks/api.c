@@ -147,7 +147,7 @@ LS_EXPORT void __lsan_do_leak_check(void)
     ls_start();
     int status = ls_last_check(0, LS_CALLER(), LS_ASKED_BY_PROGRAM);
     if (status)
-        _Exit(status);
+        ls_exit_at_once(status);
 }
 
 /* A check that could not be made must not pass for a clean one. */

@@ -13,4 +13,7 @@ enum ls_occasion {
  * `status` is the program's own. Returns the status to exit with. */
 int ls_last_check(int status, struct ls_caller caller, enum ls_occasion occasion);
 
+/* Ends the process by the C library's own _exit. */
+__attribute__((noreturn)) void ls_exit_at_once(int status);
+
 #endif

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "hook_support.h"
 #include "runtime/check/check.h"
 #include "runtime/check/standard_error.h"
 #include "runtime/host/platform.h"
@@ -80,7 +81,7 @@ static enum ls_mode start(void)
 
 bool ls_start(void)
 {
-    if (ls_runtime.mode == LS_NOT_STARTED) {
+    if (ls_runtime.mode == LS_NOT_STARTED && !ls_is_too_early()) {
         int saved = errno;
         ls_runtime.mode = LS_STARTING;
         ls_runtime.mode = start();

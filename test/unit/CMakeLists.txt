@@ -1,5 +1,5 @@
 # Linking the runtime would bring its hooks, so its parts come from an archive of the same objects.
-add_library(runtime_parts STATIC "$<FILTER:$<TARGET_OBJECTS:leakscan_runtime>,EXCLUDE,/(hooks|life)/>")
+add_library(runtime_parts STATIC "$<FILTER:$<TARGET_OBJECTS:leakscan_runtime>,EXCLUDE,/(hooks/|life/|link/linux/imports)>")
 set_target_properties(runtime_parts PROPERTIES LINKER_LANGUAGE C)
 target_include_directories(runtime_parts INTERFACE ${PROJECT_SOURCE_DIR}/runtime/host/${LEAKSCAN_OS})
 target_link_libraries(runtime_parts PUBLIC leakscan_scanner)

@@ -40,6 +40,11 @@ LS_INTERPOSE(void, _exit, int status)
     LS_KEEP_FRAME();
 }
 
+void ls_exit_at_once(int status)
+{
+    _exit(status);
+}
+
 static void note_descriptor(int fd, bool replaced)
 {
     if (fd == STDERR_FILENO && ls_runtime.mode == LS_RECORDING)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "runtime/record/record.h"
+#include "scanner/libc/glibc/loader_state.h"
 
 static void *hook_malloc(size_t size)
 {
@@ -13,6 +14,9 @@ static void *hook_malloc(size_t size)
 
 static void *hook_calloc(size_t count, size_t size)
 {
+    if (LS_UNLIKELY(size == LS_LOADERS_VERSION_SIZE) &&
+        ls_range_has(ls_next.loader, (uintptr_t)__builtin_return_address(0)))
+        ls_settle_late_operators();
     LS_ALLOCATE(LS_HOOK_CALLOC, count * size, 0, ls_next.calloc(count, size));
     return block;
 }
@@ -64,7 +68,7 @@ static void *hook_reallocarray(void *block, size_t count, size_t size)
     }
     /* The C library's own calls realloc by name, which may be the program's. */
     void *(*volatile by_name)(void *, size_t) = realloc;
-    if (by_name != hook_realloc)
+    if (ls_is_relocated() && by_name != hook_realloc)
         return by_name(block, bytes);
     return ls_resize(LS_ENTER(LS_HOOK_REALLOCARRAY), LS_HOOK_FRAME(), block, bytes);
 }

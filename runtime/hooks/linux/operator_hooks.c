@@ -3,9 +3,10 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
+#include "runtime/hooks/linux/operators.h"
 #include "runtime/record/record.h"
 
-/* Found where a program links the C++ library statically. */
+/* For a program that has a static C++ library and yet was linked against these operators. */
 extern void (*cxx_new_handler(void))(void) __asm__("_ZSt15get_new_handlerv")
     __attribute__((weak, visibility("default")));
 extern void cxx_throw_bad_alloc(void) __asm__("_ZSt17__throw_bad_allocv")
@@ -131,31 +132,37 @@ LS_INLINE bool forwards(void)
                                         .by_name = (void (*)(void))(linkage),                  \
                                         .simpler = &form##simpler_linkage}
 
-#define NEW(linkage, simpler, constant, block_flags, is_aligned, throws)           \
-    static struct form form##linkage;                                              \
-    static void *hook##linkage(size_t size, uintptr_t second, uintptr_t third)     \
-    {                                                                              \
-        size_t alignment = (is_aligned) ? second : 0;                              \
-        if (!forwards()) {                                                         \
-            struct ls_call call = LS_ENTER(constant);                              \
-            call.flags = (block_flags);                                            \
-            void *block = allocate(call, LS_HOOK_FRAME(), size, alignment);        \
-            if (LS_LIKELY(block))                                                  \
-                return block;                                                      \
-        }                                                                          \
-        return new_slowly(&form##linkage, size, second, third, alignment, throws); \
-    }                                                                              \
+#define NEW(linkage, simpler, constant, block_flags, is_aligned, throws)            \
+    static struct form form##linkage;                                               \
+    static void *hook##linkage(size_t size, uintptr_t second, uintptr_t third)      \
+    {                                                                               \
+        size_t alignment = (is_aligned) ? second : 0;                               \
+        if (!forwards()) {                                                          \
+            struct ls_call call = LS_ENTER(constant);                               \
+            call.flags = (block_flags);                                             \
+            void *block = allocate(call, LS_HOOK_FRAME(), size, alignment);         \
+            if (LS_LIKELY(block))                                                   \
+                return block;                                                       \
+        }                                                                           \
+        if (LS_UNLIKELY(ls_runtime.mode == LS_NOT_STARTED))                         \
+            return ((any_operator *)ls_find_hidden(#linkage))(size, second, third); \
+        return new_slowly(&form##linkage, size, second, third, alignment, throws);  \
+    }                                                                               \
     EXPORT_OPERATOR(linkage, simpler)
 
-#define DELETE(linkage, simpler, constant)                                    \
-    static struct form form##linkage;                                         \
-    static void hook##linkage(void *block, uintptr_t second, uintptr_t third) \
-    {                                                                         \
-        if (forwards())                                                       \
-            delete_slowly(&form##linkage, block, second, third);              \
-        else if (block)                                                       \
-            ls_release(LS_ENTER(constant), LS_HOOK_FRAME(), block);           \
-    }                                                                         \
+#define DELETE(linkage, simpler, constant)                                               \
+    static struct form form##linkage;                                                    \
+    static void hook##linkage(void *block, uintptr_t second, uintptr_t third)            \
+    {                                                                                    \
+        if (!forwards()) {                                                               \
+            if (block)                                                                   \
+                ls_release(LS_ENTER(constant), LS_HOOK_FRAME(), block);                  \
+        } else if (ls_runtime.mode == LS_NOT_STARTED) {                                  \
+            ((any_operator *)ls_find_hidden(#linkage))((uintptr_t)block, second, third); \
+        } else {                                                                         \
+            delete_slowly(&form##linkage, block, second, third);                         \
+        }                                                                                \
+    }                                                                                    \
     EXPORT_OPERATOR(linkage, simpler)
 
 NEW(_Znwm, _Znwm, LS_HOOK_NEW, 0, false, true);
@@ -182,6 +189,34 @@ DELETE(_ZdaPvRKSt9nothrow_t, _ZdaPv, LS_HOOK_DELETE_ARRAY);
 DELETE(_ZdaPvSt11align_val_t, _ZdlPvSt11align_val_t, LS_HOOK_DELETE_ARRAY);
 DELETE(_ZdaPvmSt11align_val_t, _ZdaPvSt11align_val_t, LS_HOOK_DELETE_ARRAY);
 DELETE(_ZdaPvSt11align_val_tRKSt9nothrow_t, _ZdaPvSt11align_val_t, LS_HOOK_DELETE_ARRAY);
+
+#define ROW(linkage)               \
+    {                              \
+#linkage, ADDRESS(linkage) \
+    }
+
+const struct ls_operator ls_operators[LS_OPERATOR_COUNT] = {
+    ROW(_Znwm),
+    ROW(_Znam),
+    ROW(_ZnwmRKSt9nothrow_t),
+    ROW(_ZnamRKSt9nothrow_t),
+    ROW(_ZnwmSt11align_val_t),
+    ROW(_ZnamSt11align_val_t),
+    ROW(_ZnwmSt11align_val_tRKSt9nothrow_t),
+    ROW(_ZnamSt11align_val_tRKSt9nothrow_t),
+    ROW(_ZdlPv),
+    ROW(_ZdlPvm),
+    ROW(_ZdlPvRKSt9nothrow_t),
+    ROW(_ZdlPvSt11align_val_t),
+    ROW(_ZdlPvmSt11align_val_t),
+    ROW(_ZdlPvSt11align_val_tRKSt9nothrow_t),
+    ROW(_ZdaPv),
+    ROW(_ZdaPvm),
+    ROW(_ZdaPvRKSt9nothrow_t),
+    ROW(_ZdaPvSt11align_val_t),
+    ROW(_ZdaPvmSt11align_val_t),
+    ROW(_ZdaPvSt11align_val_tRKSt9nothrow_t),
+};
 
 bool ls_operators_are_replaced(void)
 {

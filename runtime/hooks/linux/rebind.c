@@ -1,8 +1,10 @@
 #include "runtime/hooks/linux/rebind.h"
 
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
+#include "runtime/host/linux/next.h"
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/system.h"
 #include "scanner/libc/modules.h"
@@ -43,21 +45,35 @@ bool ls_rebind_symbols(const struct link_map *module, const struct ls_rebinding 
     for (size_t i = 0; i < count; i++) {
         range.start = ls_min(range.start, (uintptr_t)list[i].symbol);
         range.end = ls_max(range.end, (uintptr_t)(list[i].symbol + 1));
+        if (list[i].replacement &&
+            !ls_remember_hidden(list[i].symbol, module->l_addr + list[i].symbol->st_value,
+                                list[i].replacement))
+            return false;
     }
+    if (!count)
+        return true;
     if (!protect(module, range, PROT_WRITE))
         return false;
     for (size_t i = 0; i < count; i++)
-        list[i].symbol->st_value = list[i].replacement - module->l_addr;
+        list[i].symbol->st_value = list[i].replacement ? list[i].replacement - module->l_addr : 0;
     return protect(module, range, 0);
 }
 
-static bool overwrite(const struct link_map *module, uintptr_t *slot, uintptr_t value)
+struct change {
+    const char *name;
+    uintptr_t from, to;
+};
+
+static bool fails_to_change(const struct ls_reference *reference, void *context)
 {
-    struct ls_range range = {(uintptr_t)slot, (uintptr_t)(slot + 1)};
-    if (!protect(module, range, PROT_WRITE))
+    const struct change *change = context;
+    if (strcmp(reference->name, change->name) != 0 || *reference->slot != change->from)
         return false;
-    *slot = value;
-    return protect(module, range, 0);
+    struct ls_range range = {(uintptr_t)reference->slot, (uintptr_t)(reference->slot + 1)};
+    if (!protect(reference->module, range, PROT_WRITE))
+        return true;
+    *reference->slot = change->to;
+    return !protect(reference->module, range, 0);
 }
 
 bool ls_rebind_everywhere(const char *name, struct ls_definition old, uintptr_t replacement)
@@ -66,11 +82,9 @@ bool ls_rebind_everywhere(const char *name, struct ls_definition old, uintptr_t 
     if (ELF64_ST_TYPE(old.symbol->st_info) != STT_FUNC ||
         !ls_rebind_symbols(old.module, &(struct ls_rebinding){old.symbol, replacement}, 1))
         return false;
-    for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next) {
-        size_t cursor = 0;
-        for (uintptr_t *slot; (slot = ls_next_import_slot(module, name, &cursor));)
-            if (*slot == (uintptr_t)old.address && !overwrite(module, slot, replacement))
-                return false;
-    }
+    struct change change = {name, (uintptr_t)old.address, replacement};
+    for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next)
+        if (ls_any_reference(module, fails_to_change, &change))
+            return false;
     return true;
 }

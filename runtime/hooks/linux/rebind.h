@@ -1,5 +1,5 @@
 /* Changes what a name means, for functions that leakscan cannot or must not export. For use while
- * the runtime starts. */
+ * the runtime starts, or under the loader's lock. */
 #ifndef LS_RUNTIME_HOOKS_LINUX_REBIND_H
 #define LS_RUNTIME_HOOKS_LINUX_REBIND_H
 
@@ -7,7 +7,7 @@
 
 struct ls_rebinding {
     ElfW(Sym) * symbol;
-    uintptr_t replacement;
+    uintptr_t replacement; /* With 0, look-ups pass the symbol by. */
 };
 
 /* Changes a module's own symbol table, and so every later look-up that ends there. */

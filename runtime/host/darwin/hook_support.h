@@ -24,6 +24,12 @@ LS_INLINE void ls_set_current_thread(struct ls_thread *thread)
     pthread_setspecific(ls_thread_key, thread);
 }
 
+/* dyld binds every image before it runs any of the program's code. */
+LS_INLINE bool ls_is_too_early(void)
+{
+    return false;
+}
+
 /* The kernel starts the threads of work queues at any time. */
 LS_INLINE bool ls_is_only_thread(void)
 {

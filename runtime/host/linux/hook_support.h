@@ -5,22 +5,30 @@
 #include <sys/single_threaded.h>
 #include <time.h>
 
+#include "cpu.h"
 #include "runtime/host/linux/next.h"
 #include "scanner/base/system.h"
 
-/* The general model would call malloc on a thread's first use. */
-extern __thread struct ls_thread *ls_own_thread
-    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+/* An ifunc resolver can call a hook before the loader has told us where this variable is. What is
+ * read then lies at the thread pointer itself, so `thread` is placed where glibc has a zero.
+ * The general model would call malloc on a thread's first use. */
+extern __thread struct ls_own_storage {
+    uintptr_t unused[LS_ZERO_WORD_AT_THREAD_POINTER];
+    struct ls_thread *thread;
+} ls_own __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 LS_INLINE struct ls_thread *ls_current_thread(void)
 {
-    return ls_own_thread;
+    return ls_own.thread;
 }
 
 LS_INLINE void ls_set_current_thread(struct ls_thread *thread)
 {
-    ls_own_thread = thread;
+    ls_own.thread = thread;
 }
+
+/* Whether the runtime cannot start yet. If so, the hooks are now ready to forward. */
+bool ls_is_too_early(void);
 
 LS_INLINE bool ls_is_only_thread(void)
 {

@@ -8,7 +8,7 @@
 #include "scanner/libc/glibc/symbols.h"
 
 struct ls_next ls_next;
-__thread struct ls_thread *ls_own_thread;
+__thread struct ls_own_storage ls_own;
 
 /* leakscan may come after the C library, if it was loaded late or as another library's need. */
 static struct ls_definition find_hidden(const char *name)
@@ -17,9 +17,40 @@ static struct ls_definition find_hidden(const char *name)
     return found.address ? found : ls_find_in(ls_libc_link_map(), name);
 }
 
+enum { MOST_REBOUND = 192 };
+
+static struct {
+    const void *symbol;
+    uintptr_t original, hook;
+} rebound[MOST_REBOUND];
+static atomic_size_t rebound_count;
+
+bool ls_remember_hidden(const void *symbol, uintptr_t original, uintptr_t hook)
+{
+    /* A module that is loaded again often takes its old place. */
+    size_t at = 0;
+    while (at < rebound_count && rebound[at].symbol != symbol)
+        at++;
+    if (at == MOST_REBOUND)
+        return false;
+    rebound[at].symbol = symbol;
+    rebound[at].original = original;
+    rebound[at].hook = hook;
+    rebound_count += at == rebound_count;
+    return true;
+}
+
+static void *original_of(struct ls_definition found)
+{
+    for (size_t i = 0; i < rebound_count; i++)
+        if (rebound[i].symbol == found.symbol && rebound[i].hook == (uintptr_t)found.address)
+            return (void *)rebound[i].original;
+    return found.address;
+}
+
 void *ls_find_hidden(const char *name)
 {
-    return find_hidden(name).address;
+    return original_of(find_hidden(name));
 }
 
 static const struct link_map *last_initial_module;
@@ -29,13 +60,20 @@ void *ls_find_lasting(const char *name)
     void *found = NULL;
     for (const struct link_map *module = ls_own_link_map();
          !found && module && module != last_initial_module; module = module->l_next)
-        found = ls_find_in(module->l_next, name).address;
+        found = original_of(ls_find_in(module->l_next, name));
     return found;
 }
 
 static bool is_ours(const char *name, uintptr_t hook)
 {
     return (uintptr_t)ls_find_first(name).address == hook;
+}
+
+bool ls_has_plain_operators(const struct link_map *module)
+{
+    const char *name = ls_soname(module);
+    return !strcmp(name, "libstdc++.so.6") || !strcmp(name, "libc++abi.so.1") ||
+           !strcmp(name, "libc++.so.1");
 }
 
 /* The C++ library's operators, and an allocator's own, do nothing but call the allocator. */
@@ -53,14 +91,13 @@ static bool operators_are_plain(const struct link_map *allocator)
                                         "_ZnamSt11align_val_t",
                                         "_ZdlPvSt11align_val_t",
                                         "_ZdaPvSt11align_val_t"};
-    const struct link_map *cxx = ls_find_next("_ZSt15set_new_handlerPFvvE").module;
     for (size_t i = 0; i < LS_COUNT_OF(names); i++) {
         const struct link_map *next = ls_find_next(names[i]).module;
         struct ls_definition first = ls_find_first(names[i]);
         bool replaced = first.module == ls_own_link_map()
                             ? ELF64_ST_BIND(first.symbol->st_info) != STB_WEAK
                             : first.module != next;
-        if (replaced || (next && next != allocator && next != cxx))
+        if (replaced || (next && next != allocator && !ls_has_plain_operators(next)))
             return false;
     }
     return true;
@@ -119,9 +156,9 @@ void ls_platform_bind(void)
         !first_to_free || !is_ours("malloc", ls_hook_address(LS_HOOK_MALLOC)) ||
         ls_operators_are_replaced() || !operators_are_plain(allocator.module);
     ls_next.malloc_flags = ls_next.forwards_operators ? LS_BLOCK_ARRAY : 0;
+    ls_next.loader = ls_loader_span();
     /* Behind the program's own free(), the loader's calls look like any other. */
-    ls_runtime.unloading_code =
-        first_to_free ? ls_loader_span() : (struct ls_range){0, UINTPTR_MAX};
+    ls_runtime.unloading_code = first_to_free ? ls_next.loader : (struct ls_range){0, UINTPTR_MAX};
 }
 
 uintptr_t ls_platform_allocator(void)

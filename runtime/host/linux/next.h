@@ -8,6 +8,12 @@
 /* Weak, so that a program that links the archive can still define its own. */
 #define LS_HOOK_EXPORT __attribute__((visibility("default"), weak))
 
+/* For a name that a library may well use for something else. The hook has only glibc's version of
+ * it, so it takes just the calls that were linked against glibc's function. */
+#define LS_HOOK_OF_GLIBCS(type, name, ...)                                 \
+    __asm__(".symver ls_hook_" #name ", " #name "@" LEAKSCAN_FIRST_GLIBC); \
+    LS_HOOK_EXPORT type ls_hook_##name(__VA_ARGS__)
+
 struct ls_next {
     void *(*malloc)(size_t);
     void (*free)(void *);
@@ -26,6 +32,7 @@ struct ls_next {
     void *(*valloc)(size_t);
     void *(*pvalloc)(size_t);
 
+    struct ls_range loader;
     struct ls_range allocator; /* The module of `malloc`, unless that is the C library. */
     bool only_an_allocator;    /* That module is one of the well-known ones. */
 };
@@ -34,7 +41,12 @@ extern struct ls_next ls_next __attribute__((visibility("hidden")));
 
 void *ls_find_hidden(const char *name);
 
-/* The same among the modules that the program started with, which are never unloaded. */
+/* Lets that go on finding a definition whose symbol is about to name a hook. It fails when it has
+ * no more room. */
+bool ls_remember_hidden(const void *symbol, uintptr_t original, uintptr_t hook);
+
+/* As ls_find_hidden(), among the modules that the program started with, which are never unloaded.
+ */
 void *ls_find_lasting(const char *name);
 
 /* The definition that a hook named `name` hides, found on first use. */
@@ -51,8 +63,20 @@ extern void (*const ls_malloc_hooks[LS_HOOK_MALLOCX])(void);
 extern void (*const ls_extended_hooks[LS_HOOK_NEW - LS_HOOK_MALLOCX])(void);
 extern void (*const ls_operator_hooks[LS_HOOK_COUNT - LS_HOOK_NEW])(void);
 
+/* Whether it is a shared C++ library, whose operators do nothing but call malloc and free. */
+struct link_map;
+bool ls_has_plain_operators(const struct link_map *module);
+
 /* Whether the program defines a form of new or delete that others call, exported or not. */
 bool ls_operators_are_replaced(void);
+
+/* Sees to it that every module binds new and delete as it would alone, and that the hooks stand in
+ * for those definitions that only call the allocator. The second is for when more are loaded. */
+void ls_settle_operators(void);
+void ls_settle_late_operators(void);
+
+/* Records the blocks that were allocated while it was too early to start. */
+void ls_adopt_early_blocks(void);
 
 /* Makes look-ups that go straight to the C library find the hooks too. */
 void ls_redirect_libc(void);

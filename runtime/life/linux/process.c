@@ -48,7 +48,7 @@ void ls_platform_vectors(char *const **arguments, char *const **environment)
     static char *const none[] = {NULL};
     const uintptr_t *count = __libc_stack_end;
     *arguments = (char *const *)(count + 1);
-    *environment = environ ? environ : *arguments + *count + 1;
+    *environment = __environ ? __environ : *arguments + *count + 1;
     if (getauxval(AT_SECURE))
         *environment = none;
 }
@@ -57,28 +57,30 @@ void ls_platform_start(void)
 {
     ls_redirect_libc();
     ls_hook_extended_calls();
+    ls_settle_operators();
     ls_look_for_side_doors();
     ls_await_exit();
+    ls_adopt_early_blocks();
 }
 
 void ls_platform_export(const char *assignment)
 {
     size_t name_length = strcspn(assignment, "=") + 1;
     size_t count = 0;
-    for (; environ && environ[count]; count++) {
-        if (!strncmp(environ[count], assignment, name_length)) {
-            environ[count] = (char *)assignment;
+    for (; __environ && __environ[count]; count++) {
+        if (!strncmp(__environ[count], assignment, name_length)) {
+            __environ[count] = (char *)assignment;
             return;
         }
     }
     char **longer = ls_memory_permanent((count + 2) * sizeof *longer);
-    if (!longer || !environ)
+    if (!longer || !__environ)
         return;
-    memcpy(longer, environ, count * sizeof *longer);
+    memcpy(longer, __environ, count * sizeof *longer);
     longer[count] = (char *)assignment;
     /* putenv stores the program's blocks in it. */
     ls_roots_add((struct ls_range){(uintptr_t)longer, (uintptr_t)(longer + count + 1)});
-    environ = longer;
+    __environ = longer;
 }
 
 void ls_platform_unwind_to_caller(struct ls_registers *registers, uintptr_t function, uintptr_t sp)

@@ -2,25 +2,53 @@
 leakscan_find_header(LEAKSCAN_LIBUNWIND_INCLUDE libunwind-common.h libunwind-dev)
 target_include_directories(leakscan_runtime SYSTEM PRIVATE ${LEAKSCAN_LIBUNWIND_INCLUDE})
 
-# Bound at once, so that no hook ever enters the loader to resolve a symbol.
-target_link_options(leakscan PRIVATE
-    LINKER:-z,now LINKER:-z,relro LINKER:-z,nodelete LINKER:-z,defs LINKER:--gc-sections)
+set(first_glibc_x86_64 GLIBC_2.2.5)
+set(first_glibc_aarch64 GLIBC_2.17)
+set(LEAKSCAN_FIRST_GLIBC ${first_glibc_${LEAKSCAN_CPU}})
+target_compile_definitions(leakscan_runtime PRIVATE LEAKSCAN_FIRST_GLIBC="${LEAKSCAN_FIRST_GLIBC}")
+# It defines what the compiler takes for granted, and may itself call.
+set_source_files_properties(link/linux/imports.c PROPERTIES COMPILE_OPTIONS "-fno-builtin;-fno-lto")
 
-# -lleakscan finds a linker script, which adds an anchor to the library.
-set(lib ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+function(leakscan_link_runtime target hidden_names)
+    set(map ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+    configure_file(link/linux/exports.map.in ${map} @ONLY)
+    set_target_properties(${target} PROPERTIES LINK_DEPENDS ${map})
+    # Bound at once, so that no hook ever enters the loader to resolve a symbol.
+    target_link_options(${target} PRIVATE
+        LINKER:-z,now LINKER:-z,relro LINKER:-z,nodelete LINKER:-z,defs LINKER:--gc-sections
+        LINKER:--version-script=${map})
+endfunction()
+
+leakscan_link_runtime(leakscan "")
 set_target_properties(leakscan PROPERTIES SUFFIX .so.1)
+
+# Programs are linked against this twin of the library, which is never loaded. It has no operator
+# new or delete, so the linker takes the same ones as it would without leakscan.
+add_library(leakscan_link SHARED)
+target_link_libraries(leakscan_link PRIVATE leakscan_runtime)
+leakscan_link_runtime(leakscan_link "_Zn*; _Zd*;")
+target_link_options(leakscan_link PRIVATE LINKER:-soname,libleakscan.so.1 LINKER:--strip-all)
+set_target_properties(leakscan_link PROPERTIES PREFIX "" NO_SONAME ON)
+add_dependencies(leakscan leakscan_link)
+
+# -lleakscan finds a linker script, which adds an anchor to that.
+set(lib ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 add_library(leakscan_anchor OBJECT link/linux/anchor.c)
 target_compile_options(leakscan_anchor PRIVATE -g0 -fno-lto)
-file(GENERATE OUTPUT ${lib}/libleakscan.so CONTENT "INPUT(leakscan_anchor.o libleakscan.so.1)\n")
+file(GENERATE OUTPUT ${lib}/libleakscan.so CONTENT "INPUT(leakscan_anchor.o leakscan_link.so)\n")
 
-# The archive is one object, so that it is linked whole, and its own names are local to it.
-add_library(leakscan_preinit OBJECT link/linux/preinit.c)
+# The archive is one object, so that it is linked whole, and its own names are local to it. So are
+# its operators, for the same reason as above; and it starts too early to need a hook for on_exit.
+add_library(leakscan_preinit OBJECT link/linux/preinit.c link/linux/dynamic_only.c)
+target_compile_options(leakscan_preinit PRIVATE -g0 -fno-lto)
 file(GENERATE OUTPUT ${lib}/libleakscan.a CONTENT "GROUP(leakscan_anchor.o libleakscan_static.a)\n")
 add_custom_command(OUTPUT ${lib}/libleakscan_static.a
     COMMAND ${CMAKE_LINKER} -r -T ${CMAKE_CURRENT_LIST_DIR}/archive.ld -o leakscan.o
             $<TARGET_OBJECTS:leakscan_runtime>
             $<TARGET_OBJECTS:leakscan_preinit> $<TARGET_FILE:leakscan_scanner>
-    COMMAND ${CMAKE_OBJCOPY} --localize-hidden leakscan.o
+    COMMAND ${CMAKE_OBJCOPY} --redefine-sym on_exit@${LEAKSCAN_FIRST_GLIBC}=ls_unused_on_exit
+            leakscan.o
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard -L "ls_*" -L "_Zn*" -L "_Zd*" leakscan.o
     COMMAND ${CMAKE_COMMAND} -E rm -f ${lib}/libleakscan_static.a
     COMMAND ${CMAKE_AR} rcs ${lib}/libleakscan_static.a leakscan.o
     DEPENDS $<TARGET_OBJECTS:leakscan_runtime> $<TARGET_OBJECTS:leakscan_preinit> leakscan_scanner
@@ -40,4 +68,4 @@ endif()
 
 set(LEAKSCAN_LINK_FILES
     ${lib}/libleakscan.so ${lib}/libleakscan.a ${lib}/libleakscan_static.a ${lib}/leakscan_anchor.o
-    PARENT_SCOPE)
+    ${lib}/leakscan_link.so PARENT_SCOPE)

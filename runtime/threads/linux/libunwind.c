@@ -11,6 +11,7 @@
 #include "runtime/host/platform.h"
 #include "runtime/threads/thread.h"
 #include "scanner/base/system.h"
+#include "scanner/libc/glibc/symbols.h"
 #include "scanner/unwind/trampoline.h"
 
 #define TEXT(name) #name
@@ -22,6 +23,7 @@ static struct {
     __typeof__(unw_get_reg) *get;
     __typeof__(unw_is_signal_frame) *is_signal_frame;
     __typeof__(unw_flush_cache) *flush;
+    __typeof__(getcontext) *get_context; /* It must be called directly, so it is no import. */
     unw_addr_space_t *space;
     _Atomic uint32_t unloads;
 } library;
@@ -31,6 +33,7 @@ bool ls_libunwind_load(void)
     void *handle = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
     if (!handle)
         return false;
+    library.get_context = ls_find_in_glibc("getcontext").address;
     library.begin = dlsym(handle, NAME_OF(unw_init_local));
     library.step = dlsym(handle, NAME_OF(unw_step));
     library.get = dlsym(handle, NAME_OF(unw_get_reg));
@@ -80,7 +83,8 @@ size_t ls_libunwind_walk(uintptr_t *addresses, size_t most)
         unw_context_t unwind;
     } context;
     unw_cursor_t cursor;
-    bool ready = getcontext(&context.libc) == 0 && library.begin(&cursor, &context.unwind) == 0;
+    bool ready =
+        library.get_context(&context.libc) == 0 && library.begin(&cursor, &context.unwind) == 0;
     size_t count = ready ? list_callers(&cursor, addresses, most) : 0;
     errno = saved;
     return count;

@@ -17,6 +17,8 @@ enum {
     LS_HAS_LINK_REGISTER = true,
     /* How far before a return address its call instruction can start. */
     LS_LONGEST_CALL = 4,
+    /* The index of a word at the thread pointer that glibc leaves zero: `private`. */
+    LS_ZERO_WORD_AT_THREAD_POINTER = 1,
 };
 
 /* The two systems' calling conventions differ in these. */

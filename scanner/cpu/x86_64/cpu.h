@@ -14,6 +14,8 @@ enum {
     LS_HAS_LINK_REGISTER = false,
     /* The caller's stack pointer lies just above the saved frame pointer and return address. */
     LS_RECORD_TOPS_FRAME = true,
+    /* The index of a word at the thread pointer that glibc leaves zero: `sysinfo`. */
+    LS_ZERO_WORD_AT_THREAD_POINTER = 4,
     /* How far before a return address its call instruction can start. */
     LS_LONGEST_CALL = 8,
 };

@@ -3,11 +3,17 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "scanner/libc/glibc/loader_state.h"
+
 enum { HIDDEN_VERSION = 0x8000 };
+
+extern const ElfW(Dyn) ls_own_dynamic_section[] __asm__("_DYNAMIC")
+    __attribute__((visibility("hidden")));
 
 struct tables {
     ElfW(Sym) * symbols;
     const char *names;
+    size_t soname; /* In `names`, or 0. */
     const uint16_t *versions;
     const uint32_t *gnu_hash, *classic_hash;
     const ElfW(Rela) * data_relocations, *call_relocations;
@@ -26,6 +32,8 @@ static struct tables tables_of(const struct link_map *module)
             tables.symbols = at;
         else if (entry->d_tag == DT_STRTAB)
             tables.names = at;
+        else if (entry->d_tag == DT_SONAME)
+            tables.soname = entry->d_un.d_val;
         else if (entry->d_tag == DT_VERSYM)
             tables.versions = at;
         else if (entry->d_tag == DT_GNU_HASH)
@@ -49,7 +57,7 @@ static struct tables tables_of(const struct link_map *module)
 static bool defines(const struct tables *tables, uint32_t index, const char *name)
 {
     const ElfW(Sym) *symbol = &tables->symbols[index];
-    return symbol->st_shndx != SHN_UNDEF &&
+    return symbol->st_shndx != SHN_UNDEF && symbol->st_value &&
            !(tables->versions && (tables->versions[index] & HIDDEN_VERSION)) &&
            strcmp(tables->names + symbol->st_name, name) == 0;
 }
@@ -80,41 +88,57 @@ static uint32_t search_all(const struct tables *tables, const char *name)
     return 0;
 }
 
-struct ls_definition ls_find_in(const struct link_map *module, const char *name)
+static ElfW(Sym) * symbol_in(const struct link_map *module, const char *name)
 {
     struct tables tables = module ? tables_of(module) : (struct tables){0};
     if (!tables.symbols || !tables.names)
-        return (struct ls_definition){0};
+        return NULL;
     uint32_t index = tables.gnu_hash ? search_gnu_hash(&tables, name) : search_all(&tables, name);
-    if (!index)
+    return index ? &tables.symbols[index] : NULL;
+}
+
+bool ls_defines(const struct link_map *module, const char *name)
+{
+    return symbol_in(module, name) != NULL;
+}
+
+struct ls_definition ls_find_in(const struct link_map *module, const char *name)
+{
+    ElfW(Sym) *symbol = symbol_in(module, name);
+    if (!symbol)
         return (struct ls_definition){0};
-    ElfW(Sym) *symbol = &tables.symbols[index];
     void *address = (void *)(module->l_addr + symbol->st_value);
     if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
         address = ((void *(*)(void))address)();
     return (struct ls_definition){module, symbol, address};
 }
 
-uintptr_t *ls_next_import_slot(const struct link_map *module, const char *name, size_t *cursor)
+bool ls_any_reference(const struct link_map *module, ls_reference_test *test, void *context)
 {
     struct tables tables = tables_of(module);
-    *cursor = ls_max(*cursor, tables.nameless_count);
-    while (tables.symbols && tables.names && *cursor < tables.data_count + tables.call_count) {
-        size_t at = (*cursor)++;
+    size_t count = tables.symbols && tables.names ? tables.data_count + tables.call_count : 0;
+    for (size_t at = tables.nameless_count; at < count; at++) {
         const ElfW(Rela) *relocation = at < tables.data_count
                                            ? &tables.data_relocations[at]
                                            : &tables.call_relocations[at - tables.data_count];
         size_t index = ELF64_R_SYM(relocation->r_info);
-        if (index && tables.symbols[index].st_shndx == SHN_UNDEF &&
-            !strcmp(tables.names + tables.symbols[index].st_name, name))
-            return (uintptr_t *)(module->l_addr + relocation->r_offset);
+        struct ls_reference reference = {module, tables.names + tables.symbols[index].st_name,
+                                         (uintptr_t *)(module->l_addr + relocation->r_offset),
+                                         tables.symbols[index].st_shndx == SHN_UNDEF};
+        if (index && test(&reference, context))
+            return true;
     }
-    return NULL;
+    return false;
+}
+
+static bool is_import_of(const struct ls_reference *reference, void *name)
+{
+    return reference->is_import && !strcmp(reference->name, name);
 }
 
 bool ls_imports(const struct link_map *module, const char *name)
 {
-    return ls_next_import_slot(module, name, &(size_t){0}) != NULL;
+    return ls_any_reference(module, is_import_of, (void *)name);
 }
 
 static struct ls_definition find_from(const struct link_map *module, const char *name)
@@ -127,7 +151,7 @@ static struct ls_definition find_from(const struct link_map *module, const char 
 
 const struct link_map *ls_first_link_map(void)
 {
-    return _r_debug.r_map;
+    return ls_loader_state()->r_map;
 }
 
 const struct link_map *ls_link_map_at(uintptr_t address)
@@ -138,7 +162,24 @@ const struct link_map *ls_link_map_at(uintptr_t address)
 
 const struct link_map *ls_own_link_map(void)
 {
-    return ls_link_map_at((uintptr_t)tables_of);
+    const struct link_map *module = ls_first_link_map();
+    while (module && module->l_ld != ls_own_dynamic_section)
+        module = module->l_next;
+    return module;
+}
+
+const char *ls_soname(const struct link_map *module)
+{
+    struct tables tables = tables_of(module);
+    return tables.names ? tables.names + tables.soname : "";
+}
+
+static const struct link_map *link_map_named(const char *soname)
+{
+    const struct link_map *module = ls_first_link_map();
+    while (module && strcmp(ls_soname(module), soname) != 0)
+        module = module->l_next;
+    return module;
 }
 
 struct ls_definition ls_find_first(const char *name)
@@ -156,8 +197,23 @@ const struct link_map *ls_libc_link_map(void)
 {
     static const struct link_map *libc;
     if (!libc)
-        libc = ls_find_first("gnu_get_libc_version").module;
+        libc = link_map_named("libc.so.6");
     return libc;
+}
+
+struct ls_definition ls_find_in_glibc(const char *name)
+{
+    struct ls_definition found = ls_find_in(ls_libc_link_map(), name);
+    /* Before glibc 2.34 these were libraries of their own. */
+    if (!found.address)
+        found = ls_find_in(link_map_named("libpthread.so.0"), name);
+    if (!found.address)
+        found = ls_find_in(link_map_named("libdl.so.2"), name);
+    for (const struct link_map *module = ls_first_link_map(); module && !found.address;
+         module = module->l_next)
+        if (module->l_addr == ls_loader_state()->r_ldbase)
+            found = ls_find_in(module, name);
+    return found;
 }
 
 bool ls_is_in_libc(uintptr_t address)

@@ -18,13 +18,28 @@ const struct link_map *ls_own_link_map(void);
 const struct link_map *ls_link_map_at(uintptr_t address); /* Or NULL. */
 const struct link_map *ls_first_link_map(void);
 
+/* The name under which other modules need it, or "". */
+const char *ls_soname(const struct link_map *module);
+
 struct ls_definition ls_find_in(const struct link_map *module, const char *name);
+
+/* Unlike that, this runs no ifunc resolver, so the module need not be relocated. */
+bool ls_defines(const struct link_map *module, const char *name);
 
 /* Whether a module needs another to define `name`. */
 bool ls_imports(const struct link_map *module, const char *name);
 
-/* Iterates over the words that the loader fills in for such a need, from a cursor of 0. */
-uintptr_t *ls_next_import_slot(const struct link_map *module, const char *name, size_t *cursor);
+/* A word that the loader fills in from a name, now or at the first call. */
+struct ls_reference {
+    const struct link_map *module;
+    const char *name;
+    uintptr_t *slot;
+    bool is_import; /* The module has no definition of its own. */
+};
+
+/* Gives `test` each of a module's references, until it returns true. */
+typedef bool ls_reference_test(const struct ls_reference *reference, void *context);
+bool ls_any_reference(const struct link_map *module, ls_reference_test *test, void *context);
 
 /* The first definition in search order: of all, or of those after leakscan's module. */
 struct ls_definition ls_find_first(const char *name);
@@ -33,5 +48,8 @@ struct ls_definition ls_find_next(const char *name);
 /* The C library. */
 const struct link_map *ls_libc_link_map(void);
 bool ls_is_in_libc(uintptr_t address);
+
+/* glibc's own definition, in whichever of its modules, whoever else has that name. */
+struct ls_definition ls_find_in_glibc(const char *name);
 
 #endif
