@@ -2,6 +2,7 @@
 #include "runtime/check/job.h"
 #include "runtime/host/platform.h"
 #include "runtime/options/settings.h"
+#include "runtime/resources/ranges.h"
 #include "runtime/stacks/frames.h"
 #include "runtime/stacks/modules.h"
 #include "runtime/stacks/store.h"
@@ -146,6 +147,8 @@ void ls_job_open_subject(struct ls_job *job)
     add_modules(job, &readable);
     add_threads(job);
     add_blocks(job);
+    if (ls_job_wants_snapshot(job))
+        ls_list_causes(subject, &job->arena);
 }
 
 void ls_job_close_subject(struct ls_job *job)

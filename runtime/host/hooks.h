@@ -19,6 +19,10 @@
     ROW(LS_HOOK_RALLOCX, "rallocx", "")                                                  \
     ROW(LS_HOOK_XALLOCX, "xallocx", "")                                                  \
     ROW(LS_HOOK_DALLOCX, "dallocx", "")                                                  \
+    ROW(LS_HOOK_MMAP, "mmap", "")                                                        \
+    ROW(LS_HOOK_MREMAP, "mremap", "")                                                    \
+    ROW(LS_HOOK_PTHREAD_CREATE, "pthread_create", "")                                    \
+    ROW(LS_HOOK_THRD_CREATE, "thrd_create", "")                                          \
     ROW(LS_HOOK_NEW, "operator new(unsigned long)", "_Znwm")                             \
     ROW(LS_HOOK_NEW_ARRAY, "operator new[](unsigned long)", "_Znam")                     \
     ROW(LS_HOOK_NEW_NOTHROW, "operator new(unsigned long, std::nothrow_t const&)",       \

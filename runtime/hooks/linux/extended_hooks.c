@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/hooks/linux/rebind.h"
+#include "runtime/hooks/linux/resource_hooks.h"
 #include "runtime/record/record.h"
 #include "runtime/stacks/own_stack.h"
 
@@ -73,8 +74,10 @@ static void hook_sdallocx(void *block, size_t size, int flags)
 }
 
 void (*const ls_extended_hooks[LS_HOOK_NEW - LS_HOOK_MALLOCX])(void) = {
-    (void (*)(void))hook_mallocx, (void (*)(void))hook_rallocx, (void (*)(void))hook_xallocx,
-    (void (*)(void))hook_dallocx};
+    (void (*)(void))hook_mallocx,           (void (*)(void))hook_rallocx,
+    (void (*)(void))hook_xallocx,           (void (*)(void))hook_dallocx,
+    (void (*)(void))ls_hook_mmap,           (void (*)(void))ls_hook_mremap,
+    (void (*)(void))ls_hook_pthread_create, (void (*)(void))ls_hook_thrd_create};
 
 static void take_over(const char *name, void *replacement, void *real_call)
 {

@@ -1,16 +1,20 @@
-/* Tells the allocator's mappings from the program's, and notes installed signal stacks. */
+/* Tells the allocator's mappings from the program's, and notes who made those. Also notes installed
+ * signal stacks. */
 #include <signal.h>
+#include <stdarg.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "hook_support.h"
+#include "runtime/hooks/linux/resource_hooks.h"
 #include "runtime/host/platform.h"
 #include "runtime/record/page_set.h"
-#include "runtime/threads/thread.h"
+#include "runtime/resources/ranges.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
 
 enum { MOST_BREAK_RANGES = 1024 };
+enum { KEEPS_OLD_MAPPING = 4 }; /* MREMAP_DONTUNMAP, which older headers lack. */
 
 static struct ls_page_set allocator_pages;
 
@@ -26,33 +30,72 @@ static bool is_for_allocator(const void *caller)
            (ls_next.only_an_allocator || (thread && thread->phase == LS_IN_ALLOCATOR));
 }
 
-static void note_pages(void *start, size_t size, bool allocators)
+static struct ls_range pages_of(const void *start, size_t size)
 {
-    struct ls_range range = {(uintptr_t)start,
+    return (struct ls_range){(uintptr_t)start,
                              ls_align_up((uintptr_t)start + size, ls_page_size())};
-    if (start != MAP_FAILED && (ls_next.allocator.end || ls_runtime.use_libunwind))
+}
+
+static void note_pages(struct ls_range range, bool allocators)
+{
+    if (ls_next.allocator.end || ls_runtime.use_libunwind)
         ls_page_set_change(&allocator_pages, range, allocators);
 }
 
-static void *hook_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+/* A program that chose the address needs no pointer to find its mapping again. */
+#define NOTE_MAPPER(hook, range, is_fixed)                                        \
+    struct ls_call call = LS_ENTER(hook);                                         \
+    call.flags = (is_fixed) ? LS_AT_CHOSEN_ADDRESS : 0;                           \
+    ls_leave_with_range(call, LS_HOOK_FRAME(), &ls_known_ranges.mappings, range); \
+    LS_KEEP_FRAME()
+
+void *ls_hook_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
-    ls_start();
+    bool records = ls_start();
     void *start = LS_NEXT(mmap)(address, size, protection, flags, fd, offset);
+    if (start == MAP_FAILED)
+        return start;
     /* libunwind's caches hold old registers, so they are no roots either. */
     const struct ls_thread *thread = ls_current_thread();
-    note_pages(start, size,
-               is_for_allocator(__builtin_return_address(0)) || (thread && thread->in_library));
+    bool allocators =
+        is_for_allocator(__builtin_return_address(0)) || (thread && thread->in_library);
+    note_pages(pages_of(start, size), allocators);
+    if (records && !allocators) {
+        NOTE_MAPPER(LS_HOOK_MMAP, pages_of(start, size), flags & (MAP_FIXED | MAP_FIXED_NOREPLACE));
+    }
     return start;
 }
 
-LS_HOOK_EXPORT __typeof__(hook_mmap) mmap __attribute__((alias("hook_mmap")));
-LS_HOOK_EXPORT __typeof__(hook_mmap) mmap64 __attribute__((alias("hook_mmap")));
-
+/* The record goes first: once the pages are free, another thread may be given them. */
 LS_HOOK_EXPORT int munmap(void *start, size_t size)
 {
-    note_pages(start, size, false);
+    if (ls_start() && (uintptr_t)start % ls_page_size() == 0) {
+        note_pages(pages_of(start, size), false);
+        if (!is_for_allocator(__builtin_return_address(0)))
+            ls_leave_unmapping(LS_ENTER(LS_HOOK_COUNT), pages_of(start, size));
+    }
     return LS_NEXT(munmap)(start, size);
 }
+
+void *ls_hook_mremap(void *old, size_t old_size, size_t size, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    void *address = flags & (MREMAP_FIXED | KEEPS_OLD_MAPPING) ? va_arg(rest, void *) : NULL;
+    va_end(rest);
+    bool records = ls_start() && !is_for_allocator(__builtin_return_address(0));
+    void *start = LS_NEXT(mremap)(old, old_size, size, flags, address);
+    if (start == MAP_FAILED || !records)
+        return start;
+    if (!(flags & KEEPS_OLD_MAPPING))
+        ls_leave_unmapping(LS_ENTER(LS_HOOK_COUNT), pages_of(old, old_size));
+    NOTE_MAPPER(LS_HOOK_MREMAP, pages_of(start, size), flags & MREMAP_FIXED);
+    return start;
+}
+
+LS_HOOK_EXPORT __typeof__(mmap) mmap __attribute__((alias("ls_hook_mmap")));
+LS_HOOK_EXPORT __typeof__(mmap) mmap64 __attribute__((alias("ls_hook_mmap")));
+LS_HOOK_EXPORT __typeof__(mremap) mremap __attribute__((alias("ls_hook_mremap")));
 
 /* Like sbrk itself, this is not for several threads at once. */
 static void note_break(uintptr_t before, uintptr_t after)
