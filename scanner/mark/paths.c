@@ -24,7 +24,7 @@ static uint32_t label_for(struct ls_paths *paths, uint32_t root, uint32_t stack,
 {
     uint64_t owner = parent == LS_NONE ? root : ls_paths_link(paths, parent + 1)->start;
     uint64_t key = owner << 32 | stack;
-    ls_lock(&paths->lock);
+    ls_lock_in_check(&paths->lock);
     uint32_t index = ls_map_get(&paths->link_by_key, key);
     if (index == LS_NONE)
         index = add_link(paths, &paths->link_by_key, key, root, stack, parent);

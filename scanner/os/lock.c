@@ -25,7 +25,7 @@ static void spin(unsigned turns)
         ls_cpu_relax();
 }
 
-void ls_lock_contended(_Atomic uint64_t *word)
+static void await_lock(_Atomic uint64_t *word, bool may_be_inherited)
 {
     for (uint64_t tries = 0;; tries++) {
         if (!(atomic_load_explicit(word, memory_order_relaxed) & LS_LOCKED) &&
@@ -35,9 +35,19 @@ void ls_lock_contended(_Atomic uint64_t *word)
             spin(FIRST_SPIN << tries);
         else if (tries < YIELDS)
             ls_system_yield();
-        else if (tries == GIVE_UP_ON_GHOST && ls_locks_are_inherited())
+        else if (tries == GIVE_UP_ON_GHOST && may_be_inherited && ls_locks_are_inherited())
             return;
         else
             ls_system_sleep_us(SLEEP_US);
     }
+}
+
+void ls_lock_contended(_Atomic uint64_t *word)
+{
+    await_lock(word, true);
+}
+
+void ls_lock_in_check(_Atomic uint64_t *word)
+{
+    await_lock(word, false);
 }

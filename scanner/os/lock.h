@@ -18,6 +18,9 @@ LS_INLINE void ls_lock(_Atomic uint64_t *word)
         ls_lock_contended(word);
 }
 
+/* For a lock that a check made. Its task is another process, but has inherited nothing there. */
+void ls_lock_in_check(_Atomic uint64_t *word);
+
 LS_INLINE void ls_unlock_with(_Atomic uint64_t *word, uint64_t value)
 {
     atomic_store_explicit(word, value & ~(uint64_t)LS_LOCKED, memory_order_release);

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <linux/futex.h>
-#include <string.h>
 #include <time.h>
 
 #include "scanner/base/linux/syscall.h"
@@ -28,8 +27,9 @@ bool ls_thread_has_ended(uint64_t id)
 const char *ls_thread_name(int process, uint64_t id, struct ls_arena *arena)
 {
     char name[64];
-    ls_proc_read(name, sizeof name, "/proc/%d/task/%lu/comm", process, id);
-    return ls_arena_text(arena, name, strcspn(name, "\n"));
+    long length = ls_proc_read(name, sizeof name, "/proc/%d/task/%lu/comm", process, id);
+    /* The kernel adds a newline, and the name may have others. */
+    return ls_arena_text(arena, name, length > 0 ? (size_t)length - 1 : 0);
 }
 
 unsigned ls_processor_count(void)
