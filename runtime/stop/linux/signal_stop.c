@@ -6,19 +6,13 @@
 #include <signal.h>
 #include <string.h>
 
+#include "runtime/stop/linux/wrappers.h"
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/system.h"
-#include "scanner/os/linux/proc.h"
+#include "scanner/os/linux/signals.h"
 #include "scanner/os/threads.h"
 
 enum { STOP_SIGNAL = 33, OUR_MARK = 0x6c65616b, ROUND_SHIFT = 48, RECHECK_MS = 1000 };
-
-struct kernel_action {
-    void (*handler)(int, siginfo_t *, void *);
-    unsigned long flags;
-    void (*restorer)(void);
-    uint64_t mask;
-};
 
 /* The kernel copies this much of a queued signal's information. qemu drops `error`. */
 struct request {
@@ -29,7 +23,7 @@ struct request {
 
 static_assert(sizeof(struct request) <= 48, "the kernel drops the rest");
 
-static struct kernel_action glibc_action;
+static struct ls_kernel_action glibc_action;
 /* Odd while threads are to park. */
 static _Atomic uint32_t round_number;
 /* The latest parked thread, under the round's number so that a latecomer cannot join the next. */
@@ -69,23 +63,6 @@ static void park(const ucontext_t *context)
     }
 }
 
-/* Whether a signal of the program's is about to interrupt the call anyway. */
-static bool program_has_signal(const ucontext_t *context)
-{
-    uint64_t pending = 0;
-    uint64_t blocked;
-    memcpy(&blocked, &context->uc_sigmask, sizeof blocked);
-    ls_syscall(SYS_rt_sigpending, &pending, sizeof pending);
-    pending &= ~blocked & ~(1ULL << (STOP_SIGNAL - 1));
-    for (; pending; pending &= pending - 1) {
-        struct kernel_action action = {0};
-        ls_syscall(SYS_rt_sigaction, __builtin_ctzll(pending) + 1, NULL, &action, sizeof pending);
-        if ((uintptr_t)action.handler > (uintptr_t)SIG_IGN)
-            return true;
-    }
-    return false;
-}
-
 static void handle(int signal, siginfo_t *information, void *context)
 {
     struct request request;
@@ -96,43 +73,27 @@ static void handle(int signal, siginfo_t *information, void *context)
         return;
     }
     park(context);
-    if (!program_has_signal(context))
-        ls_context_restart_call(context, &(struct ls_blocked_call){request.call_number,
-                                                                   request.first_argument,
-                                                                   request.sp, request.pc});
+    ls_restart_signalled(context,
+                         &(struct ls_blocked_call){request.call_number, request.first_argument,
+                                                   request.sp, request.pc});
 }
 
 void ls_signal_stop_install(void)
 {
     /* glibc installs its handler along with the first thread. Without one there is nobody to stop,
      * and no return trampoline to borrow. */
-    struct kernel_action action = {0};
+    struct ls_kernel_action action = {0};
     ls_syscall(SYS_rt_sigaction, STOP_SIGNAL, NULL, &action, sizeof action.mask);
     if (action.handler == handle || (uintptr_t)action.handler <= (uintptr_t)SIG_IGN)
         return;
+    ls_learn_wrappers();
     glibc_action = action;
     action.handler = handle;
     action.mask = ~0ULL;
     ls_syscall(SYS_rt_sigaction, STOP_SIGNAL, &action, NULL, sizeof action.mask);
 }
 
-/* "NUMBER ARGUMENT... SP PC", with six arguments. */
-struct ls_blocked_call ls_blocked_call_of(int process, uint64_t id)
-{
-    char text[256];
-    const char *at = text;
-    ls_proc_read(text, sizeof text, "/proc/%d/task/%lu/syscall", process, id);
-    if (*at < '0' || *at > '9')
-        return (struct ls_blocked_call){.number = -1};
-    struct ls_blocked_call call = {.number = (long)ls_proc_number(&at, 10)};
-    call.first_argument = ls_proc_number(&at, 16);
-    ls_proc_skip(&at, 5);
-    call.sp = ls_proc_number(&at, 16);
-    call.pc = ls_proc_number(&at, 16);
-    return call;
-}
-
-int ls_signal_stop_ask(int process, uint64_t id)
+int ls_signal_stop_ask(int process, uint64_t id, bool sleeps)
 {
     /* Without our handler the signal would end the process. */
     if (!glibc_action.handler)
@@ -144,6 +105,8 @@ int ls_signal_stop_ask(int process, uint64_t id)
     }
     siginfo_t information = {0};
     struct ls_blocked_call seen = ls_blocked_call_of(process, id);
+    if (seen.number == LS_NOT_BLOCKED && sleeps)
+        seen.number = LS_BLOCKED_IN_SOMETHING;
     /* exec discards the pending signals of timers. Any other would end the new program. */
     struct request request = {STOP_SIGNAL,         0,       SI_TIMER, 0, OUR_MARK, (int)seen.number,
                               seen.first_argument, seen.sp, seen.pc};

@@ -2,7 +2,7 @@
 #ifndef LS_RUNTIME_STOP_LINUX_SIGNAL_STOP_H
 #define LS_RUNTIME_STOP_LINUX_SIGNAL_STOP_H
 
-#include "runtime/stop/linux/context.h"
+#include "runtime/stop/linux/restart.h"
 
 /* A thread that waits in the handler. It lives on that thread's stack. */
 struct ls_parked_thread {
@@ -12,13 +12,11 @@ struct ls_parked_thread {
     const ucontext_t *context;
 };
 
-struct ls_blocked_call ls_blocked_call_of(int process, uint64_t id);
-
 /* Call it on a thread of the process. */
 void ls_signal_stop_install(void);
 
 /* Asks a thread to park until the release. Returns 0 or a negated errno value. */
-int ls_signal_stop_ask(int process, uint64_t id);
+int ls_signal_stop_ask(int process, uint64_t id, bool sleeps);
 
 /* The thread that parked last, or NULL. */
 const struct ls_parked_thread *ls_signal_stop_latest(void);

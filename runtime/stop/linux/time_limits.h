@@ -3,13 +3,7 @@
 #ifndef LS_RUNTIME_STOP_LINUX_TIME_LIMITS_H
 #define LS_RUNTIME_STOP_LINUX_TIME_LIMITS_H
 
-#include "scanner/base/common.h"
-
-struct ls_interrupted_call {
-    long number;
-    uintptr_t pc, thread_pointer;
-    uintptr_t arguments[4];
-};
+#include "runtime/stop/linux/restart.h"
 
 /* Changes the call's time limit to what is left of it. Time that passed before the first
  * interruption is unknown, so a wait can last up to twice as long as asked, and never less. */

@@ -19,6 +19,7 @@
 #include "scanner/base/system.h"
 #include "scanner/os/linux/emulator.h"
 #include "scanner/os/linux/proc.h"
+#include "scanner/os/linux/registers.h"
 #include "scanner/os/mappings.h"
 
 enum how { GONE, TRACING, SIGNALLED, TRACED, PARKED };
@@ -38,7 +39,7 @@ struct stop {
     ls_error problem;
 };
 
-enum activity { NO_USER_CODE, RUNNABLE, BLOCKED };
+enum activity { NO_USER_CODE, RUNNABLE, BLOCKED, SUSPENDED };
 
 static enum activity activity_of(int process, uint64_t id)
 {
@@ -51,6 +52,8 @@ static enum activity activity_of(int process, uint64_t id)
     ls_proc_skip(&at, 7);
     if (state == 'Z' || state == 'X' || (ls_proc_number(&at, 10) & KERNEL_WORKER))
         return NO_USER_CODE;
+    if (state == 'T')
+        return SUSPENDED;
     return state == 'R' ? RUNNABLE : BLOCKED;
 }
 
@@ -60,16 +63,17 @@ static enum how ask_to_stop(struct stop *stop, uint64_t id)
     long error = -EPERM;
     if (world->method != LS_STOP_SIGNALS && ls_task_is_separate()) {
         error = ls_syscall(SYS_ptrace, PTRACE_SEIZE, id, 0, 0);
-        if (!error && ls_context_forgets_call)
+        if (!error && ls_stop_forgets_call)
             stop->calls.items[stop->calls.count - 1] = ls_blocked_call_of(world->process, id);
         /* It is ours already if an earlier attempt gave up waiting for it. */
         if (!ls_syscall(SYS_ptrace, PTRACE_INTERRUPT, id, 0, 0) || !error)
             return TRACING;
     }
-    if (activity_of(world->process, id) == NO_USER_CODE)
+    enum activity activity = activity_of(world->process, id);
+    if (activity == NO_USER_CODE)
         return GONE;
     if (world->method != LS_STOP_PTRACE)
-        error = ls_signal_stop_ask(world->process, id);
+        error = ls_signal_stop_ask(world->process, id, activity == BLOCKED);
     if (error && error != -ESRCH)
         stop->problem = ls_arena_format(stop->arena, "cannot stop thread %lu: %s", id,
                                         ls_system_error_text((int)error));
@@ -97,7 +101,7 @@ static bool ask_new_threads(struct stop *stop, int folder)
                 !LS_RESERVE(stop->arena, &stop->calls, 1) ||
                 !ls_map_put(&stop->index_by_id, stop->arena, id, index))
                 continue;
-            LS_PUSH(stop->arena, &stop->calls, (struct ls_blocked_call){.number = -1});
+            LS_PUSH(stop->arena, &stop->calls, (struct ls_blocked_call){.number = LS_NOT_BLOCKED});
             bool is_emulators = stop->listed == 2 && !ls_task_is_separate() &&
                                 ls_emulator_owns_second_thread(stop->world->process, id);
             enum how how = is_emulators ? GONE : ask_to_stop(stop, id);
@@ -138,7 +142,9 @@ static void collect_traced(struct stop *stop)
         /* A signal that was on its way is handed back when the thread goes on. */
         thread->pending_signal = status >> 16 ? 0 : WSTOPSIG(status);
         size_t index = (size_t)(thread - stop->world->threads.items);
-        if (!ls_context_from_ptrace(thread, &stop->calls.items[index], stop->arena))
+        if (ls_registers_from_ptrace(thread, stop->arena))
+            ls_restart_traced(thread, &stop->calls.items[index]);
+        else
             stop->problem =
                 ls_arena_format(stop->arena, "cannot read the registers of thread %ld", id);
     }
@@ -156,7 +162,7 @@ static void collect_parked(struct stop *stop)
         if (thread && thread->how == SIGNALLED) {
             settle(stop, thread, PARKED);
             thread->thread_pointer = parked->thread_pointer;
-            ls_context_from_signal(thread, parked->context);
+            ls_registers_from_signal(thread, parked->context);
         }
     }
     if (knows_all)
@@ -164,7 +170,8 @@ static void collect_parked(struct stop *stop)
 }
 
 /* Stops waiting for threads that have ended. Returns one that may never stop, or NULL. A traced
- * thread that only lacks a processor is sure to. */
+ * thread that only lacks a processor is sure to, and a suspended process will need no report before
+ * it is continued. */
 static const struct ls_stopped_thread *roll_call(struct stop *stop)
 {
     LS_FOR_EACH (thread, &stop->world->threads) {
@@ -174,7 +181,9 @@ static const struct ls_stopped_thread *roll_call(struct stop *stop)
         if (activity == NO_USER_CODE)
             settle(stop, thread, GONE);
         else
-            return activity == RUNNABLE && thread->how == TRACING ? NULL : thread;
+            return activity == SUSPENDED || (activity == RUNNABLE && thread->how == TRACING)
+                       ? NULL
+                       : thread;
     }
     return NULL;
 }
@@ -196,6 +205,8 @@ static void await_answers(struct stop *stop, int patience_ms)
         }
         ls_system_sleep_us(POLL_US);
         const struct ls_stopped_thread *late = polls % POLLS_PER_ROLL_CALL ? NULL : roll_call(stop);
+        if (!late && polls % POLLS_PER_ROLL_CALL == 0)
+            before = 0; /* The time so far is not held against any thread. */
         if (late && ls_system_monotonic_ns() > deadline) {
             stop->problem = ls_arena_format(stop->arena, "thread %lu did not stop: %s", late->id,
                                             late->how == TRACING
@@ -246,7 +257,8 @@ ls_error ls_world_stop(struct ls_world *world, int patience_ms, struct ls_arena 
                                                : "/proc belongs to another process namespace";
     char path[64];
     ls_format(path, sizeof path, "/proc/%d/task", world->process);
-    int folder = ls_system_open(path, O_RDONLY | O_DIRECTORY, 0);
+    /* Not with O_DIRECTORY, which man-db's filter takes for a part of O_TMPFILE. */
+    int folder = ls_system_open(path, O_RDONLY, 0);
     if (folder < 0)
         return ls_arena_format(arena, "cannot list the threads in %s: %s", path,
                                ls_system_error_text(folder));
@@ -291,7 +303,7 @@ void ls_world_retire(struct ls_world *world)
 {
     LS_FOR_EACH (thread, &world->threads)
         if (thread->how == TRACED && has_room_for_signal(thread))
-            ls_signal_stop_ask(world->process, thread->id);
+            ls_signal_stop_ask(world->process, thread->id, false);
     ls_signal_stop_release_after(RETIREMENT_MS);
     detach(world);
 }
