@@ -78,7 +78,8 @@ static struct ls_root_options root_options(const struct ls_options *options)
                      (unsigned)options->use_mappings << LS_ROOT_MAPPING |
                      (unsigned)options->use_root_regions << LS_ROOT_REGISTERED |
                      1U << LS_ROOT_OTHER;
-    return (struct ls_root_options){kinds, options->minimal_sections, options->use_unaligned};
+    return (struct ls_root_options){kinds, options->minimal_sections, options->use_unaligned,
+                                    !options->use_tags};
 }
 
 static void check_and_conclude(struct ls_job *job)

@@ -35,10 +35,12 @@ static void feed_word(void *context, uintptr_t word, uintptr_t at)
 static void feed_span(struct feeder *feeder, const struct ls_root_span *span)
 {
     feeder->span = span;
-    if (span->is_at_hand)
+    if (span->form == LS_SPAN_AT_HAND)
         ls_heap_scan_words(feeder->heap, (const uintptr_t *)span->range.start,
                            (span->range.end - span->range.start) / sizeof(uintptr_t),
                            span->range.start, feed_word, feeder);
+    else if (span->form == LS_SPAN_CODE)
+        ls_heap_scan_bytes(feeder->heap, span->range, feed_word, feeder);
     else
         ls_heap_scan(feeder->heap, span->range, feed_word, feeder);
 }
@@ -72,7 +74,7 @@ static void add_dynamic_tls(struct feeder *feeder, struct ls_root_set *roots)
             struct ls_range range = {block.address, block.address + block.usable};
             ls_marker_seal(feeder->marker, start);
             LS_PUSH(roots->arena, &roots->spans,
-                    (struct ls_root_span){range, LS_ROOT_THREAD_LOCAL, i, "", false});
+                    (struct ls_root_span){range, LS_ROOT_THREAD_LOCAL, i, "", LS_SPAN_WORDS});
         }
     }
 }

@@ -6,16 +6,12 @@
 
 enum { LS_FILTER_WORDS = 64 };
 
-/* Bit i of the result says whether words[i] lies in `bounds`. `count` is at most LS_FILTER_WORDS,
- * and nothing past it is read. */
-typedef uint64_t ls_filter_fn(const uintptr_t *words, size_t count, struct ls_range bounds);
+/* Bit i of the result says whether `words[i] & mask` lies in `bounds`. `count` is at most
+ * LS_FILTER_WORDS, and nothing past it is read. */
+typedef uint64_t ls_filter_fn(const uintptr_t *words, size_t count, struct ls_range bounds,
+                              uintptr_t mask);
 
 ls_filter_fn ls_filter_portable;
-
-/* The bits of a pointer that are its address where the rest may hold flags, counts or a signature,
- * and the filter that looks at those alone. */
-#define LS_ADDRESS_BITS ((1ULL << 47) - 1)
-ls_filter_fn ls_filter_tagged;
 
 /* The fastest filter that this processor can run. */
 ls_filter_fn *ls_best_filter(void);

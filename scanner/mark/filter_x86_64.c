@@ -1,21 +1,21 @@
-#include <cpuid.h>
 #include <immintrin.h>
-#include <stdatomic.h>
 
+#include "scanner/cpu/x86_64/extensions.h"
 #include "scanner/mark/filter.h"
 
 enum { LANES = 4, STEP = 3 * LANES };
 
 __attribute__((target("avx2"))) static uint64_t filter_avx2(const uintptr_t *words, size_t count,
-                                                            struct ls_range bounds)
+                                                            struct ls_range bounds, uintptr_t mask)
 {
     if (count < LANES)
-        return ls_filter_portable(words, count, bounds);
+        return ls_filter_portable(words, count, bounds, mask);
     /* AVX2 compares only signed numbers, so both sides are shifted by half the range. */
     const uint64_t half = 1ULL << 63;
     const uint64_t length = bounds.end - bounds.start;
     const __m256i start = _mm256_set1_epi64x((long long)(bounds.start ^ half));
     const __m256i span = _mm256_set1_epi64x((long long)(length ^ half));
+    const __m256i kept = _mm256_set1_epi64x((long long)mask);
     uint64_t hits = 0;
     /* The last loads overlap. That spares small blocks a tail, whose length no branch predictor
      * can guess. */
@@ -23,7 +23,8 @@ __attribute__((target("avx2"))) static uint64_t filter_avx2(const uintptr_t *wor
 #pragma GCC unroll 3
         for (size_t lane = 0; lane < STEP; lane += LANES) {
             size_t first = ls_min(at + lane, count - LANES);
-            __m256i value = _mm256_loadu_si256((const __m256i *)(words + first));
+            __m256i value =
+                _mm256_and_si256(_mm256_loadu_si256((const __m256i *)(words + first)), kept);
             __m256i inside = _mm256_cmpgt_epi64(span, _mm256_sub_epi64(value, start));
             hits |= (uint64_t)_mm256_movemask_pd(_mm256_castsi256_pd(inside)) << first;
         }
@@ -31,28 +32,7 @@ __attribute__((target("avx2"))) static uint64_t filter_avx2(const uintptr_t *wor
     return hits;
 }
 
-static bool has_avx2(void)
-{
-    unsigned a = 0;
-    unsigned b = 0;
-    unsigned c = 0;
-    unsigned d = 0;
-    __cpuid(1, a, b, c, d);
-    if (!(c & bit_OSXSAVE) || !(c & bit_AVX))
-        return false;
-    __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-    const unsigned sse_and_avx_state = 6;
-    if ((a & sse_and_avx_state) != sse_and_avx_state)
-        return false;
-    __cpuid_count(7, 0, a, b, c, d);
-    return b & bit_AVX2;
-}
-
 ls_filter_fn *ls_best_filter(void)
 {
-    /* Remembered, because a virtual machine traps every cpuid. */
-    static ls_filter_fn *_Atomic best;
-    if (!best)
-        best = has_avx2() ? filter_avx2 : ls_filter_portable;
-    return best;
+    return ls_cpu_has(LS_CPU_AVX2) ? filter_avx2 : ls_filter_portable;
 }

@@ -94,7 +94,8 @@ bool ls_heap_open(struct ls_heap *heap, const struct ls_table *table,
     *heap = (struct ls_heap){.memory = memory,
                              .slot_shift = table->slot_shift,
                              .cell_shift = ls_cell_shift(table),
-                             .filter = ls_best_filter()};
+                             .filter = ls_best_filter(),
+                             .address_bits = UINTPTR_MAX};
     for (struct ls_region *region = NULL; (region = ls_table_next_region(table, region));)
         LS_PUSH(
             arena, &heap->regions,

@@ -33,8 +33,8 @@ struct ls_heap {
     size_t block_count;
     struct ls_range bounds; /* Holds every word that can keep a block. */
     ls_filter_fn *filter;
-    uintptr_t tag_bits; /* Cleared in every word that is found. */
-    bool unaligned;     /* Pointers are looked for at every byte. */
+    uintptr_t address_bits; /* Of a word. The rest may be a tag, a count or a signature. */
+    bool unaligned;         /* Pointers are looked for at every byte. */
     /* An empty array's pointer may equal the address of the next block. */
     bool tight_arrays;
     LS_VECTOR(struct ls_heap_region) regions; /* In address order. */
@@ -63,11 +63,11 @@ struct ls_place {
 bool ls_heap_open(struct ls_heap *heap, const struct ls_table *table,
                   const struct ls_memory_view *memory, struct ls_arena *arena);
 
-/* Lets a word keep a block whatever its bits above the address are. */
-LS_INLINE void ls_heap_allow_tags(struct ls_heap *heap)
+/* Lets a word keep a block whatever its top bits are, unless the heap's addresses need them. */
+LS_INLINE void ls_heap_allow_tags(struct ls_heap *heap, unsigned tag_bits)
 {
-    heap->filter = ls_filter_tagged;
-    heap->tag_bits = ~LS_ADDRESS_BITS;
+    if (heap->bounds.end <= UINTPTR_MAX >> tag_bits)
+        heap->address_bits = UINTPTR_MAX >> tag_bits;
 }
 
 /* Numbers the live blocks, or only the unmarked ones, in address order. Returns how many there
@@ -144,15 +144,20 @@ typedef void ls_word_fn(void *context, uintptr_t word, uintptr_t at);
 void ls_heap_scan(const struct ls_heap *heap, struct ls_range range, ls_word_fn *visit,
                   void *context);
 
-/* The same for words at hand, the first of which has the address `first`. */
+/* The same for words at any alignment. */
+void ls_heap_scan_bytes(const struct ls_heap *heap, struct ls_range range, ls_word_fn *visit,
+                        void *context);
+
+/* The same for aligned words at hand, the first of which has the address `first`. */
 LS_INLINE void ls_heap_scan_words(const struct ls_heap *heap, const uintptr_t *words, size_t count,
                                   uintptr_t first, ls_word_fn *visit, void *context)
 {
     for (size_t at = 0; at < count; at += LS_FILTER_WORDS) {
-        uint64_t hits = heap->filter(words + at, ls_min(count - at, LS_FILTER_WORDS), heap->bounds);
+        uint64_t hits = heap->filter(words + at, ls_min(count - at, LS_FILTER_WORDS), heap->bounds,
+                                     heap->address_bits);
         for (; hits; hits &= hits - 1) {
             size_t hit = at + (size_t)__builtin_ctzll(hits);
-            visit(context, words[hit] & ~heap->tag_bits, first + hit * sizeof *words);
+            visit(context, words[hit] & heap->address_bits, first + hit * sizeof *words);
         }
     }
 }

@@ -73,6 +73,7 @@ bool ls_heap_find_empty_array(const struct ls_heap *heap, uintptr_t word, struct
 
 struct scan {
     const struct ls_heap *heap;
+    bool unaligned;
     ls_word_fn *visit;
     void *context;
 };
@@ -81,10 +82,10 @@ static void scan_written(void *context, struct ls_range range)
 {
     const struct scan *scan = context;
     const struct ls_piece *piece = ls_space_piece(&scan->heap->memory->readable, range);
-    if (scan->heap->unaligned) {
+    if (scan->unaligned) {
         for (uintptr_t word; range.start + sizeof word <= range.end; range.start++) {
             memcpy(&word, ls_piece_at(piece, range.start), sizeof word);
-            word &= ~scan->heap->tag_bits;
+            word &= scan->heap->address_bits;
             if (ls_range_has(scan->heap->bounds, word))
                 scan->visit(scan->context, word, range.start);
         }
@@ -110,5 +111,12 @@ void ls_heap_scan(const struct ls_heap *heap, struct ls_range range, ls_word_fn 
                   void *context)
 {
     ls_space_inside(&heap->memory->readable, range, scan_readable,
-                    &(struct scan){heap, visit, context});
+                    &(struct scan){heap, heap->unaligned, visit, context});
+}
+
+void ls_heap_scan_bytes(const struct ls_heap *heap, struct ls_range range, ls_word_fn *visit,
+                        void *context)
+{
+    ls_space_inside(&heap->memory->readable, range, scan_readable,
+                    &(struct scan){heap, true, visit, context});
 }

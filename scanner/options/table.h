@@ -46,6 +46,7 @@
     FLAG(use_root_regions, true, "Let registered regions keep a block alive.")                     \
     FLAG(use_mappings, true, "Let memory that the program mapped itself keep a block alive.")      \
     FLAG(use_ld_allocations, true, "Never report the dynamic loader's blocks.")                    \
+    FLAG(use_tags, true, "Let a pointer have a tag or a counter in its top 16 bits.")              \
     FLAG(use_unaligned, false, "Look for pointers at every byte, as in packed structures. Slow.")  \
     FLAG(minimal_sections, false,                                                                  \
          "Scan only each module's plain data sections. This can give false leaks.")                \

@@ -29,10 +29,11 @@ static void add_sections(struct ls_root_set *roots, struct ls_module_roots *modu
         bool scan = section.scan || (section.read_only_after_load && !walk.minimal &&
                                      was_made_writable(roots, range));
         if (scan && !is_allocator)
-            ls_root_set_add(
-                roots, (struct ls_root_span){
-                           range, LS_ROOT_GLOBAL, (uint32_t)roots->modules.count,
-                           ls_arena_text(roots->arena, section.name, strlen(section.name)), false});
+            ls_root_set_add(roots,
+                            (struct ls_root_span){
+                                range, LS_ROOT_GLOBAL, (uint32_t)roots->modules.count,
+                                ls_arena_text(roots->arena, section.name, strlen(section.name)),
+                                LS_SPAN_WORDS});
     }
 }
 

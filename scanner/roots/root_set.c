@@ -4,6 +4,8 @@
 
 #include "scanner/libc/allocator.h"
 
+enum { TAG_BITS = 16, SIGNATURE_BITS = 17 };
+
 void ls_root_set_add(struct ls_root_set *roots, struct ls_root_span span)
 {
     if (span.range.start < span.range.end && (roots->options.kinds >> span.kind & 1))
@@ -82,7 +84,10 @@ static void add_mappings(struct ls_root_set *roots)
             (mapping->kind == LS_MAPPING_MAIN_STACK && roots->subject->libc) ||
             is_code_or_constant(roots, mapping))
             continue;
-        struct pattern pattern = {roots, {.kind = LS_ROOT_MAPPING, .name = name_of(mapping)}};
+        struct pattern pattern = {roots,
+                                  {.kind = LS_ROOT_MAPPING,
+                                   .name = name_of(mapping),
+                                   .form = mapping->executable ? LS_SPAN_CODE : LS_SPAN_WORDS}};
         ls_ranges_outside(&roots->accounted, mapping->range, add_written, &pattern);
     }
 }
@@ -98,7 +103,8 @@ static void add_held(struct ls_root_set *roots, struct ls_held_words held)
 {
     struct ls_range range = {(uintptr_t)held.words,
                              (uintptr_t)held.words + held.count * sizeof *held.words};
-    ls_root_set_add(roots, (struct ls_root_span){range, LS_ROOT_OTHER, 0, held.holder, true});
+    ls_root_set_add(roots,
+                    (struct ls_root_span){range, LS_ROOT_OTHER, 0, held.holder, LS_SPAN_AT_HAND});
 }
 
 static bool open_heap(struct ls_root_set *roots)
@@ -112,8 +118,8 @@ static bool open_heap(struct ls_root_set *roots)
         return false;
     roots->heap.unaligned = roots->options.unaligned;
     roots->heap.tight_arrays = subject->blocks.tight_arrays;
-    if (subject->tagged_pointers)
-        ls_heap_allow_tags(&roots->heap);
+    if (subject->tagged_pointers || !roots->options.untagged)
+        ls_heap_allow_tags(&roots->heap, subject->tagged_pointers ? SIGNATURE_BITS : TAG_BITS);
     return true;
 }
 

@@ -9,6 +9,7 @@
 struct ls_root_options {
     unsigned kinds; /* A bit for each ls_root_kind to scan. */
     bool minimal_sections, unaligned;
+    bool untagged; /* A word must be a plain address. Otherwise its top 16 bits may be anything. */
 };
 
 struct ls_root_span {
@@ -16,7 +17,11 @@ struct ls_root_span {
     enum ls_root_kind kind;
     uint32_t owner; /* The index of its module or thread. */
     const char *name;
-    bool is_at_hand; /* Its words lie in our own memory, as registers do. */
+    enum {
+        LS_SPAN_WORDS,
+        LS_SPAN_AT_HAND, /* Its words lie in our own memory, as registers do. */
+        LS_SPAN_CODE,    /* Generated instructions, which hold addresses at any alignment. */
+    } form;
 };
 
 struct ls_module_roots {

@@ -70,9 +70,11 @@ static void add_root(struct ls_root_set *roots, enum ls_root_kind kind, uintptr_
                      uintptr_t end)
 {
     ls_root_set_add(
-        roots,
-        (struct ls_root_span){
-            {start, end}, kind, (uint32_t)roots->threads.count, "", kind == LS_ROOT_REGISTERS});
+        roots, (struct ls_root_span){{start, end},
+                                     kind,
+                                     (uint32_t)roots->threads.count,
+                                     "",
+                                     kind == LS_ROOT_REGISTERS ? LS_SPAN_AT_HAND : LS_SPAN_WORDS});
 }
 
 static void leave_out_allocator_tls(struct ls_root_set *roots, uintptr_t thread_pointer)
@@ -114,8 +116,8 @@ static void add_idle_threads(struct ls_root_set *roots)
 {
     struct ls_address_space space = ls_subject_space(roots->subject);
     struct ls_range vectors = ls_initial_vectors(space);
-    ls_root_set_add(roots,
-                    (struct ls_root_span){vectors, LS_ROOT_OTHER, 0, "argv or environ", false});
+    ls_root_set_add(
+        roots, (struct ls_root_span){vectors, LS_ROOT_OTHER, 0, "argv or environ", LS_SPAN_WORDS});
     ls_ranges_add(&roots->stacks, roots->arena, vectors);
 
     ls_ranges running = {0};
@@ -124,8 +126,9 @@ static void add_idle_threads(struct ls_root_set *roots)
     ls_ranges_sort(&running);
     ls_idle_threads_find(&roots->idle, &running, space, roots->arena);
     LS_FOR_EACH (stack, &roots->idle.orphaned) {
-        ls_root_set_add(roots, (struct ls_root_span){*stack, LS_ROOT_OTHER, 0,
-                                                     "a stack of the parent process", false});
+        ls_root_set_add(roots,
+                        (struct ls_root_span){*stack, LS_ROOT_OTHER, 0,
+                                              "a stack of the parent process", LS_SPAN_WORDS});
         ls_ranges_add(&roots->stacks, roots->arena, *stack);
     }
     LS_FOR_EACH (dead, &roots->idle.dead) {

@@ -226,7 +226,7 @@ static void tagged_pointers_keep_blocks(void)
     const uintptr_t signed_link = (uintptr_t)blocks[4] | 0x2d5ULL << 47;
     memcpy(blocks[2], &signed_link, sizeof signed_link);
     CHECK_EQUAL(kept_by(&heap, roots, LS_COUNT_OF(roots)), 0x01);
-    ls_heap_allow_tags(&heap);
+    ls_heap_allow_tags(&heap, 17);
     CHECK_EQUAL(kept_by(&heap, roots, LS_COUNT_OF(roots)), 0x17);
 }
 
@@ -238,7 +238,7 @@ int main(void)
     regions_are_told_apart();
     atos_is_understood();
     /* Linux on Arm has wider addresses than macOS. */
-    if ((uintptr_t)blocks <= LS_ADDRESS_BITS)
+    if ((uintptr_t)blocks <= UINTPTR_MAX >> 17)
         tagged_pointers_keep_blocks();
     return 0;
 }

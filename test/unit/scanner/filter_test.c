@@ -17,14 +17,16 @@ static void agree(uint64_t seed, uintptr_t *end)
                               bounds.start + (1UL << 63)};
     size_t count = seed % (LS_FILTER_WORDS + 1);
     uintptr_t *words = end - count;
+    uintptr_t mask = random_below(2) ? UINTPTR_MAX : UINTPTR_MAX >> 16;
     uint64_t expected = 0;
     for (size_t i = 0; i < count; i++) {
         words[i] = near[random_below(LS_COUNT_OF(near))] - 2;
-        words[i] += random_below(5);
-        expected |= (uint64_t)(words[i] >= bounds.start && words[i] < bounds.end) << i;
+        words[i] += random_below(5) + (random_below(3) << 60);
+        expected |= (uint64_t)((words[i] & mask) >= bounds.start && (words[i] & mask) < bounds.end)
+                    << i;
     }
-    CHECK_EQUAL(ls_filter_portable(words, count, bounds), expected);
-    CHECK_EQUAL(ls_best_filter()(words, count, bounds), expected);
+    CHECK_EQUAL(ls_filter_portable(words, count, bounds, mask), expected);
+    CHECK_EQUAL(ls_best_filter()(words, count, bounds, mask), expected);
 }
 
 int main(void)
