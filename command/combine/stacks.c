@@ -54,7 +54,9 @@ uint32_t ls_add_frame(const struct ls_addition *addition, uint32_t frame)
         *copy = (struct ls_frame){
             .module = from->module == LS_NONE ? LS_NONE : addition->modules[from->module],
             .offset = from->offset,
-            .is_hook = from->is_hook};
+            .is_hook = from->is_hook,
+            .is_type = from->is_type,
+            .is_shape = from->is_shape};
     }
     addition->frames[frame] = ls_map_get(&sum->frames, key);
     learn_names(addition, frame);

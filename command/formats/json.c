@@ -61,6 +61,8 @@ static void write_call(struct ls_json *json, const struct ls_report *report,
         ls_json_flag(json, "inlined", true);
     if (frame->is_hook)
         ls_json_flag(json, "hook", true);
+    if (frame->is_type || frame->is_shape)
+        ls_json_flag(json, frame->is_type ? "type" : "shape", true);
     if (frame->module != LS_NONE) {
         ls_json_text(json, "module", report->modules.items[frame->module].path);
         write_known_text(json, "build_id", report->modules.items[frame->module].build_id);
@@ -274,8 +276,9 @@ static void write_timeline(struct ls_json *json, const struct ls_request *reques
 
 static void write_summary(struct ls_json *json, const struct ls_request *request)
 {
-    static const char *const members[] = {"problems",  "program",  "command",  "pid",
-                                          "processes", "profiled", "only_new", "is_difference"};
+    static const char *const members[] = {"problems", "program",        "command",
+                                          "pid",      "processes",      "profiled",
+                                          "only_new", "is_lower_bound", "is_difference"};
     const struct ls_report *report = request->report;
     ls_json_text(json, "format", "leakscan-report");
     ls_json_number(json, "version", VERSION);

@@ -68,7 +68,7 @@ static void count_leak(struct ls_check *check, size_t index)
             &check->report->stacks.items[ls_check_stack(check, owner->stack)].totals[LS_HELD], one);
     if (check->options->list_objects)
         LS_PUSH(check->arena, &check->report->objects,
-                (struct ls_object){leak->address, leak->size, stack, owner == leak});
+                (struct ls_object){leak->address, leak->size, stack, owner == leak, ""});
 }
 
 void ls_check_judge(struct ls_check *check)

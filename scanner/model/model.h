@@ -33,6 +33,8 @@ struct ls_frame {
     uint64_t offset;
     /* One of leakscan's hooks, named by the runtime: "malloc", "free", "operator new[]"... */
     bool is_hook;
+    /* No code, but what blocks without a stack are. A second frame is what they point to. */
+    bool is_type, is_shape;
     /* Inlined functions first. None if the frame has no name. */
     struct ls_symbol *symbols;
     uint32_t symbol_count;
@@ -87,6 +89,7 @@ struct ls_object {
     uint64_t address, size;
     uint32_t stack;
     bool direct;
+    const char *contents; /* Its first bytes, escaped. Only on request. */
 };
 
 /* Addresses in a module's file, or offsets in its thread-local block. None if `end` is 0. */
@@ -163,8 +166,9 @@ struct ls_report {
     /* The kernel would not say which pages are resident, so rows that share a mapping have its
      * figure divided among them by size. */
     bool resident_estimated;
-    bool is_tree;  /* The sum of related processes, in which what they share counts once. */
-    bool only_new; /* Leaks that an earlier check found are left out. */
+    bool is_tree;        /* The sum of related processes, in which what they share counts once. */
+    bool is_lower_bound; /* Nobody cleared recycled blocks, so old words may hide leaks. */
+    bool only_new;       /* Leaks that an earlier check found are left out. */
 
     /* Why the check is incomplete; none if it saw everything. */
     LS_VECTOR(const char *) problems;
@@ -210,6 +214,12 @@ static inline struct ls_stack ls_event_holder_stack(const struct ls_event *event
 static inline struct ls_amount ls_leaker_amount(const struct ls_leaker *leaker, enum ls_total kind)
 {
     return kind == LS_DIRECT ? leaker->direct : leaker->indirect;
+}
+
+static inline bool ls_stack_is_kind(const struct ls_report *report, const struct ls_stack *stack)
+{
+    const struct ls_frame *first = stack->depth ? &report->frames.items[stack->frames[0]] : NULL;
+    return first && (first->is_type || first->is_shape);
 }
 
 /* One total, summed over all stacks. */

@@ -42,6 +42,8 @@ static const struct ls_field frame[] = {
     {FIELD(ls_frame, module, INDEX), INTO(modules)},
     {FIELD(ls_frame, offset, HEX)},
     {KEYED("hook", ls_frame, is_hook, FLAG)},
+    {KEYED("type", ls_frame, is_type, FLAG)},
+    {KEYED("shape", ls_frame, is_shape, FLAG)},
     {FIELD(ls_frame, symbols, ARRAY), COUNTED_BY(ls_frame, symbol_count),
      RECORDS(ls_symbol, symbol)},
     {0},
@@ -84,6 +86,7 @@ static const struct ls_field object[] = {
     {FIELD(ls_object, size, I64)},
     {FIELD(ls_object, stack, INDEX), INTO(stacks)},
     {FIELD(ls_object, direct, FLAG)},
+    {FIELD(ls_object, contents, TEXT)},
     {0},
 };
 
@@ -197,6 +200,7 @@ const struct ls_field ls_snapshot_members[] = {
     {FIELD(ls_report, profiled, FLAG)},
     {FIELD(ls_report, timeline_by_bytes, FLAG)},
     {FIELD(ls_report, is_difference, FLAG)},
+    {FIELD(ls_report, is_lower_bound, FLAG)},
     {FIELD(ls_report, only_new, FLAG)},
     {FIELD(ls_report, resident_estimated, FLAG)},
     {FIELD(ls_report, is_tree, FLAG)},

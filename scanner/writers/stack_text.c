@@ -75,7 +75,7 @@ void ls_write_place(struct ls_output *out, const struct ls_report *report,
     const struct ls_symbol *place = symbol_of(frame, symbol);
     if (*place->function) {
         ls_write_harmless(out, place->function);
-        if (frame->is_hook)
+        if (frame->is_hook || frame->is_type || frame->is_shape)
             return;
         ls_write_text(out, " ");
     }
@@ -92,6 +92,23 @@ static const struct ls_frame *frame_at(const struct ls_report *report, const str
                                        uint32_t depth)
 {
     return &report->frames.items[stack->frames[depth]];
+}
+
+void ls_write_kind(struct ls_output *out, const struct ls_report *report,
+                   const struct ls_stack *stack, const struct ls_text_style *style)
+{
+    for (uint32_t depth = 0; depth < stack->depth; depth++) {
+        const struct ls_frame *frame = frame_at(report, stack, depth);
+        if (depth)
+            ls_write_text(out, frame->is_type ? ", containing " : ", pointing to ");
+        else
+            ls_write_text(out, frame->is_type ? "of type " : "of shape ");
+        const struct ls_symbol *outermost = symbol_of(frame, frame->symbol_count - 1);
+        if (*outermost->function && !*outermost->file)
+            ls_write_harmless(out, outermost->function);
+        else
+            ls_write_place(out, report, frame, frame->symbol_count - 1, style);
+    }
 }
 
 static void write_unloaded_modules(struct ls_output *out, const struct ls_report *report,

@@ -14,6 +14,10 @@ void ls_write_place(struct ls_output *out, const struct ls_report *report,
                     const struct ls_frame *frame, uint32_t symbol,
                     const struct ls_text_style *style);
 
+/* "of type NAME" or the like, for a stack that is a kind of block. No newline. */
+void ls_write_kind(struct ls_output *out, const struct ls_report *report,
+                   const struct ls_stack *stack, const struct ls_text_style *style);
+
 /* A numbered line for each frame and inlined function, then a line if the stack was cut, and one
  * for each of its modules that has been unloaded. */
 void ls_write_stack(struct ls_output *out, const struct ls_report *report,

@@ -19,6 +19,7 @@ enum { MOST_FIXED_PLACES = 20, MOST_LEAKERS = 10 };
 struct object {
     uintptr_t record; /* From record_key(). */
     uint64_t address, size;
+    const char *contents;
 };
 
 struct writer {
@@ -104,8 +105,9 @@ static void index_objects(struct writer *writer, struct ls_arena *arena)
     if (!LS_RESERVE(arena, &writer->objects, writer->report->objects.count))
         return;
     LS_FOR_EACH (object, &writer->report->objects)
-        writer->objects.items[writer->objects.count++] = (struct object){
-            record_key(object->stack, object->direct), object->address, object->size};
+        writer->objects.items[writer->objects.count++] =
+            (struct object){record_key(object->stack, object->direct), object->address,
+                            object->size, object->contents};
     LS_SORT(&writer->objects, compare_objects, NULL);
 }
 
@@ -117,9 +119,13 @@ static void write_objects(const struct writer *writer, struct ls_leak_record rec
     size_t end = LS_COUNT_UP_TO(&writer->objects, key);
     if (first < end)
         ls_write_text(writer->out, "Objects leaked above:\n");
-    for (size_t at = first; at < end; at++)
-        ls_print(writer->out, "0x%" PRIx64 " (%" PRIu64 " bytes)\n",
-                 writer->objects.items[at].address, writer->objects.items[at].size);
+    for (size_t at = first; at < end; at++) {
+        const struct object *object = &writer->objects.items[at];
+        ls_print(writer->out, "0x%" PRIx64 " (%" PRIu64 " bytes)%s", object->address, object->size,
+                 *object->contents ? " " : "");
+        ls_write_harmless(writer->out, object->contents);
+        ls_write_text(writer->out, "\n");
+    }
 }
 
 static void write_consequences(const struct writer *writer, const struct ls_amount totals[])
@@ -161,11 +167,16 @@ static void write_leakers(const struct writer *writer, struct ls_leak_record rec
 static void write_record(const struct writer *writer, struct ls_leak_record record)
 {
     bool direct = record.kind == LS_DIRECT;
+    bool is_kind = ls_stack_is_kind(writer->report, record.stack);
     paint(writer, BLUE);
-    write_amount(writer, direct ? "Direct leak of" : "Indirect leak of", "byte(s) in",
-                 "object(s) allocated from:", record.stack->totals[record.kind]);
+    write_amount(
+        writer, direct ? "Direct leak of" : "Indirect leak of", "byte(s) in",
+        is_kind ? "object(s) " : "object(s) allocated from:", record.stack->totals[record.kind]);
+    if (is_kind)
+        ls_write_kind(writer->out, writer->report, record.stack, writer->style);
     end_painted_line(writer);
-    ls_write_stack(writer->out, writer->report, record.stack, writer->style);
+    if (!is_kind)
+        ls_write_stack(writer->out, writer->report, record.stack, writer->style);
     if (direct) {
         write_consequences(writer, record.stack->totals);
         ls_write_story(writer->out, writer->report, record.stack, writer->style, writer->arena);
@@ -289,6 +300,8 @@ void ls_write_leaks_text(struct ls_output *out, const struct ls_report *report,
     }
     if (style->baseline)
         write_baseline(&writer, style->baseline);
+    if (report->is_lower_bound && (records.count || !report->problems.count))
+        ls_write_text(out, "This is a lower bound: old words in recycled blocks can hide leaks.\n");
     if (!style->hide_summary)
         write_summary(&writer, records.count);
 }

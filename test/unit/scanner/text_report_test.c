@@ -59,8 +59,8 @@ static void says_more_after_the_frames(void)
     struct ls_report report = example();
     report.modules.items[0].unloaded = true;
     report.stacks.items[1].totals[LS_CYCLE] = (struct ls_amount){48, 1};
-    LS_PUSH(&arena, &report.objects, (struct ls_object){0xb0, 29, 0, false});
-    LS_PUSH(&arena, &report.objects, (struct ls_object){0xa0, 48, 1, true});
+    LS_PUSH(&arena, &report.objects, (struct ls_object){0xb0, 29, 0, false, ""});
+    LS_PUSH(&arena, &report.objects, (struct ls_object){0xa0, 48, 1, true, ""});
     CHECK_HAS(TEXT(&report, 0), "9c2f)\n  /bin/app has since been unloaded\n"
                                 "  it holds 145 more byte(s) in 5 object(s)\n"
                                 "  it is the largest block of a cycle that nothing else points to\n"
