@@ -186,6 +186,18 @@ static const struct ls_function *function_at(const struct ls_places *places, uin
     return &places->functions.items[places->places.items[place].function];
 }
 
+uint32_t ls_stack_own_line(const struct ls_places *places, const struct ls_stack *stack)
+{
+    struct ls_steps steps = ls_stack_places(places, stack);
+    LS_FOR_EACH (place, &steps)
+        if (function_at(places, *place)->owner == LS_PROGRAM_CODE)
+            return *place;
+    LS_FOR_EACH (place, &steps)
+        if (function_at(places, *place)->owner == LS_SYSTEM_CODE && *place >= LS_FIRST_REAL_PLACE)
+            return *place;
+    return steps.items[0];
+}
+
 const char *ls_stack_label(const struct ls_places *places, uint32_t stack, size_t most_places)
 {
     struct ls_steps steps = ls_stack_places(places, &places->report->stacks.items[stack]);

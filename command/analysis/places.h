@@ -50,6 +50,9 @@ struct ls_steps ls_stack_places(const struct ls_places *places, const struct ls_
 /* Only the first of them: the line that called the allocator. */
 uint32_t ls_stack_line(const struct ls_places *places, const struct ls_stack *stack);
 
+/* The first of the program's own. If it has none, the first outside the C++ library. */
+uint32_t ls_stack_own_line(const struct ls_places *places, const struct ls_stack *stack);
+
 /* A stack on one line, as "PLACE < CALLER < CALLER". So that it reaches the program's own code, the
  * C++ library is left out, and of another system library all but the function that allocated. */
 const char *ls_stack_label(const struct ls_places *places, uint32_t stack, size_t most_places);

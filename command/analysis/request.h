@@ -38,10 +38,12 @@ struct ls_request {
     const struct ls_metric *metric; /* The report has its figures. */
     bool metric_was_chosen;         /* By --metric, rather than by default. */
 
-    double threshold;          /* --threshold, in percent of the total. 0 hides nothing. */
-    struct ls_words alloc_fns; /* --alloc-fn: wrappers to charge to their callers. */
-    struct ls_words functions; /* --function: keep the stacks through any of these. */
-    struct ls_words modules;   /* --module: likewise. */
+    double threshold;                  /* --threshold, in percent of the total. 0 hides nothing. */
+    struct ls_words alloc_fns;         /* --alloc-fn: wrappers to charge to their callers. */
+    struct ls_words functions;         /* --function: keep the stacks through any of these. */
+    struct ls_words modules;           /* --module: likewise. */
+    struct ls_amount unfiltered_leaks; /* What the report had before those two. */
+    struct ls_words compared;          /* The old and the new snapshot, for `leakscan diff`. */
 
     bool color;
     const char *source_root; /* --source-root, absolute; by default the working directory. */

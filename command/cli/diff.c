@@ -10,6 +10,7 @@ static int run(const struct ls_arguments *arguments)
     struct ls_show show;
     struct ls_report before, after, difference;
     ls_error error = ls_show_prepare(&show, arguments);
+    show.request.compared = arguments->operands;
     if (!error)
         error = ls_show_load(&show, paths[0], &before);
     if (!error)

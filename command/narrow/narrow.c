@@ -53,7 +53,8 @@ static void drop_others(const struct ls_report *report, const bool *matching, bo
     }
 }
 
-/* Only detailed samples know their stacks, and of those only the bytes asked for. */
+/* Only detailed samples know their stacks, and of those only the bytes asked for. The sizes of the
+ * whole process stay. */
 static void filter_timeline(struct ls_report *report, const bool *dropped)
 {
     size_t kept = 0;
@@ -62,6 +63,8 @@ static void filter_timeline(struct ls_report *report, const bool *dropped)
             continue;
         struct ls_sample part = {.milliseconds = sample->milliseconds,
                                  .allocated_bytes = sample->allocated_bytes,
+                                 .stack_bytes = sample->stack_bytes,
+                                 .resident = sample->resident,
                                  .peak = sample->peak,
                                  .detailed = true,
                                  .stacks.items = sample->stacks.items};

@@ -1,4 +1,5 @@
-// Opens the pages of test/support/html_pages.py in Chromium: the one on PATH, or that named by $CHROMIUM.
+// Opens the pages of test/support/html_pages.py in Chromium and in Firefox. $BROWSERS chooses one,
+// and $CHROMIUM and $FIREFOX name their programs.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -6,45 +7,68 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
+const onPath = (name) =>
+  execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
+
+// Neither may look up a host, so their own services stay off the network.
+const launchers = {
+  chromium: () => chromium.launch({
+    executablePath: process.env.CHROMIUM ?? onPath("chromium"),
+    args: ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+      "--disable-component-update", "--disable-sync", "--no-proxy-server",
+      "--host-resolver-rules=MAP * ~NOTFOUND"],
+  }),
+  // This channel drives an ordinary Firefox, by WebDriver BiDi.
+  firefox: () => firefox.launch({
+    channel: "moz-firefox",
+    executablePath: process.env.FIREFOX ?? onPath("firefox-esr"),
+    firefoxUserPrefs: { "network.dns.disabled": true, "network.proxy.type": 0,
+      "fission.autostart": false, "dom.ipc.keepProcessesAlive.web": 1,
+      // Playwright cannot set this for a page.
+      "layout.css.prefers-color-scheme.content-override": 0 },
+  }),
+};
+
+const chosen = process.env.BROWSERS?.split(",") ?? Object.keys(launchers);
 const folder = mkdtempSync(join(tmpdir(), "leakscan-pages-"));
-let browser;
+const browsers = {};
 
 before(async () => {
-  execFileSync("python3", [fileURLToPath(new URL("../html_pages.py", import.meta.url)), folder]);
-  browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM
-      ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-    args: ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-      "--disable-component-update", "--disable-sync"],
-  });
+  const script = fileURLToPath(new URL("../support/html_pages.py", import.meta.url));
+  execFileSync("python3", [script, folder]);
+  for (const name of chosen) browsers[name] = await launchers[name]();
 });
 
 after(async () => {
-  await browser?.close();
+  for (const browser of Object.values(browsers)) await browser.close();
   rmSync(folder, { recursive: true });
 });
 
+async function testIn(browser, address, steps, settings) {
+  const [name, panel = ""] = address.split("#");
+  const url = pathToFileURL(join(folder, `${name}.html`)).href;
+  const page = await browser.newPage(settings);
+  page.setDefaultTimeout(15000);
+  const surprises = [];
+  page.on("pageerror", (error) => surprises.push(error.stack));
+  page.on("console", (message) => surprises.push(message.text()));
+  page.on("dialog", (dialog) => surprises.push(dialog.message()) && dialog.dismiss());
+  page.on("request", (request) => request.url().startsWith(url) || surprises.push(request.url()));
+  try {
+    await page.goto(`${url}#${panel}`);
+    await steps(page);
+  } finally {
+    await page.close();
+    assert.deepEqual(surprises, []);
+  }
+}
+
 /** A test of one page, such as "server#leaks". Any error, dialog or request also fails it. */
 export function pageTest(title, address, steps, settings = {}) {
-  test(title, async () => {
-    const [name, panel = ""] = address.split("#");
-    const url = pathToFileURL(join(folder, `${name}.html`)).href;
-    const page = await browser.newPage({ offline: true, ...settings });
-    const surprises = [];
-    page.on("pageerror", (error) => surprises.push(error.stack));
-    page.on("console", (message) => surprises.push(message.text()));
-    page.on("dialog", (dialog) => surprises.push(dialog.message()) && dialog.dismiss());
-    page.on("request", (request) => request.url().startsWith(url) || surprises.push(request.url()));
-    try {
-      await page.goto(`${url}#${panel}`);
-      await steps(page);
-    } finally {
-      await page.close();
-      assert.deepEqual(surprises, []);
-    }
-  });
+  for (const name of chosen)
+    test(`${name}: ${title}`, () => testIn(browsers[name], address, steps, settings));
 }
 
 /** The panel that is showing. */
@@ -58,3 +82,23 @@ export async function openTab(page, name) {
 /** Waits until something that is showing has the text. */
 export const sees = (page, text, selector = "*") =>
   panelOf(page).locator(selector).filter({ hasText: text, visible: true }).first().waitFor();
+
+export const leakBytes = (page) => page.locator(".leaks tbody td:first-child").allTextContents();
+export const readout = (page) => page.locator(".readout").textContent();
+export const verdict = (page) => page.locator(".verdict").textContent();
+
+/** A point of the flame graph: a share of its width, and a row. */
+export async function flamePoint(page, share, row) {
+  const { x, y, width } = await page.locator("canvas").boundingBox();
+  return [Math.round(x + share * width), Math.round(y + 22 * row + 10)];
+}
+
+/** A point of the timeline's chart, by its share of the width. */
+export async function plotPoint(page, share) {
+  const { x, y, width } = await panelOf(page).locator(".plot").boundingBox();
+  return [Math.round(x + share * width), Math.round(y + 50)];
+}
+
+export async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}

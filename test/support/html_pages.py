@@ -3,6 +3,7 @@ import random
 import sys
 from pathlib import Path
 
+from harness import build, leakscan
 from profiles import Profile, awkward, change, server
 
 
@@ -18,6 +19,37 @@ def crowd(count=100_000):
     return profile
 
 
+def many_roots():
+    """More roots and leaks than fit on a page, and the smallest leak is a cycle."""
+    profile = Profile()
+    for index in range(150):
+        kept = profile.stack(f"main:1 keep{index}:2", live=[5000 - index, 1])
+        profile.holder(profile.root("global", name=f"table{index}"), kept, alone=[5000 - index, 1])
+        size = [1000 - index, 1]
+        cycle = {"cycle": size} if index == 149 else {}
+        lost = profile.stack(f"main:1 lose{index}:2", live=size, direct=size, **cycle)
+        cycle = {"cycle": [lost], "cycle_blocks": 1} if cycle else {}
+        profile.holder(profile.root("leak", stack=lost, **cycle), lost, alone=size)
+    return profile
+
+
+def write_recorded(folder):
+    program = build("containers.cpp", folder, "-O0", link=[])
+    snapshot = folder / "containers.json"
+    assert leakscan("run", "--profile", "--save", snapshot, "--", program).status == 23
+    page = folder / "containers.html"
+    assert leakscan("report", snapshot, "--format=html", "-o", page).status == 0
+
+
+def write_shrinking(folder):
+    for name, size in ("before", 900), ("after", 100):
+        profile = Profile()
+        profile.stack("main:1 cache:2", live=[size, 1])
+        profile.save(folder).rename(folder / f"{name}.json")
+    assert leakscan("diff", "before.json", "after.json", "--format=html", "-o", "shrunk.html",
+                    cwd=folder).status == 0
+
+
 def write_pages(folder):
     source = folder / "login.c"
     source.write_text("\n" * 48 + "/* </script> */\nsession = malloc(48);\nuser = malloc(20);\n")
@@ -29,9 +61,15 @@ def write_pages(folder):
         "/usr/include/c++/12/functional")
     pages = {"server": with_source, "change": change(), "awkward": awkward(), "empty": Profile(),
              "incomplete": Profile(complete=False, problems=["a thread did not stop"]),
-             "callback": callback, "crowd": crowd()}
+             "callback": callback, "crowd": crowd(), "many": many_roots()}
     for name, profile in pages.items():
         profile.show(folder, "--format=html", "-o", folder / f"{name}.html")
+    for name, function in ("filtered", "add_entry"), ("partial", "login"):
+        profile = server()
+        profile.stack("main:11 other:2", live=[1000, 1], direct=[1000, 1])
+        profile.show(folder, "--format=html", "--function", function, "-o", folder / f"{name}.html")
+    write_recorded(folder)
+    write_shrinking(folder)
 
 
 if __name__ == "__main__":

@@ -4,65 +4,51 @@
 #include "command/analysis/call_tree.h"
 #include "command/analysis/holdings.h"
 #include "command/formats/html/page.h"
+#include "command/formats/html/page_writer.h"
 #include "command/formats/html/sources.h"
 #include "command/views/regions.h"
 #include "command/views/views.h"
 
-struct page {
-    struct ls_json json;
-    const struct ls_request *request;
-    const struct ls_report *report;
-    struct ls_places places;
-};
-
-static void write_printable(struct page *page, const char *key, const char *text)
+/* Of the whole process, whatever the filter. */
+static int64_t resident_size(const struct ls_report *report)
 {
-    ls_json_text(&page->json, key, ls_printable(page->request->arena, text));
+    int64_t bytes = 0;
+    LS_FOR_EACH (area, &report->areas)
+        bytes += area->resident;
+    return bytes;
 }
 
-static void write_amount(struct page *page, const char *key, struct ls_amount amount)
-{
-    ls_json_begin_array(&page->json, key);
-    ls_json_number(&page->json, NULL, amount.bytes);
-    ls_json_number(&page->json, NULL, amount.blocks);
-    ls_json_end_array(&page->json);
-}
-
-static void write_words(struct page *page, const char *key, struct ls_words words)
-{
-    ls_json_begin_array(&page->json, key);
-    LS_FOR_EACH (word, &words)
-        write_printable(page, NULL, *word);
-    ls_json_end_array(&page->json);
-}
-
-static void write_run(struct page *page)
+static void write_run(struct ls_page *page)
 {
     const struct ls_report *report = page->report;
     struct ls_json *json = &page->json;
-    write_printable(page, "program", report->program);
-    write_printable(page, "command", report->command);
-    write_printable(page, "allocator", report->allocator);
+    ls_page_text(page, "program", report->program);
+    ls_page_text(page, "command", report->command);
+    ls_page_text(page, "allocator", report->allocator);
     ls_json_number(json, "pid", report->pid);
     ls_json_number(json, "unixTime", report->unix_time);
     ls_json_number(json, "milliseconds", report->milliseconds);
     ls_json_number(json, "processes", report->processes);
+    if (report->areas.count)
+        ls_json_number(json, "residentSize", resident_size(report));
     ls_json_flag(json, "profiled", report->profiled);
     ls_json_flag(json, "timelineByBytes", ls_timeline_goes_by_bytes(report));
     ls_json_flag(json, "isDifference", report->is_difference);
     ls_json_flag(json, "onlyNew", report->only_new);
-    write_words(page, "problems",
-                (struct ls_words){report->problems.items, report->problems.count});
+    ls_page_words(page, "problems",
+                  (struct ls_words){report->problems.items, report->problems.count});
 }
 
-static void write_request(struct page *page)
+static void write_request(struct ls_page *page)
 {
     struct ls_json *json = &page->json;
     ls_json_text(json, "view", page->request->view->name);
     ls_json_text(json, "metric", page->request->metric->name);
-    write_words(page, "wrappers", page->request->alloc_fns);
-    write_words(page, "functionFilters", page->request->functions);
-    write_words(page, "moduleFilters", page->request->modules);
+    ls_page_words(page, "wrappers", page->request->alloc_fns);
+    ls_page_words(page, "functionFilters", page->request->functions);
+    ls_page_words(page, "moduleFilters", page->request->modules);
+    ls_page_amount(page, "unfilteredLeaks", page->request->unfiltered_leaks);
+    ls_page_words(page, "compared", page->request->compared);
     ls_json_begin_array(json, "metrics");
     for (const struct ls_metric *metric = ls_metrics; metric->name; metric++) {
         ls_json_begin_object(json, NULL);
@@ -76,7 +62,7 @@ static void write_request(struct page *page)
     ls_json_end_array(json);
 }
 
-static void write_places(struct page *page)
+static void write_places(struct ls_page *page)
 {
     struct ls_json *json = &page->json;
     ls_json_begin_array(json, "functions");
@@ -85,6 +71,7 @@ static void write_places(struct page *page)
         ls_json_text(json, "name", function->name);
         ls_json_text(json, "origin", function->origin);
         ls_json_flag(json, "hasSource", *function->file);
+        ls_json_flag(json, "isOwn", function->owner == LS_PROGRAM_CODE);
         ls_json_flag(json, "inCxxLibrary", function->owner == LS_CXX_LIBRARY_CODE);
         ls_json_end_object(json);
     }
@@ -102,7 +89,7 @@ static void write_places(struct page *page)
 
 /* Stacks share most of their callers, so they are written as one tree. Returns each stack's node.
  */
-static uint32_t *write_tree(struct page *page)
+static uint32_t *write_tree(struct ls_page *page)
 {
     struct ls_call_tree tree = {.arena = page->request->arena};
     for (uint32_t i = 0; i < page->report->stacks.count; i++) {
@@ -127,20 +114,21 @@ static uint32_t *write_tree(struct page *page)
     return nodes;
 }
 
-static void write_stacks(struct page *page)
+static void write_stacks(struct ls_page *page)
 {
     struct ls_json *json = &page->json;
     const uint32_t *node = write_tree(page);
 #define TOTAL_KEY(constant, key, needs_profile) key,
     const char *keys[] = {LS_TOTALS(TOTAL_KEY)};
-    write_words(page, "totals", (struct ls_words){keys, LS_TOTAL_COUNT});
+    ls_page_words(page, "totals", (struct ls_words){keys, LS_TOTAL_COUNT});
     ls_json_begin_array(json, "stacks");
     LS_FOR_EACH (stack, &page->report->stacks) {
         ls_json_begin_array(json, NULL);
         ls_json_number(json, NULL, *node++);
         bool hooked = ls_first_caller(page->report, stack);
-        ls_json_number(json, NULL,
-                       hooked ? (int64_t)page->places.of_frame[stack->frames[0]].items[0] : -1);
+        ls_page_index(page, NULL,
+                      hooked ? page->places.of_frame[stack->frames[0]].items[0] : LS_NONE);
+        ls_json_number(json, NULL, page->own_lines[stack - page->report->stacks.items]);
         size_t count = LS_TOTAL_COUNT;
         while (count && !ls_amount_present(stack->totals[count - 1]))
             count--;
@@ -153,49 +141,15 @@ static void write_stacks(struct page *page)
     ls_json_end_array(json);
 }
 
-static void write_sample(struct page *page, const struct ls_sample *sample)
-{
-    struct ls_json *json = &page->json;
-    ls_json_begin_object(json, NULL);
-    ls_json_number(json, "milliseconds", sample->milliseconds);
-    ls_json_number(json, "allocated", sample->allocated_bytes);
-    write_amount(page, "useful", sample->useful);
-    ls_json_number(json, "overhead", sample->overhead);
-    ls_json_number(json, "stackBytes", sample->stack_bytes);
-    ls_json_number(json, "resident", sample->resident);
-    ls_json_flag(json, "peak", sample->peak);
-    ls_json_flag(json, "detailed", sample->detailed);
-    /* The page shows lines, and there are far fewer of them than stacks. */
-    struct ls_arena scratch = {0};
-    struct ls_amount *lines = LS_MUST_NEW(&scratch, struct ls_amount,
-                                          sample->stacks.count ? page->places.places.count : 0);
-    LS_FOR_EACH (entry, &sample->stacks)
-        ls_amount_add(
-            &lines[ls_stack_line(&page->places, &page->report->stacks.items[entry->stack])],
-            entry->live);
-    ls_json_begin_array(json, "lines");
-    for (uint32_t i = 0; sample->stacks.count && i < page->places.places.count; i++) {
-        if (ls_amount_present(lines[i])) {
-            ls_json_number(json, NULL, i);
-            ls_json_number(json, NULL, lines[i].bytes);
-            ls_json_number(json, NULL, lines[i].blocks);
-        }
-    }
-    ls_json_end_array(json);
-    ls_json_end_object(json);
-    ls_arena_release(&scratch);
-}
-
-static void write_holding(struct page *page, const struct ls_holding *holding)
+static void write_holding(struct ls_page *page, const struct ls_holding *holding)
 {
     struct ls_json *json = &page->json;
     ls_json_begin_object(json, NULL);
     ls_json_text(json, "title", holding->title);
     ls_json_flag(json, "isLeak", holding->root->kind == LS_ROOT_LEAK);
-    ls_json_number(json, "stack",
-                   holding->root->stack == LS_NONE ? -1 : (int64_t)holding->root->stack);
-    write_amount(page, "alone", holding->alone);
-    write_amount(page, "shared", holding->shared);
+    ls_page_index(page, "stack", holding->root->stack);
+    ls_page_amount(page, "alone", holding->alone);
+    ls_page_amount(page, "shared", holding->shared);
     ls_json_number(json, "cycleBlocks", (int64_t)holding->root->cycle_blocks);
     ls_json_begin_array(json, "cycle");
     for (uint32_t i = 0; i < holding->root->cycle_length; i++)
@@ -207,30 +161,33 @@ static void write_holding(struct page *page, const struct ls_holding *holding)
         ls_json_number(json, "stack", step->holder->stack);
         ls_json_number(json, "depth", step->depth);
         ls_json_flag(json, "linked", step->holder->linked);
-        write_amount(page, "alone", step->holder->alone);
-        write_amount(page, "shared", step->holder->shared);
+        ls_page_amount(page, "alone", step->holder->alone);
+        ls_page_amount(page, "shared", step->holder->shared);
         ls_json_end_object(json);
     }
     ls_json_end_array(json);
     ls_json_end_object(json);
 }
 
-static void write_table(struct page *page, struct ls_columns *table)
+static void write_table(struct ls_page *page, struct ls_columns *table)
 {
     ls_json_begin_object(&page->json, NULL);
     ls_json_text(&page->json, "title", table->title);
     ls_json_text(&page->json, "bar", table->bar ? table->bar : "");
-    write_words(page, "headings", (struct ls_words){table->headings, ls_columns_count(table)});
-    write_words(page, "cells", (struct ls_words){table->cells.items, table->cells.count});
+    ls_page_words(page, "headings", (struct ls_words){table->headings, ls_columns_count(table)});
+    ls_page_words(page, "cells", (struct ls_words){table->cells.items, table->cells.count});
     ls_json_end_object(&page->json);
 }
 
 const char *ls_write_html(const struct ls_request *request)
 {
-    struct page page = {{.out = request->out, .lined_depth = 1},
-                        request,
-                        request->report,
-                        ls_places_of(request->report, request->arena)};
+    struct ls_page page = {{.out = request->out, .lined_depth = 1},
+                           request,
+                           request->report,
+                           ls_places_of(request->report, request->arena),
+                           LS_MUST_NEW(request->arena, uint32_t, request->report->stacks.count)};
+    for (size_t i = 0; i < page.report->stacks.count; i++)
+        page.own_lines[i] = ls_stack_own_line(&page.places, &page.report->stacks.items[i]);
     struct ls_holdings holdings = ls_holdings_of(&page.places, ls_metric_named("live-bytes"));
     struct ls_region_tables regions = ls_region_tables(request);
 
@@ -240,10 +197,7 @@ const char *ls_write_html(const struct ls_request *request)
     write_request(&page);
     write_places(&page);
     write_stacks(&page);
-    ls_json_begin_array(&page.json, "timeline");
-    LS_FOR_EACH (sample, &request->report->timeline)
-        write_sample(&page, sample);
-    ls_json_end_array(&page.json);
+    ls_page_timeline(&page);
     ls_json_begin_array(&page.json, "holdings");
     LS_FOR_EACH (holding, &holdings)
         write_holding(&page, holding);

@@ -1,5 +1,5 @@
 // The heap over time as a picture. It is laid out in percent, so it fits any width.
-import { data } from "./data.js";
+import { data, isFiltered } from "./data.js";
 import { fill, make } from "./dom.js";
 import { duration, largest, roughSize } from "./figures.js";
 
@@ -76,7 +76,7 @@ export function heapChart(height, withResident = false) {
   plot.style.height = `${height}px`;
 
   const legend = make("div", "legend", make("span", "useful", "asked for"),
-    make("span", "overhead", "allocator overhead"),
+    !isFiltered && make("span", "overhead", "allocator overhead"),
     withResident && make("span", "resident", "resident"),
     data.timelineByBytes && "against bytes allocated");
   return { element: make("div", "chart", plot, legend), plot, xOf };

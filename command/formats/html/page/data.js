@@ -19,8 +19,10 @@
  * @property {number} resident
  * @property {boolean} peak
  * @property {boolean} detailed
- * @property {number[]} lines Place, bytes, blocks, and so on.
+ * @property {Line[]} lines The largest, each with its largest stacks.
  */
+/** @typedef {{stack: number, amount: Amount}} Share */
+/** @typedef {{place: number, amount: Amount, stacks: Share[]}} Line */
 /**
  * @typedef {{stack: number, depth: number, linked: boolean, alone: Amount, shared: Amount}} Step
  */
@@ -36,7 +38,14 @@
  * @property {Step[]} steps
  */
 /** @typedef {{title: string, bar: string, headings: string[], cells: string[]}} RegionTable */
-/** @typedef {{name: string, origin: string, hasSource: boolean, inCxxLibrary: boolean}} Callable */
+/**
+ * @typedef {object} Callable
+ * @property {string} name
+ * @property {string} origin Its source file, or else its module.
+ * @property {boolean} hasSource
+ * @property {boolean} isOwn It is the program's, and not the system's.
+ * @property {boolean} inCxxLibrary
+ */
 /** @typedef {{place: number, first: number, lines: string[]}} Excerpt */
 /**
  * @typedef {object} Data
@@ -47,6 +56,7 @@
  * @property {number} unixTime
  * @property {number} milliseconds
  * @property {number} processes
+ * @property {number} [residentSize]
  * @property {boolean} profiled
  * @property {boolean} timelineByBytes
  * @property {boolean} isDifference
@@ -57,14 +67,16 @@
  * @property {string[]} wrappers
  * @property {string[]} functionFilters
  * @property {string[]} moduleFilters
+ * @property {Amount} unfilteredLeaks
+ * @property {string[]} compared The old and the new snapshot of a difference.
  * @property {Metric[]} metrics
  * @property {Callable[]} functions
  * @property {number[]} places Function, line, and so on.
  * @property {Excerpt[]} excerpts
  * @property {number[]} tree Depth first: a place goes down into a new node, and -N goes N up.
  * @property {string[]} totals
- * @property {number[][]} stacks Node, the hook's place or -1, then bytes and blocks for each total
- *     up to the last that is not zero.
+ * @property {number[][]} stacks Node, the hook's place or -1, the place that is charged, then
+ *     bytes and blocks for each total up to the last that is not zero.
  * @property {Sample[]} timeline
  * @property {Holding[]} holdings
  * @property {RegionTable[]} regions
@@ -72,6 +84,8 @@
 
 /** @type {Data} */
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+export const isFiltered = data.functionFilters.length + data.moduleFilters.length > 0;
 
 /** The stacks as one tree of places. Node 0 is the root; a node's subtree ends before `end`. */
 export const tree = decodeTree(data.tree.splice(0));
@@ -107,13 +121,27 @@ export const lineAt = (place) => data.places[2 * place + 1];
 /** @param {number} stack */
 export const nodeOf = (stack) => data.stacks[stack][0];
 /**
- * The place that called the allocator, or that called the C++ library which did.
+ * The program's own line that led to the allocation.
  * @param {number} stack
  */
-export function siteOf(stack) {
-  let node = nodeOf(stack);
-  while (tree.parent[node] && functionAt(tree.place[node]).inCxxLibrary) node = tree.parent[node];
-  return tree.place[node];
+export const siteOf = (stack) => data.stacks[stack][2];
+/**
+ * The place of the function that allocated, or -1.
+ * @param {number} stack
+ */
+export const hookOf = (stack) => data.stacks[stack][1];
+/** @param {string} path */
+export const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
+
+/**
+ * A function's name without its parameters and template arguments.
+ * @param {string} name
+ */
+export function bareName(name) {
+  let bare = name;
+  for (let before = ""; before !== bare;)
+    [before, bare] = [bare, bare.replace(/<[^<>]*>|\([^()]*\)( const)?/g, "")];
+  return bare || name;
 }
 
 /**
@@ -151,7 +179,7 @@ export function amountOf(stack, totals) {
   const figures = data.stacks[stack];
   let bytes = 0;
   let blocks = 0;
-  for (let at = 2, bits = totals; bits && at < figures.length; at += 2, bits >>= 1) {
+  for (let at = 3, bits = totals; bits && at < figures.length; at += 2, bits >>= 1) {
     if (bits & 1) {
       bytes += figures[at];
       blocks += figures[at + 1];
@@ -185,17 +213,31 @@ export function sumOf(...names) {
 }
 
 /**
- * A test of whether any frame of a stack has the text in its function, file or module.
- * @param {string} text
- * @returns {(stack: number) => boolean}
+ * Some totals by the line that is charged with them, in no order.
+ * @param {number} totals
+ * @param {(stack: number) => boolean} wanted
  */
-export function stackSearch(text) {
-  const wanted = text.toLowerCase();
-  if (!wanted) return () => true;
-  const places = Uint8Array.from({ length: data.places.length / 2 }, (_, place) =>
-    Number(`${functionAt(place).name} ${whereIs(place)}`.toLowerCase().includes(wanted)));
-  const nodes = new Uint8Array(tree.size);
-  for (let node = 1; node < tree.size; node++)
-    nodes[node] = nodes[tree.parent[node]] | places[tree.place[node]];
-  return (stack) => nodes[nodeOf(stack)] === 1 || places[data.stacks[stack][1]] === 1;
+export function linesOf(totals, wanted = () => true) {
+  /** @type {Map<number, Line>} */
+  const lines = new Map();
+  for (const stack of data.stacks.keys()) {
+    const amount = amountOf(stack, totals);
+    if (!isPresent(amount) || !wanted(stack)) continue;
+    const place = siteOf(stack);
+    const line = lines.get(place) ?? { place, amount: [0, 0], stacks: [] };
+    lines.set(place, line);
+    line.amount = plus(line.amount, amount);
+    line.stacks.push({ stack, amount });
+  }
+  return [...lines.values()];
 }
+
+/** Those that the report has figures for. */
+export const metrics = data.metrics.filter((metric) => data.profiled || !metric.needsProfile);
+
+/**
+ * The one that the command was given stands in for a name that is unknown.
+ * @param {string} [name]
+ */
+export const metricNamed = (name) => metrics.find((metric) => metric.name === name)
+  ?? metrics.find((metric) => metric.name === data.metric) ?? metrics[0];

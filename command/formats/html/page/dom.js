@@ -38,22 +38,40 @@ export function button(label, action) {
 /**
  * @param {string} label
  * @param {string[]} choices
+ * @param {string} chosen
  * @param {() => void} changed
  */
-export function menu(label, choices, changed) {
+export function menu(label, choices, chosen, changed) {
   const options = choices.map((choice) => make("option", {}, choice));
   const element = make("select", { "aria-label": label }, ...options);
+  element.value = chosen;
   element.addEventListener("change", changed);
   return element;
 }
 
 /**
- * @param {string} label
- * @param {() => void} changed
+ * A row that opens, with contents that are made only then.
+ * @param {HTMLElement} summary
+ * @param {() => HTMLElement} contents
+ * @param {boolean} open
+ * @param {(open: boolean) => void} [toggled] Called when the reader opens or closes it.
  */
-export function searchBox(label, changed) {
-  const element = make("input", { type: "search", placeholder: label, "aria-label": label });
-  element.addEventListener("input", changed);
+export function openable(summary, contents, open = false, toggled = undefined) {
+  const element = make("details", open ? { open: "" } : {}, summary, open && contents());
+  summary.addEventListener("click", () => {
+    if (element.children.length === 1) element.append(contents());
+    toggled?.(!element.open);
+  });
+  return element;
+}
+
+/**
+ * Marks what the address names. The page scrolls to it.
+ * @template {HTMLElement} T
+ * @param {T} element
+ */
+export function asTarget(element, isTarget = true) {
+  element.classList.toggle("target", isTarget);
   return element;
 }
 
@@ -96,12 +114,14 @@ export function onKeys(element, actions) {
  * @param {HTMLElement} list
  * @param {T[]} items
  * @param {(item: T) => HTMLElement} render
+ * @param {number} needed The index of an item that must be on the first page.
  */
-export function paged(list, items, render, pageSize = 100) {
+export function paged(list, items, render, pageSize = 100, needed = 0) {
   list.replaceChildren();
   const more = button("", () => {
     const shown = list.children.length;
-    list.append(...items.slice(shown, shown + pageSize).map(render));
+    for (const item of items.slice(shown, Math.max(shown + pageSize, needed + 1)))
+      list.append(render(item));
     const left = items.length - list.children.length;
     more.textContent = `Show more (${left.toLocaleString("en")} left)`;
     more.hidden = !left;

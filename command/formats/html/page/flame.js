@@ -1,38 +1,47 @@
 // The flame graph's panel: the choice of metric, search, zoom and the keys.
-import { data } from "./data.js";
-import { button, emptyNote, make, menu, onKeys, searchBox } from "./dom.js";
+import { remember } from "./address.js";
+import { data, metricNamed, metrics } from "./data.js";
+import { button, emptyNote, make, menu, onKeys } from "./dom.js";
 import { counted, percent } from "./figures.js";
 import { FlameCanvas, boxName } from "./flame_canvas.js";
-import { FlameTree } from "./flame_tree.js";
+import { FlameTree, pathOf } from "./flame_tree.js";
+import { Search, searchBox } from "./search.js";
 
+/** @import { State } from "./address.js" */
 /** @import { Box } from "./flame_tree.js" */
 
 const HUES = { leaked: 355, shrank: 130, other: 195 };
+const DIRECTIONS = ["what grew", "what shrank"];
 
 class FlameGraph {
-  constructor() {
-    const known = data.metrics.filter((metric) => data.profiled || !metric.needsProfile);
-    this.metrics = menu("Metric", known.map((metric) => metric.name), () => this.load());
-    this.metrics.value = data.metric;
-    this.direction = menu("Direction", ["what grew", "what shrank"], () => this.load());
-    this.search = searchBox("Highlight functions", () => this.highlight());
+  /** @param {State} state */
+  constructor(state) {
+    this.metrics = menu("Metric", metrics.map(({ name }) => name), metricNamed(state.metric).name,
+      () => this.load(true));
+    this.direction = menu("Direction", DIRECTIONS, DIRECTIONS[Number(state.direction === "shrank")],
+      () => this.load(false));
+    this.search = new Search(state.search);
+    const box = searchBox("Highlight functions", state, (search) => {
+      this.search = search;
+      this.highlight();
+    });
     this.matched = make("span", { class: "note", role: "status" });
     this.reset = button("Reset zoom", () => this.zoom(this.view.flames.root));
     this.readout = make("div", { class: "readout", "aria-live": "polite" });
-    this.nothing = emptyNote("No stack has any of this metric.");
-    this.view = new FlameCanvas(new FlameTree(this.metric, this.sign));
+    this.nothing = emptyNote();
+    this.view = new FlameCanvas(this.grow(!state.direction));
     this.element = make("div", "stacked",
-      make("div", "toolbar", this.metrics, data.isDifference && this.direction, this.search,
+      make("div", "toolbar", this.metrics, data.isDifference && this.direction, box,
         this.matched, this.reset),
       make("div", "card", this.readout, this.view.element, this.nothing),
       make("p", "note", "Callers are on top. Click or Enter zooms in, Escape zooms out, "
         + "and the arrow keys move."));
     this.listen();
-    this.show(this.view.flames);
+    this.show(this.view.flames, state.zoom);
   }
 
   get metric() {
-    return data.metrics.find(({ name }) => name === this.metrics.value) ?? data.metrics[0];
+    return metricNamed(this.metrics.value);
   }
 
   get sign() {
@@ -46,10 +55,10 @@ class FlameGraph {
       this.describe(view.boxAt(event) ?? view.chosen));
     view.canvas.addEventListener("mouseleave", () => this.describe(view.chosen));
     onKeys(view.element, {
-      ArrowUp: () => this.choose(view.chosen.parent),
-      ArrowDown: () => this.choose(this.firstCallee()),
-      ArrowLeft: () => this.choose(this.neighbour(-1)),
-      ArrowRight: () => this.choose(this.neighbour(1)),
+      ArrowUp: () => this.move(view.chosen.parent),
+      ArrowDown: () => this.move(this.firstCallee()),
+      ArrowLeft: () => this.move(this.neighbour(-1)),
+      ArrowRight: () => this.move(this.neighbour(1)),
       Enter: () => this.zoom(view.chosen),
       Escape: () => this.zoom(view.flames.root),
     });
@@ -65,19 +74,36 @@ class FlameGraph {
     return siblings[siblings.indexOf(this.view.chosen) + step];
   }
 
-  load() {
-    this.show(new FlameTree(this.metric, this.sign));
+  /** @param {boolean} mayTurn Whether a difference may go to the direction that has something. */
+  grow(mayTurn) {
+    const flames = new FlameTree(this.metric, this.sign);
+    if (flames.root.value || !mayTurn || !data.isDifference) return flames;
+    const opposite = new FlameTree(this.metric, -this.sign);
+    if (!opposite.root.value) return flames;
+    this.direction.selectedIndex = 1 - this.direction.selectedIndex;
+    return opposite;
+  }
+
+  /** @param {boolean} mayTurn */
+  load(mayTurn) {
+    this.show(this.grow(mayTurn));
+    const direction = data.isDifference ? this.direction.value.replace("what ", "") : "";
+    remember({ metric: this.metric.name, direction, zoom: "" });
   }
 
   /** @param {FlameTree} flames */
-  show(flames) {
+  show(flames, zoomPath = "") {
     const { view } = this;
     view.flames = flames;
     view.hue = this.metric.name.startsWith("leaked") ? HUES.leaked : HUES.other;
     if (this.sign < 0) view.hue = HUES.shrank;
     view.element.hidden = !flames.root.value;
     this.nothing.hidden = !view.element.hidden;
-    this.zoom(flames.root);
+    this.nothing.textContent = data.isDifference
+      ? `Nothing ${this.sign < 0 ? "shrank" : "grew"} in this metric.`
+      : "No stack has any of this metric.";
+    view.zoomed = flames.boxAtPath(zoomPath);
+    this.choose(view.zoomed);
     this.highlight();
   }
 
@@ -85,15 +111,21 @@ class FlameGraph {
   zoom(box) {
     if (!box) return;
     this.view.zoomed = box;
+    this.move(box, false);
+  }
+
+  /** @param {Box} [box] */
+  move(box, gradual = true) {
+    if (!box) return;
     this.choose(box);
+    remember({ zoom: pathOf(this.view.zoomed) }, gradual);
   }
 
   /**
    * A box outside the zoomed one takes the zoom along, so that the choice stays in sight.
-   * @param {Box} [box]
+   * @param {Box} box
    */
   choose(box) {
-    if (!box) return;
     if (box.depth <= this.view.zoomed.depth) this.view.zoomed = box;
     this.reset.disabled = !this.view.zoomed.parent;
     this.view.chosen = box;
@@ -121,13 +153,13 @@ class FlameGraph {
 
   highlight() {
     const { view } = this;
-    const wanted = this.search.value.toLowerCase();
-    view.found = wanted
-      ? data.functions.map(({ name }) => name.toLowerCase().includes(wanted)) : undefined;
+    view.found = this.search.text
+      ? data.functions.map(({ name }) => this.search.inText(name)) : undefined;
     this.matched.textContent = view.found
       ? `Found: ${this.valueText(view.flames.valueThrough(view.found))}` : "";
     view.draw();
   }
 }
 
-export const flamePanel = () => new FlameGraph().element;
+/** @param {State} state */
+export const flamePanel = (state) => new FlameGraph(state).element;

@@ -1,5 +1,5 @@
 // Draws a flame graph, callers on top. The canvas is only as large as the view, whatever the depth.
-import { data } from "./data.js";
+import { bareName, data } from "./data.js";
 import { make } from "./dom.js";
 
 /** @import { Box, FlameTree } from "./flame_tree.js" */
@@ -28,9 +28,7 @@ function tintOf(name) {
  */
 function fitted(name, room) {
   if (name.length <= room) return name;
-  let bare = name;
-  for (let before = ""; before !== bare;)
-    [before, bare] = [bare, bare.replace(/<[^<>]*>|\([^()]*\)( const)?/g, "")];
+  let bare = bareName(name);
   if (bare.length > room) bare = bare.slice(bare.lastIndexOf(":") + 1);
   bare ||= name;
   return bare.length > room ? `${bare.slice(0, room - 1)}…` : bare;

@@ -14,6 +14,16 @@ import { amountOf, data, functionIndex, nodeOf, tree } from "./data.js";
  * @property {Box[]} [children]
  */
 
+/**
+ * The functions from the root down to a box, for the address.
+ * @param {Box} box
+ */
+export function pathOf(box) {
+  const callables = [];
+  for (let at = box; at.parent; at = at.parent) callables.unshift(at.callable);
+  return callables.join(".");
+}
+
 export class FlameTree {
   /**
    * @param {Metric} metric
@@ -63,6 +73,20 @@ export class FlameTree {
       start += child.value;
     }
     return box.children;
+  }
+
+  /**
+   * The deepest box along a path of `pathOf`.
+   * @param {string} path
+   */
+  boxAtPath(path) {
+    let box = this.root;
+    for (const callable of path.split(".")) {
+      const next = this.childrenOf(box).find((child) => String(child.callable) === callable);
+      if (!next) break;
+      box = next;
+    }
+    return box;
   }
 
   /**

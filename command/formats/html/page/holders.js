@@ -1,24 +1,15 @@
 // Who holds it: each root, opening to its chains of blocks, and each leak with its structure.
-import { data, heldBy, isPresent, plus, siteOf, stackSearch } from "./data.js";
-import { card, emptyNote, make, paged, searchBox } from "./dom.js";
+import { remember } from "./address.js";
+import { data, heldBy, isPresent, plus, siteOf } from "./data.js";
+import { asTarget, card, emptyNote, make, openable, paged } from "./dom.js";
 import { amountText, counted, largest, meter, plain, signed } from "./figures.js";
-import { callersLabel, placeLabel, stackView } from "./stack.js";
+import { Search, searchBox } from "./search.js";
+import { callersLabel, matchLabel, placeLabel, stackView } from "./stack.js";
 
+/** @import { State } from "./address.js" */
 /** @import { Holding, Step } from "./data.js" */
 
 const DEEPEST_INDENT = 16;
-
-/**
- * A row that opens, with contents that are made only then.
- * @param {HTMLElement} summary
- * @param {() => HTMLElement} contents
- */
-function openable(summary, contents, open = false) {
-  const element = make("details", {}, summary);
-  element.addEventListener("toggle", () => element.append(contents()), { once: true });
-  element.open = open;
-  return element;
-}
 
 /**
  * @param {Holding | Step} part
@@ -45,59 +36,82 @@ function explanation({ isLeak, alone, shared, cycle, cycleBlocks }) {
 }
 
 /**
+ * A leak goes by its line, and not by its title.
+ * @param {Holding} holding
+ * @param {Search} search
+ */
+const titleMatches = ({ isLeak, title }, search) => !isLeak && search.inText(title);
+
+/**
  * @param {Holding} holding
  * @param {number} full
+ * @param {Search} search
+ * @param {boolean} open
  */
-function holdingView(holding, full, open = false) {
+function holdingView(holding, full, search, open) {
   const kind = holding.isLeak ? "leaked" : "live";
   /** @param {Step} step */
   function stepView(step) {
-    const label = make("span", "step", placeLabel(siteOf(step.stack)),
+    const label = make("span", "step", placeLabel(siteOf(step.stack), search),
       step.depth > DEEPEST_INDENT && make("span", "tag", `step ${step.depth + 1}`),
       step.linked && make("span", { class: "tag", title: "A list or a tree" }, "linked"),
       isPresent(step.shared) && make("span", "tag shared", `${signed(step.shared[0])} B shared`),
-      callersLabel(step.stack));
-    label.style.marginLeft = `${1.25 * Math.min(step.depth, DEEPEST_INDENT)}em`;
-    return openable(heldRow(step, label, full, kind), () => stackView(step.stack));
+      matchLabel(step.stack, search) ?? callersLabel(step.stack));
+    label.style.setProperty("--depth", String(Math.min(step.depth, DEEPEST_INDENT)));
+    return openable(heldRow(step, label, full, kind), () => stackView(step.stack, search));
   }
-  const title = holding.stack >= 0 ? placeLabel(siteOf(holding.stack))
-    : make("span", { class: "place", title: holding.title }, holding.title);
-  return openable(heldRow(holding, title, full, kind), () => {
-    const steps = make("div");
-    return make("div", "chain", explanation(holding), steps, paged(steps, holding.steps, stepView));
-  }, open);
+  function chainView() {
+    const shown = titleMatches(holding, search) ? holding.steps
+      : holding.steps.filter((step) => search.inStack(step.stack));
+    const list = make("div");
+    return make("div", "chain", explanation(holding), list, paged(list, shown, stepView));
+  }
+  const title = holding.stack >= 0 ? placeLabel(siteOf(holding.stack), search)
+    : make("span", { class: "place", title: holding.title }, ...search.marked(holding.title));
+  return openable(heldRow(holding, title, full, kind), chainView, open,
+    (isOpen) => remember({ root: isOpen ? String(data.holdings.indexOf(holding)) : "" }));
 }
 
 /**
+ * A search opens what it finds, to show why. Otherwise the target is open, or else the largest.
  * @param {string} title
  * @param {Holding[]} holdings
+ * @param {Search} search
+ * @param {Holding} [target]
  */
-function holdingsCard(title, holdings) {
+function holdingsCard(title, holdings, search, target) {
   const amounts = holdings.map(heldBy);
   const full = largest(amounts.map(([bytes]) => bytes));
   const list = make("div", "holdings");
-  const more = paged(list, holdings, (one) => holdingView(one, full, one === holdings[0]), 25);
+  const open = target ?? holdings[0];
+  const more = paged(list, holdings, (one) =>
+    asTarget(holdingView(one, full, search, search.text !== "" || one === open), one === target),
+  25, holdings.indexOf(open));
   return card(`${title}: ${amountText(amounts.reduce(plus, [0, 0]))}`, list, more);
 }
 
-export function holdersPanel() {
+/** @param {State} state */
+export function holdersPanel(state) {
   if (!data.holdings.length)
     return emptyNote(data.isDifference ? "No root's holdings changed." : "No holders to show.");
   const cards = make("div", "stacked");
-  const search = searchBox("Search roots, functions and files", refresh);
 
-  function refresh() {
-    const matches = stackSearch(search.value);
-    const found = data.holdings.filter(({ title, steps }) =>
-      title.toLowerCase().includes(search.value.toLowerCase())
-      || steps.some((step) => matches(step.stack)));
+  /**
+   * @param {Search} search
+   * @param {Holding} [target]
+   */
+  function refresh(search, target) {
+    const found = data.holdings.filter((holding) =>
+      titleMatches(holding, search) || holding.steps.some((step) => search.inStack(step.stack)));
     cards.replaceChildren(found.length ? "" : emptyNote("No root matches."));
     for (const isLeak of [false, true]) {
       const part = found.filter((holding) => holding.isLeak === isLeak);
-      if (part.length) cards.append(holdingsCard(isLeak ? "Leaked" : "Reachable", part));
+      if (part.length)
+        cards.append(holdingsCard(isLeak ? "Leaked" : "Reachable", part, search, target));
     }
   }
 
-  refresh();
-  return make("div", "stacked", make("div", "toolbar", search), cards);
+  refresh(new Search(state.search), data.holdings[Number(state.root ?? NaN)]);
+  const box = searchBox("Search roots, functions and files", state, refresh, { root: "" });
+  return make("div", "stacked", make("div", "toolbar", box), cards);
 }

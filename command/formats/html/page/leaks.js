@@ -1,10 +1,13 @@
 // The leak records, to sort and search, beside the stack and source of the chosen one.
-import { amountOf, data, functionAt, isPresent, plus, siteOf, stackSearch, totalsNamed }
+import { linkTo, remember } from "./address.js";
+import { amountOf, data, functionAt, isFiltered, isPresent, plus, siteOf, totalsNamed }
   from "./data.js";
-import { button, emptyNote, make, onKeys, paged, searchBox } from "./dom.js";
+import { asTarget, button, emptyNote, make, onKeys, paged } from "./dom.js";
 import { amountText, counted, plain, signed } from "./figures.js";
-import { callersLabel, placeLabel, stackView } from "./stack.js";
+import { Search, searchBox } from "./search.js";
+import { callersLabel, matchLabel, placeLabel, stackView } from "./stack.js";
 
+/** @import { State } from "./address.js" */
 /** @import { Amount } from "./data.js" */
 /** @typedef {{stack: number, kind: string, amount: Amount, held: Amount, cycle: boolean}} Leak */
 /** @typedef {{title: string, numeric: boolean, key: (leak: Leak) => number | string}} Column */
@@ -17,6 +20,18 @@ const leakColumns = [
   { title: "Kind", numeric: false, key: (leak) => leak.kind },
   { title: "Allocated in", numeric: false, key: (leak) => functionAt(siteOf(leak.stack)).name },
 ];
+
+/** @param {Leak} leak */
+const leakId = ({ kind, stack }) => `${kind}-${stack}`;
+
+/**
+ * The address of a stack's record.
+ * @param {number} stack
+ */
+export function leakLink(stack) {
+  const kind = isPresent(amountOf(stack, totalsNamed("direct"))) ? "direct" : "indirect";
+  return linkTo("leaks", { leak: `${kind}-${stack}` });
+}
 
 function allLeaks() {
   /** @type {Leak[]} */
@@ -35,43 +50,59 @@ function allLeaks() {
   return leaks;
 }
 
-/** @param {Leak} leak */
-function leakRow(leak) {
+/**
+ * @param {Leak} leak
+ * @param {Search} search
+ */
+function leakRow(leak, search) {
   return make("tr", { tabindex: -1, "aria-selected": "false" },
     make("td", "figure", signed(leak.amount[0])),
     make("td", "figure", signed(leak.amount[1])),
     make("td", "figure", isPresent(leak.held) && signed(leak.held[0])),
     make("td", {}, make("span", `tag ${leak.kind}`, leak.kind)),
-    make("td", "wide", placeLabel(siteOf(leak.stack)), callersLabel(leak.stack)));
+    make("td", "wide", placeLabel(siteOf(leak.stack), search),
+      callersLabel(leak.stack), matchLabel(leak.stack, search)));
 }
 
-/** @param {Leak} leak */
-function leakDetail({ stack, kind, amount, held, cycle }) {
+/**
+ * @param {Leak} leak
+ * @param {Search} search
+ */
+function leakDetail({ stack, kind, amount, held, cycle }, search) {
+  const root = data.holdings.findIndex((holding) => holding.stack === stack);
   return make("div", {},
     make("h2", {}, `${kind === "direct" ? "Direct" : "Indirect"} leak of ${amountText(amount)}`),
     kind === "indirect" && make("p", "note", "Other leaked blocks point to these."),
     isPresent(held) && make("p", "note", `It holds another ${amountText(held)}.`),
-    cycle && make("p", "note", "It is part of a lost cycle: see ",
-      make("a", { href: "#holders" }, "Holders"), "."),
-    stackView(stack));
+    cycle && make("p", "note", "It is part of a lost cycle."),
+    (cycle || isPresent(held)) && root >= 0
+      && make("a", { href: linkTo("holders", { root }) }, "See it in Holders"),
+    stackView(stack, search));
 }
 
 class LeakList {
-  /** @param {Leak[]} leaks */
-  constructor(leaks) {
+  /**
+   * @param {Leak[]} leaks
+   * @param {State} state
+   */
+  constructor(leaks, state) {
     this.leaks = leaks;
     this.found = leaks;
     this.chosen = 0;
-    this.column = leakColumns[0];
-    this.descending = true;
-    this.search = searchBox("Search functions and files", () => this.refresh());
+    this.column = leakColumns.find(({ title }) => title === state.sort) ?? leakColumns[0];
+    this.descending = state.order ? state.order === "down" : this.column.numeric;
+    this.search = new Search(state.search);
+    const box = searchBox("Search functions and files", state, (search) => {
+      this.search = search;
+      this.refresh();
+    }, { leak: "" });
     this.status = make("span", { class: "note", role: "status" });
     this.headers = leakColumns.map((column) =>
       make("th", column.numeric ? "figure" : {}, button(column.title, () => this.sortBy(column))));
     this.rows = make("tbody");
     this.more = make("button");
     this.detail = make("section", { class: "card detail", "aria-label": "The chosen leak" });
-    this.element = make("div", "stacked", make("div", "toolbar", this.search, this.status),
+    this.element = make("div", "stacked", make("div", "toolbar", box, this.status),
       make("div", "split",
         make("div", "card flush", make("table", { class: "leaks", role: "grid" },
           make("thead", {}, make("tr", {}, ...this.headers)), this.rows), this.more),
@@ -79,42 +110,47 @@ class LeakList {
 
     this.rows.addEventListener("click", ({ target }) => {
       const row = target instanceof Element && target.closest("tr");
-      if (row) this.moveTo(row.sectionRowIndex);
+      if (row) this.moveTo(row.sectionRowIndex, false);
     });
     onKeys(this.rows, {
       ArrowDown: () => this.moveTo(this.chosen + 1),
       ArrowUp: () => this.moveTo(this.chosen - 1),
       Home: () => this.moveTo(0),
     });
-    this.sort();
+    this.sort(state.leak);
   }
 
   /** @param {Column} column */
   sortBy(column) {
     this.descending = column === this.column ? !this.descending : column.numeric;
     this.column = column;
+    remember({ sort: column.title, order: this.descending ? "down" : "up", leak: "" });
     this.sort();
   }
 
-  sort() {
+  /** @param {string} [wanted] The id of the leak to choose. */
+  sort(wanted) {
     const { key } = this.column;
     const direction = this.descending ? -1 : 1;
-    this.leaks.sort((a, b) => direction * (Number(key(a) > key(b)) - Number(key(a) < key(b))));
+    this.leaks.sort((a, b) => direction * (Number(key(a) > key(b)) - Number(key(a) < key(b)))
+      || Number(b.kind === "direct") - Number(a.kind === "direct") || a.stack - b.stack);
     for (const header of this.headers) header.removeAttribute("aria-sort");
     this.headers[leakColumns.indexOf(this.column)]
       .setAttribute("aria-sort", this.descending ? "descending" : "ascending");
-    this.refresh();
+    this.refresh(wanted);
   }
 
-  refresh() {
-    const matches = stackSearch(this.search.value);
-    this.found = this.leaks.filter((leak) => matches(leak.stack));
+  /** @param {string} [wanted] */
+  refresh(wanted) {
+    this.found = this.leaks.filter((leak) => this.search.inStack(leak.stack));
     const sum = this.found.map((leak) => leak.amount).reduce(plus, [0, 0]);
     this.status.textContent = `${counted(this.found.length, "record", plain)}: ${amountText(sum)}`;
-    const more = paged(this.rows, this.found, leakRow);
+    const index = wanted ? Math.max(this.found.findIndex((one) => leakId(one) === wanted), 0) : 0;
+    const more = paged(this.rows, this.found, (leak) => leakRow(leak, this.search), 100, index);
     this.more.replaceWith(more);
     this.more = more;
-    this.choose(0);
+    this.choose(index);
+    if (index) asTarget(this.rows.rows[index]);
   }
 
   /** @param {number} index */
@@ -125,21 +161,26 @@ class LeakList {
     }
     this.chosen = index;
     const leak = this.found[index];
-    this.detail.replaceChildren(leak ? leakDetail(leak) : emptyNote("No leak matches."));
+    this.detail.replaceChildren(
+      leak ? leakDetail(leak, this.search) : emptyNote("No leak matches."));
+    this.detail.scrollTop = 0;
   }
 
   /** @param {number} index */
-  moveTo(index) {
+  moveTo(index, gradual = true) {
     if (!this.found[index]) return;
     if (index >= this.rows.rows.length) this.more.click();
     this.choose(index);
     this.rows.rows[index].focus();
+    remember({ leak: leakId(this.found[index]) }, gradual);
   }
 }
 
-export function leaksPanel() {
+/** @param {State} state */
+export function leaksPanel(state) {
   const leaks = allLeaks();
-  if (leaks.length) return new LeakList(leaks).element;
+  if (leaks.length) return new LeakList(leaks, state).element;
   if (data.problems.length) return emptyNote("No leaks were found, but the check was incomplete.");
-  return emptyNote(data.isDifference ? "No leak changed." : "No leaks to show.");
+  const none = data.isDifference ? "No leak changed" : "No leaks to show";
+  return emptyNote(isFiltered ? `${none} in the chosen stacks.` : `${none}.`);
 }

@@ -1,37 +1,54 @@
 // Places and stacks as elements.
-import { data, functionAt, lineAt, placesOf, siteOf, whereIs } from "./data.js";
-import { make } from "./dom.js";
-import { amountText, largest, meter, signed } from "./figures.js";
+import { bareName, data, fileName, functionAt, hookOf, lineAt, placesOf, siteOf, whereIs }
+  from "./data.js";
+import { make, openable } from "./dom.js";
+import { NO_SEARCH } from "./search.js";
 
-/** @import { Amount, Excerpt } from "./data.js" */
+/** @import { Excerpt } from "./data.js" */
+/** @import { Search } from "./search.js" */
+
+const SHORTEST_FOLD = 3;
 
 const excerpts = new Map(data.excerpts.map((excerpt) => [excerpt.place, excerpt]));
-
-/** @param {string} path */
-export const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
 
 /**
  * The function, then its file and line. The full path is in the tooltip.
  * @param {number} place
  */
-export function placeLabel(place) {
+export function placeLabel(place, search = NO_SEARCH) {
   const { name } = functionAt(place);
   const where = whereIs(place);
   return make("span", { class: "place", title: `${name} ${where}` },
-    make("span", "function", name), " ", make("span", "where", fileName(where)));
+    make("span", "function", ...search.marked(name)), " ",
+    make("span", "where", ...search.marked(fileName(where))));
 }
 
 /**
- * The nearest callers of the line that allocated, up to main: they tell its stacks apart.
+ * The library function that the charged line called, and that line's nearest callers up to main:
+ * they tell its stacks apart.
  * @param {number} stack
  */
 export function callersLabel(stack) {
   const places = placesOf(stack);
   const site = places.indexOf(siteOf(stack));
+  const callee = site > 0 ? functionAt(places[site - 1]) : undefined;
   const names = places.slice(site).map(functionAt)
     .filter((each, index) => !index || !each.inCxxLibrary).slice(0, 5).map(({ name }) => name);
   const callers = names.slice(1, names.indexOf("main") + 1 || names.length);
-  return make("span", "place callers", callers.map((name) => `‹ ${name}`).join(" "));
+  return make("span", "place callers", [
+    ...callee ? [`through ${bareName(callee.name).split(" ").at(-1)}`] : [],
+    ...callers.map((name) => `‹ ${bareName(name)}`)].join(" "));
+}
+
+/**
+ * The frame for which a search kept the stack, unless that is the charged line itself.
+ * @param {number} stack
+ * @param {Search} search
+ */
+export function matchLabel(stack, search) {
+  if (!search.text || search.inPlace(siteOf(stack))) return undefined;
+  const place = [hookOf(stack), ...placesOf(stack)].find((each) => search.inPlace(each));
+  return place === undefined ? undefined : make("span", "place match", placeLabel(place, search));
 }
 
 /** @param {Excerpt} excerpt */
@@ -42,36 +59,68 @@ function sourceView({ place, first, lines }) {
 }
 
 /**
- * Every frame. Those with source open to show it, and the first two of them start open.
- * @param {number} stack
+ * The places whose source starts open: the first of the program's own, or of any if it has none.
+ * @param {number[]} places
+ * @param {number} count
  */
-export function stackView(stack) {
-  const hook = data.stacks[stack][1];
-  const list = make("ol", { class: "frames", start: 0 });
-  let opened = 0;
-  if (hook >= 0) list.append(make("li", "hook", placeLabel(hook)));
-  for (const place of placesOf(stack)) {
-    const excerpt = excerpts.get(place);
-    list.append(make("li", {}, excerpt
-      ? make("details", opened++ < 2 ? { open: "" } : {},
-        make("summary", {}, placeLabel(place)), sourceView(excerpt))
-      : placeLabel(place)));
-  }
-  return list;
+function firstSources(places, count) {
+  const own = places.filter((place) => functionAt(place).isOwn);
+  return (own.length ? own : places).filter((place) => excerpts.has(place)).slice(0, count);
 }
 
 /**
- * The largest few entries, each with a bar.
- * @template T
- * @param {[T, Amount][]} entries
- * @param {(key: T) => HTMLElement} label
- * @param {string} kind The bars' class.
+ * Neighbours that are all the program's own or all the system's, as their positions.
+ * @param {number[]} places
  */
-export function ranking(entries, label, kind, count = 6) {
-  const top = entries.sort((a, b) => Math.abs(b[1][0]) - Math.abs(a[1][0])).slice(0, count);
-  const full = largest(top.map(([, amount]) => amount[0]));
-  return make("ol", "ranking", ...top.map(([key, amount]) =>
-    make("li", {}, label(key),
-      make("span", { class: "figure", title: amountText(amount) }, `${signed(amount[0])} B`),
-      meter(full, { [kind]: amount[0] }))));
+function runsOf(places) {
+  /** @type {{isOwn: boolean, positions: number[]}[]} */
+  const runs = [];
+  places.forEach((place, position) => {
+    const { isOwn } = functionAt(place);
+    if (runs.at(-1)?.isOwn !== isOwn) runs.push({ isOwn, positions: [] });
+    runs[runs.length - 1].positions.push(position);
+  });
+  return runs;
+}
+
+/**
+ * Every frame. Those with source open to show it. Where the program has frames of its own, a run
+ * of the system's is folded.
+ * @param {number} stack
+ * @param {Search} search
+ * @param {number} sources How many start open.
+ */
+export function stackView(stack, search = NO_SEARCH, sources = 2) {
+  const hook = hookOf(stack);
+  const places = placesOf(stack);
+  const opened = firstSources(places, sources);
+  const runs = runsOf(places);
+  const hasOwn = runs.some(({ isOwn }) => isOwn);
+
+  /** @param {number} position */
+  function frameView(position) {
+    const place = places[position];
+    const excerpt = excerpts.get(place);
+    const label = placeLabel(place, search);
+    const plainKind = hasOwn && !functionAt(place).isOwn ? "library" : "";
+    const kind = position === places.indexOf(siteOf(stack)) ? "site" : plainKind;
+    const open = opened.includes(place) && position === places.indexOf(place);
+    return make("li", { class: kind, value: position + Number(hook >= 0) },
+      excerpt ? openable(make("summary", {}, label), () => sourceView(excerpt), open) : label);
+  }
+
+  /** @param {number[]} positions */
+  function foldView(positions) {
+    const inCxx = positions.every((position) => functionAt(places[position]).inCxxLibrary);
+    const title = `${positions.length} frames of ${inCxx ? "the C++ library" : "the system"}`;
+    return make("li", "folded", openable(make("summary", {}, title),
+      () => make("ol", "frames", ...positions.map(frameView)),
+      positions.some((position) => search.inPlace(places[position]))));
+  }
+
+  return make("ol", "frames",
+    hook >= 0 && make("li", { class: "library", value: 0 }, placeLabel(hook, search)),
+    ...runs.flatMap(({ isOwn, positions }) =>
+      hasOwn && !isOwn && positions.length >= SHORTEST_FOLD
+        ? foldView(positions) : positions.map(frameView)));
 }

@@ -1,47 +1,52 @@
 // The first panel: the verdict, the headline figures and the largest of everything.
+import { linkTo } from "./address.js";
 import { heapChart } from "./chart.js";
-import { amountOf, data, heldBy, isPresent, plus, siteOf, sumOf, totalsNamed } from "./data.js";
+import { amountOf, data, heldBy, isFiltered, isPresent, linesOf, sumOf, totalsNamed }
+  from "./data.js";
 import { card, emptyNote, factList, make } from "./dom.js";
-import { amountText, duration, plain, roughSize } from "./figures.js";
-import { placeLabel, ranking } from "./stack.js";
+import { amountText, counted, duration, plain, roughSize } from "./figures.js";
+import { leakLink } from "./leaks.js";
+import { rank, rankedCells } from "./ranking.js";
+import { placeLabel } from "./stack.js";
 
-/** @import { Amount, Holding } from "./data.js" */
+/** @import { Amount, Line } from "./data.js" */
 
-/**
- * Some totals by the line that allocated.
- * @param {string[]} names
- */
-function byLine(...names) {
-  const totals = totalsNamed(...names);
-  /** @type {Map<number, Amount>} */
-  const lines = new Map();
-  data.stacks.forEach((_, stack) => {
-    const place = siteOf(stack);
-    lines.set(place, plus(lines.get(place) ?? [0, 0], amountOf(stack, totals)));
-  });
-  return [...lines].filter(([, amount]) => isPresent(amount));
-}
+const TOP_ROWS = 6;
 
-/** An incomplete check is never called clean, and neither is a filtered one. */
+/** An incomplete check is never called clean, and a filtered one never passes for the whole. */
 export function verdict() {
   const leaked = sumOf("direct", "indirect");
-  const filtered = data.functionFilters.length + data.moduleFilters.length > 0;
   const totals = totalsNamed("direct", "indirect");
   const grew = data.stacks.some((_, stack) => amountOf(stack, totals).some((value) => value > 0));
   if (data.problems.length) return { kind: "warning", text: "Incomplete check" };
-  if (grew && data.isDifference) return { kind: "bad", text: "New leaks" };
-  if (grew) return { kind: "bad", text: `${roughSize(leaked[0])} leaked` };
+  const some = data.isDifference ? "New leaks" : `${roughSize(leaked[0])} leaked`;
   const none = data.isDifference || data.onlyNew ? "No new leaks" : "No leaks";
-  return { kind: "good", text: filtered ? `${none} in the chosen stacks` : none };
+  if (!isFiltered) return grew ? { kind: "bad", text: some } : { kind: "good", text: none };
+  const whole = `${roughSize(data.unfilteredLeaks[0])} in all`;
+  return { kind: grew ? "bad" : "warning",
+    text: `Filtered: ${(grew ? some : none).replace(/^N/, "n")} in the chosen stacks, ${whole}` };
+}
+
+/** What every panel must be read with. */
+export function caveats() {
+  const filters = [["function", data.functionFilters], ["module", data.moduleFilters]]
+    .flatMap(([kind, names]) => (names.length ? `the ${kind} ${[...names].join(" or ")}` : []));
+  return [
+    ...data.problems.map((problem) => `The check was incomplete: ${problem}`),
+    ...isFiltered ? [`This report is filtered: it has only the stacks through ${
+      filters.join(" and ")}. Resident sizes and regions are the whole process's.`] : [],
+  ].map((text) => make("p", { class: "problem", role: "alert" }, text));
 }
 
 /**
  * @param {string} title
- * @param {Amount} amount
+ * @param {Amount | number} size
  */
-function headline(title, amount, kind = "") {
+function headline(title, size, kind = "") {
+  const [bytes, exact] = typeof size === "number"
+    ? [size, counted(size, "byte")] : [size[0], amountText(size)];
   return make("div", `card headline ${kind}`, make("h2", {}, title),
-    make("strong", {}, roughSize(amount[0])), make("span", "note", amountText(amount)));
+    make("strong", {}, roughSize(bytes)), make("span", "note", exact));
 }
 
 function headlines() {
@@ -52,26 +57,56 @@ function headlines() {
     isPresent(suppressed) && headline("Suppressed", suppressed),
     headline("Live", sumOf("live")),
     data.profiled && headline("At the peak", sumOf("peak")),
-    data.profiled && headline("Allocated in all", sumOf("allocated")));
+    data.profiled && headline("Allocated in all", sumOf("allocated")),
+    data.residentSize !== undefined && headline("Resident", data.residentSize));
 }
 
 /**
- * @template T
+ * @template {{amount: Amount}} T
  * @param {string} title
- * @param {string} panel Where the rest is.
- * @param {[T, Amount][]} entries
- * @param {(key: T) => HTMLElement} label
+ * @param {string} all Where the rest is.
+ * @param {string} kind The bars' class.
+ * @param {T[]} entries
+ * @param {(entry: T) => [label: HTMLElement, link: string]} describe
  */
-function topCard(title, panel, entries, label) {
-  const kind = panel === "leaks" ? "leaked" : "live";
-  return card(title, entries.length > 0 && make("a", { href: `#${panel}` }, "See all"),
-    entries.length ? ranking(entries, label, kind) : emptyNote("None."));
+function topCard(title, all, kind, entries, describe) {
+  if (!entries.length) return card(title, emptyNote("None."));
+  const scale = rank(entries, kind);
+  return card(title, make("a", { href: all }, "See all"),
+    make("div", "ranking", ...entries.slice(0, TOP_ROWS).map((entry) => {
+      const [label, href] = describe(entry);
+      return make("a", { class: "ranked", href }, ...rankedCells(label, entry.amount, scale));
+    })));
+}
+
+/** @param {Line} line */
+function largestStack({ stacks }) {
+  rank(stacks, "");
+  return stacks[0].stack;
+}
+
+function topCards() {
+  const lead = data.isDifference ? "Change in" : "Most";
+  const live = { metric: "live-bytes" };
+  const roots = data.holdings.map((holding, root) => ({ holding, root, amount: heldBy(holding) }))
+    .filter(({ holding }) => !holding.isLeak);
+  return make("div", "columns",
+    topCard(`${lead} leaked, by line`, linkTo("leaks"), "leaked",
+      linesOf(totalsNamed("direct", "indirect")),
+      (line) => [placeLabel(line.place), leakLink(largestStack(line))]),
+    topCard(`${lead} live, by line`, linkTo("lines", live), "live", linesOf(totalsNamed("live")),
+      ({ place }) => [placeLabel(place), linkTo("lines", { ...live, line: place })]),
+    topCard(`${lead} held, by root`, linkTo("holders"), "live", roots,
+      ({ holding: { title }, root }) =>
+        [make("span", { class: "place", title }, title), linkTo("holders", { root })]));
 }
 
 function runFacts() {
   const single = data.processes <= 1 && !data.isDifference;
   return card("Run", factList({
     "Command": data.command || data.program,
+    "Old snapshot": data.compared[0],
+    "New snapshot": data.compared[1],
     "Process": single && data.pid ? String(data.pid) : "",
     "Snapshots merged": data.processes > 1 ? plain(data.processes) : "",
     "Checked": data.unixTime ? new Date(data.unixTime * 1000).toUTCString() : "",
@@ -79,25 +114,12 @@ function runFacts() {
     "Allocator": data.allocator,
     "Stacks": plain(data.stacks.length),
     "Wrappers": data.wrappers.join(", "),
-    "Only functions": data.functionFilters.join(", "),
-    "Only modules": data.moduleFilters.join(", "),
   }));
 }
 
 export function summaryPanel() {
-  /** @type {[Holding, Amount][]} */
-  const roots = data.holdings.filter((one) => !one.isLeak).map((one) => [one, heldBy(one)]);
-  const lead = data.isDifference ? "Change in" : "Most";
-  return make("div", "stacked",
-    ...data.problems.map((problem) =>
-      make("p", { class: "problem", role: "alert" }, `The check was incomplete: ${problem}`)),
-    headlines(),
-    make("div", "columns",
-      topCard(`${lead} leaked, by line`, "leaks", byLine("direct", "indirect"), placeLabel),
-      topCard(`${lead} live, by line`, "flame", byLine("live"), placeLabel),
-      topCard(`${lead} held, by root`, "holders", roots,
-        ({ title }) => make("span", { class: "place", title }, title))),
+  return make("div", "stacked", headlines(), topCards(),
     data.timeline.length > 0 && card("The heap over time",
-      make("a", { href: "#timeline" }, "Explore"), heapChart(170).element),
+      make("a", { href: linkTo("timeline") }, "Explore"), heapChart(170).element),
     runFacts());
 }

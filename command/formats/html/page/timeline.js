@@ -1,11 +1,13 @@
 // The timeline's panel: the chart with a cursor, and what was live there.
+import { remember } from "./address.js";
 import { heapChart } from "./chart.js";
-import { data } from "./data.js";
-import { card, emptyNote, factList, make, onKeys } from "./dom.js";
+import { data, isFiltered } from "./data.js";
+import { button, card, emptyNote, factList, make, onKeys } from "./dom.js";
 import { amountText, counted, duration } from "./figures.js";
-import { placeLabel, ranking } from "./stack.js";
+import { lineList } from "./ranking.js";
 
-/** @import { Amount, Sample } from "./data.js" */
+/** @import { State } from "./address.js" */
+/** @import { Sample } from "./data.js" */
 
 /** @param {Sample} sample */
 const momentOf = (sample) => `${duration(sample.milliseconds)}${sample.peak ? ", the peak" : ""}`;
@@ -14,21 +16,11 @@ const momentOf = (sample) => `${duration(sample.milliseconds)}${sample.peak ? ",
 function sampleFacts(sample) {
   return card(`At ${momentOf(sample)}`, factList({
     "Asked for": amountText(sample.useful),
-    "Overhead": counted(sample.overhead, "byte"),
+    "Overhead": isFiltered ? "" : counted(sample.overhead, "byte"),
     "Thread stacks": counted(sample.stackBytes, "byte"),
     "Resident": counted(sample.resident, "byte"),
     "Allocated so far": counted(sample.allocated, "byte"),
   }));
-}
-
-/** @param {Sample} [sample] */
-function sampleLines(sample) {
-  if (!sample) return card("Most live, by line", emptyNote("No sample has stacks."));
-  /** @type {[number, Amount][]} */
-  const lines = [];
-  for (let at = 0; at < sample.lines.length; at += 3)
-    lines.push([sample.lines[at], [sample.lines[at + 1], sample.lines[at + 2]]]);
-  return card(`Most live, by line, at ${momentOf(sample)}`, ranking(lines, placeLabel, "live"));
 }
 
 function noTimeline() {
@@ -38,55 +30,121 @@ function noTimeline() {
     make("code", {}, "leakscan run --profile --save FILE -- PROGRAM"), ".");
 }
 
-export function timelinePanel() {
-  const samples = data.timeline;
-  if (!samples.length) return noTimeline();
-  const cursor = make("span", "cursor");
-  const below = make("div", "columns");
-  const resident = make("input", { type: "checkbox" });
-  const frame = make("div", { tabindex: 0, role: "slider", "aria-label": "Moment of the run",
-    "aria-valuemin": 0, "aria-valuemax": samples.length - 1 });
-  let chart = heapChart(300);
-  let chosen = Math.max(samples.findIndex((sample) => sample.peak), 0);
+class Timeline {
+  /** @param {State} state */
+  constructor(state) {
+    this.samples = data.timeline;
+    /** The cursor follows the pointer until it is pinned. */
+    this.pinned = Boolean(this.samples[Number(state.at ?? NaN)]);
+    this.peak = Math.max(this.samples.findIndex((sample) => sample.peak), 0);
+    this.chosen = this.pinned ? Number(state.at) : this.peak;
+    this.openLine = state.line;
+    this.cursor = make("span");
+    this.below = make("div", "columns moment");
+    this.hint = make("span", "note");
+    this.unpin = button("Unpin", () => this.pin(false));
+    this.resident = make("input", { type: "checkbox" });
+    this.resident.checked = Boolean(state.resident);
+    this.frame = make("div", { tabindex: 0, role: "slider", "aria-label": "Moment of the run",
+      "aria-valuemin": 0, "aria-valuemax": this.samples.length - 1 });
+    this.element = make("div", "stacked",
+      card("The heap over time", make("label", {}, this.resident, " Show resident size"),
+        this.frame, make("div", "toolbar pin", this.hint, this.unpin)),
+      this.below);
+    this.chart = this.draw();
+    this.listen();
+    this.showPin();
+    this.showMoment();
+  }
+
+  draw() {
+    const chart = heapChart(260, this.resident.checked);
+    chart.plot.append(this.cursor);
+    this.frame.replaceChildren(chart.element);
+    return chart;
+  }
+
+  listen() {
+    const { frame, samples } = this;
+    frame.addEventListener("pointermove", (event) => this.pinned || this.choose(this.under(event)));
+    // On its way to the rows below, the pointer crosses other moments.
+    frame.addEventListener("pointerleave", () => this.pinned || this.choose(this.peak));
+    frame.addEventListener("click", (event) => this.pin(true, this.under(event)));
+    onKeys(frame, {
+      ArrowLeft: () => this.pin(true, this.chosen - 1, true),
+      ArrowRight: () => this.pin(true, this.chosen + 1, true),
+      Home: () => this.pin(true, 0),
+      End: () => this.pin(true, samples.length - 1),
+      Escape: () => this.pin(false),
+    });
+    this.resident.addEventListener("change", () => {
+      this.chart = this.draw();
+      remember({ resident: this.resident.checked ? "1" : "" });
+    });
+  }
 
   /**
    * @param {Sample[]} among
    * @param {number} x
    */
-  const nearest = (among, x) =>
-    among.toSorted((a, b) => Math.abs(chart.xOf(a) - x) - Math.abs(chart.xOf(b) - x))[0];
+  nearest(among, x) {
+    const { xOf } = this.chart;
+    return among.toSorted((a, b) =>
+      Math.abs(xOf(a) - x) - Math.abs(xOf(b) - x) || Number(b.peak) - Number(a.peak))[0];
+  }
+
+  /** @param {MouseEvent} event */
+  under({ clientX }) {
+    const { left, width } = this.chart.plot.getBoundingClientRect();
+    return this.samples.indexOf(this.nearest(this.samples, (100 * (clientX - left)) / width));
+  }
+
+  /** @param {boolean} pinned */
+  pin(pinned, index = this.peak, gradual = false) {
+    if (!this.samples[index]) return;
+    this.pinned = pinned;
+    if (!pinned) this.openLine = "";
+    this.choose(index);
+    this.showPin();
+    remember({ at: pinned ? String(index) : "", line: this.openLine }, gradual);
+  }
+
+  showPin() {
+    this.cursor.className = this.pinned ? "cursor pinned" : "cursor";
+    this.unpin.hidden = !this.pinned;
+    this.hint.textContent = this.pinned ? "The cursor is pinned." : "Click to pin the cursor.";
+  }
 
   /** @param {number} index */
-  function choose(index) {
-    const sample = samples[index];
-    if (!sample) return;
-    chosen = index;
-    cursor.style.left = `${chart.xOf(sample)}%`;
-    frame.setAttribute("aria-valuenow", String(index));
-    frame.setAttribute("aria-valuetext", `${momentOf(sample)}: ${amountText(sample.useful)}`);
-    below.replaceChildren(sampleFacts(sample), sampleLines(sample.detailed ? sample
-      : nearest(samples.filter((one) => one.detailed), chart.xOf(sample))));
+  choose(index) {
+    if (index === this.chosen) return;
+    this.chosen = index;
+    this.showMoment();
   }
 
-  function redraw() {
-    chart = heapChart(300, resident.checked);
-    chart.plot.append(cursor);
-    frame.replaceChildren(chart.element);
-    choose(chosen);
+  showMoment() {
+    const sample = this.samples[this.chosen];
+    const x = this.chart.xOf(sample);
+    this.cursor.style.left = `${x}%`;
+    this.frame.setAttribute("aria-valuenow", String(this.chosen));
+    this.frame.setAttribute("aria-valuetext", `${momentOf(sample)}: ${amountText(sample.useful)}`);
+    this.below.replaceChildren(sampleFacts(sample), this.linesAt(sample.detailed ? sample
+      : this.nearest(this.samples.filter((one) => one.detailed), x)));
   }
 
-  frame.addEventListener("pointermove", ({ clientX }) => {
-    const { left, width } = chart.plot.getBoundingClientRect();
-    choose(samples.indexOf(nearest(samples, (100 * (clientX - left)) / width)));
-  });
-  onKeys(frame, {
-    ArrowLeft: () => choose(chosen - 1),
-    ArrowRight: () => choose(chosen + 1),
-    Home: () => choose(0),
-    End: () => choose(samples.length - 1),
-  });
-  resident.addEventListener("change", redraw);
-  redraw();
-  return make("div", "stacked",
-    card("The heap over time", make("label", {}, resident, " Show resident size"), frame), below);
+  /** @param {Sample} [sample] */
+  linesAt(sample) {
+    if (!sample) return card("Most live, by line", emptyNote("No sample has stacks."));
+    return card(`Most live, by line, at ${momentOf(sample)}`, lineList(sample.lines, {
+      kind: "live", pageSize: 8, open: this.openLine,
+      opened: (line) => {
+        this.openLine = line;
+        this.pin(true, this.chosen);
+      },
+    }));
+  }
 }
+
+/** @param {State} state */
+export const timelinePanel = (state) =>
+  data.timeline.length ? new Timeline(state).element : noTimeline();

@@ -1,31 +1,20 @@
+// Each panel on its own.
 import assert from "node:assert/strict";
-import { openTab, pageTest, panelOf, sees } from "./browser.js";
+import { flamePoint, leakBytes, openTab, pageTest, panelOf, plotPoint, press, readout, sees,
+  verdict } from "./browser.js";
 
-const TABS = ["Summary", "Leaks", "Flame graph", "Timeline", "Holders", "Regions"];
+const TABS = ["Summary", "Leaks", "Flame graph", "Timeline", "Holders", "Regions", "Lines"];
 const SCRIPT = "</script><script>alert(1)</script>";
 
-const leakBytes = (page) => page.locator(".leaks tbody td:first-child").allTextContents();
-const readout = (page) => page.locator(".readout").textContent();
-const verdict = (page) => page.locator(".verdict").textContent();
 const picture = (page) => page.locator("canvas").evaluate((canvas) => canvas.toDataURL());
 const background = (page) =>
   page.locator("body").evaluate((body) => getComputedStyle(body).backgroundColor);
-
-/** A point of the flame graph: a share of its width, and a row. */
-async function flamePoint(page, share, row) {
-  const { x, y, width } = await page.locator("canvas").boundingBox();
-  return [x + share * width, y + 22 * row + 10];
-}
-
-async function press(page, ...keys) {
-  for (const key of keys) await page.keyboard.press(key);
-}
 
 pageTest("the summary has the exact totals and leads to the leaks", "server", async (page) => {
   assert.equal(await verdict(page), "136 B leaked");
   assert.deepEqual(await page.locator(".headline .note").allTextContents(), [
     "136 bytes in 4 blocks", "5,000 bytes in 107 blocks", "6,464 bytes in 152 blocks",
-    "7,000 bytes in 157 blocks"]);
+    "7,000 bytes in 157 blocks", "12,288 bytes"]);
   await page.getByRole("link", { name: "See all" }).first().click();
   await sees(page, "3 records");
 });
@@ -83,8 +72,7 @@ pageTest("the timeline starts at the peak and follows the pointer", "server#time
   async (page) => {
     await sees(page, "At 50 ms, the peak", "h2");
     await sees(page, "6,064 B", ".ranking");
-    const { x, y, width } = await page.locator(".plot").boundingBox();
-    await page.mouse.move(x + width - 5, y + 50);
+    await page.mouse.move(...await plotPoint(page, 0.99));
     await sees(page, "5,000 bytes in 107 blocks");
     await page.getByLabel("Show resident size").check();
     await sees(page, "16 KiB", ".y-tick");
@@ -137,7 +125,7 @@ pageTest("the theme follows the system and the button", "server#flame", async (p
 pageTest("no panel is wider than a phone", "server", async (page) => {
   for (const tab of TABS) {
     await openTab(page, tab);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390, tab);
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth) <= 390, tab);
   }
 }, { viewport: { width: 390, height: 800 } });
 

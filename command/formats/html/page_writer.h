@@ -1,0 +1,26 @@
+/* What the parts that write the page's data share. page/data.js describes that data. */
+#ifndef LS_COMMAND_FORMATS_HTML_PAGE_WRITER_H
+#define LS_COMMAND_FORMATS_HTML_PAGE_WRITER_H
+
+#include "command/analysis/places.h"
+#include "command/analysis/request.h"
+#include "scanner/text/json_writer.h"
+
+struct ls_page {
+    struct ls_json json;
+    const struct ls_request *request;
+    const struct ls_report *report;
+    struct ls_places places;
+    uint32_t *own_lines; /* For each stack, the place that it is charged to. */
+};
+
+void ls_page_text(struct ls_page *page, const char *key, const char *text);
+void ls_page_words(struct ls_page *page, const char *key, struct ls_words words);
+void ls_page_amount(struct ls_page *page, const char *key, struct ls_amount amount);
+/* LS_NONE becomes -1. */
+void ls_page_index(struct ls_page *page, const char *key, uint32_t index);
+
+/* Each writes the member of the data that it is named for. */
+void ls_page_timeline(struct ls_page *page);
+
+#endif
