@@ -126,6 +126,9 @@ struct ls_region *ls_table_next_region(const struct ls_table *table, const struc
 bool ls_table_flag(struct ls_table *table, struct ls_table_writer *writer, uintptr_t pointer,
                    uint32_t stack, enum ls_block_flag flag);
 
+/* Names an invariant that is broken. A writer may be stopped anywhere, but must not be running. */
+ls_error ls_table_verify(struct ls_table *table);
+
 /* Takes over from a writer that will never go on, and releases its lock. */
 void ls_table_writer_recover(struct ls_table_writer *writer);
 

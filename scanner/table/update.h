@@ -105,7 +105,7 @@ LS_INLINE bool ls_table_remove(struct ls_table *table, struct ls_table_writer *w
                                uintptr_t address, struct ls_block *removed, bool alone)
 {
     struct ls_region *region = ls_writer_region(table, writer, address, false);
-    if (LS_UNLIKELY(!region))
+    if (LS_UNLIKELY(!region || address & ((1U << table->slot_shift) - 1)))
         return false;
     size_t slot = address % LS_REGION_SIZE >> table->slot_shift;
     struct ls_cell *cell = &region->cells[slot / LS_CELL_SLOTS];

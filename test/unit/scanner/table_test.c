@@ -127,6 +127,7 @@ static void agrees_with_a_list(uint64_t seed)
             remove_at(choice ? model[random_below(model_count)].address : random_address());
     }
     CHECK_EQUAL(live_blocks(), model_count);
+    CHECK(!ls_table_verify(&table));
     while (model_count)
         remove_at(model[0].address);
     CHECK_EQUAL(live_blocks(), 0);
@@ -202,6 +203,20 @@ static void serves_several_threads(void)
             expected += shares[i].stacks[slot] != 0;
     }
     CHECK_EQUAL(live_blocks(), expected);
+    CHECK(!ls_table_verify(&table));
+}
+
+static void tells_what_is_broken(void)
+{
+    start_table(4);
+    CHECK(ls_table_add(&table, &writer, (struct ls_block){BASE + 32, 24, 24, 1, 0, 0}, true));
+    CHECK(!ls_table_remove(&table, &writer, BASE + 40, NULL, true));
+    struct ls_cell *cell = ls_table_region(&table, BASE, false)->cells;
+    cell->live ^= 1;
+    CHECK_TEXT(ls_table_verify(&table), "a live block has no entry");
+    cell->live ^= 1;
+    *ls_cell_entry(cell->state, cell->live) += 100ULL << LS_ENTRY_SIZE;
+    CHECK_TEXT(ls_table_verify(&table), "a block is larger than its room");
 }
 
 int main(void)
@@ -212,4 +227,5 @@ int main(void)
     }
     forgets_records_under_a_large_block();
     serves_several_threads();
+    tells_what_is_broken();
 }
