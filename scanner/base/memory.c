@@ -78,10 +78,13 @@ struct chunk {
     size_t size;
 };
 
+static struct chunk *_Atomic current;
+static atomic_size_t handed_out;
+
 void *ls_memory_permanent(size_t size)
 {
-    static struct chunk *_Atomic current;
     size = ls_align_up(size, LS_CACHE_LINE);
+    handed_out += size;
     for (;;) {
         struct chunk *chunk = current;
         if (chunk) {
@@ -103,6 +106,28 @@ void *ls_memory_permanent(size_t size)
         fresh->used = LS_CACHE_LINE;
         if (!atomic_compare_exchange_strong(&current, &chunk, fresh))
             ls_memory_unmap(fresh, wanted);
+    }
+}
+
+size_t ls_memory_handed_out(void)
+{
+    return handed_out;
+}
+
+void ls_memory_trim(void)
+{
+    struct chunk *chunk = current;
+    if (!chunk)
+        return;
+    uintptr_t start = (uintptr_t)chunk;
+    uintptr_t end =
+        ls_align_up(start + atomic_fetch_add(&chunk->used, chunk->size), ls_page_size());
+    for (size_t slot = 0; slot < slots_used; slot++) {
+        uintptr_t old_end = mappings[slot].end;
+        if (mappings[slot].start == start && end < old_end) {
+            mappings[slot].end = end;
+            ls_system_unmap((void *)end, old_end - end);
+        }
     }
 }
 

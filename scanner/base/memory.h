@@ -14,6 +14,12 @@ void ls_memory_unmap(void *start, size_t size);
 /* Zeroed memory that is never given back, aligned to a cache line, or NULL. */
 void *ls_memory_permanent(size_t size);
 
+/* How many bytes ls_memory_permanent() has given. */
+size_t ls_memory_handed_out(void);
+
+/* Unmaps what has been set aside for ls_memory_permanent() but not handed out. */
+void ls_memory_trim(void);
+
 /* Iterates over the registered mappings. `*cursor` starts at 0. */
 bool ls_memory_next_mapping(size_t *cursor, struct ls_range *mapping);
 

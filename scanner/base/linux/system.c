@@ -18,11 +18,35 @@ size_t ls_page_size(void)
     return (size_t)getpagesize();
 }
 
+/* After mlockall(MCL_FUTURE) a new mapping is filled at once, and counts against the program's
+ * limit. One that cannot be read is not filled, and the kernel will not discard locked pages. */
+static long reserve_unlocked(size_t size, int flags)
+{
+    long start = ls_syscall(SYS_mmap, 0, size, PROT_NONE, flags, -1, 0);
+    if (!ls_syscall_failed(start) && ls_syscall(SYS_madvise, start, 1, MADV_DONTNEED) == -EINVAL)
+        ls_syscall(SYS_munlock, start, size);
+    return start;
+}
+
 void *ls_system_map(size_t size, bool shared)
 {
     int flags = MAP_ANONYMOUS | MAP_NORESERVE | (shared ? MAP_SHARED : MAP_PRIVATE);
-    long result = ls_syscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, flags, -1, 0);
-    return ls_syscall_failed(result) ? NULL : (void *)result;
+    long start = reserve_unlocked(size, flags);
+    if (start == -EAGAIN && !shared) {
+        /* It is over that limit, but a mapping that is no longer locked may grow. */
+        long page = reserve_unlocked(1, flags);
+        if (ls_syscall_failed(page))
+            return NULL;
+        start = ls_syscall(SYS_mremap, page, 1, size, MREMAP_MAYMOVE);
+        if (ls_syscall_failed(start))
+            ls_system_unmap((void *)page, 1);
+    }
+    if (ls_syscall_failed(start))
+        return NULL;
+    if (ls_syscall(SYS_mprotect, start, size, PROT_READ | PROT_WRITE) == 0)
+        return (void *)start;
+    ls_system_unmap((void *)start, size);
+    return NULL;
 }
 
 void ls_system_unmap(void *start, size_t size)
