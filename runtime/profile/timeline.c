@@ -3,9 +3,10 @@
 #include "hook_support.h"
 #include "runtime/host/platform.h"
 #include "runtime/options/settings.h"
+#include "runtime/profile/own_pages.h"
 #include "runtime/profile/profile.h"
+#include "runtime/stacks/side_stack.h"
 #include "runtime/stacks/store.h"
-#include "scanner/base/memory.h"
 #include "scanner/base/system.h"
 
 enum {
@@ -53,26 +54,24 @@ static int64_t milliseconds_at(uint64_t nanoseconds)
                : 0;
 }
 
-static void count_bytes(void *context, struct ls_range range)
+static void measure_aside(void *argument)
 {
-    *(int64_t *)context += (int64_t)(range.end - range.start);
+    struct measurement *result = argument;
+    *result =
+        (struct measurement){milliseconds_at(ls_system_monotonic_ns()), 0, ls_platform_resident()};
+    int64_t own = ls_own_resident_bytes(own_variables);
+    result->resident.total -= own;
+    result->resident.anonymous -= own + anonymous_at_start;
+    for (const struct ls_thread *thread = ls_first_thread(); thread; thread = thread->next)
+        if (thread->id && ls_range_has(thread->stack, thread->last_frame) &&
+            !ls_thread_has_ended(thread->id))
+            result->stack_bytes += (int64_t)(thread->stack.end - thread->last_frame);
 }
 
 static struct measurement measure(void)
 {
-    struct measurement result = {milliseconds_at(ls_system_monotonic_ns()), 0,
-                                 ls_platform_resident()};
-    int64_t own = 0;
-    struct ls_range mapping;
-    for (size_t cursor = 0; ls_memory_next_mapping(&cursor, &mapping);)
-        ls_pages_in_memory(mapping, count_bytes, &own);
-    ls_pages_in_memory(own_variables, count_bytes, &own);
-    result.resident.total -= own;
-    result.resident.anonymous -= own + anonymous_at_start;
-    for (const struct ls_thread *thread = ls_first_thread(); thread; thread = thread->next)
-        if (thread->id && ls_range_has(thread->stack, thread->last_frame) &&
-            !ls_thread_has_ended(thread->id))
-            result.stack_bytes += (int64_t)(thread->stack.end - thread->last_frame);
+    struct measurement result;
+    ls_on_side_stack(measure_aside, &result);
     return result;
 }
 

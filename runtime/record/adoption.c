@@ -32,7 +32,7 @@ void ls_adopt_block(struct ls_call call, struct ls_hook_frame frame, void *block
                               .generation = ls_runtime.generation};
     if (!open_records(call))
         return;
-    ls_clear_block(block, 0, record.usable, in_use);
+    ls_clear_block(block, in_use ? record.usable : 0, record.usable, false);
     record.stack = ls_capture(thread, frame, call.hook);
     if (!ls_table_add(&ls_runtime.table, &thread->writer, record, false))
         ls_lose_record(LS_LOST_TO_MEMORY);

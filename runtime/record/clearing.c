@@ -2,14 +2,17 @@
 
 #include "hook_support.h"
 #include "runtime/host/runtime.h"
-#include "scanner/os/mappings.h"
+#include "runtime/record/page_set.h"
 #include "scanner/table/update.h"
 
 enum {
     /* An allocator writes its next header just past a block. */
     TRAILER = 64,
-    /* Below this, clearing is cheaper than asking which pages are in memory. */
-    WORTH_ASKING = 128 << 10,
+    /* This much is always written: looking would cost more. */
+    FIRST_STRETCH = 128 << 10,
+    /* No page fault is over so soon. */
+    QUICK_READ_NS = 200,
+    DOUBT_EVERY = 16,
     /* Noting the pages of a longer block would cost memory even if the program touches none. */
     LONGEST_NOTED = 64 << 20,
 };
@@ -25,17 +28,55 @@ static void leave_unnoted(uintptr_t start, uintptr_t end)
         atomic_compare_exchange_weak(&unnoted_end, &old, end);
 }
 
-static void clear(void *context, struct ls_range range)
+/* Pages are never taken out again, since the allocator unmaps them unseen. */
+static struct ls_page_set untouchable;
+
+void ls_avoid_touching(struct ls_range pages)
 {
-    (void)context;
-    memset((void *)range.start, 0, range.end - range.start);
+    if (ls_table_region(&ls_runtime.table, pages.start, false) ||
+        (pages.start < unnoted_end && pages.end > unnoted_start))
+        ls_page_set_change(&untouchable, pages, true);
 }
 
+static void write_zeroes(uintptr_t start, uintptr_t end)
+{
+    if (start < end)
+        memset((void *)start, 0, end - start);
+}
+
+/* Whether the block's last user got as far as this page. Sandboxes kill a process that asks which
+ * pages are in memory, so for a page of zeroes the clock tells. Those may be our own zeroes, and so
+ * are doubted now and then. A wrong guess only costs time. */
+static bool seems_used(const volatile uint64_t *page)
+{
+    static atomic_uint pages_of_zeroes;
+    uint64_t before = ls_quick_monotonic_ns();
+    uint64_t bits = page[0];
+    uint64_t took = ls_quick_monotonic_ns() - before;
+    for (size_t i = 1; !bits && i < LS_TABLE_PAGE / sizeof *page; i++)
+        bits = page[i];
+    return bits || (took && took < QUICK_READ_NS && ++pages_of_zeroes % DOUBT_EVERY);
+}
+
+/* A buffer is mostly used from its start. Writing is the cheaper way to clear the used part, in
+ * stretches that double. The rest is replaced, which costs nothing for pages that are absent. */
 static void clear_used(struct ls_range range)
 {
-    if (range.start < range.end &&
-        (range.end - range.start < WORTH_ASKING || !ls_pages_in_memory(range, clear, NULL)))
-        clear(NULL, range);
+    struct ls_range pages = {ls_align_up(range.start, ls_page_size()),
+                             ls_align_down(range.end, ls_page_size())};
+    if (pages.start >= pages.end) {
+        write_zeroes(range.start, range.end);
+        return;
+    }
+    bool may_touch = !ls_page_set_meets(&untouchable, pages);
+    uintptr_t written = pages.start + (may_touch ? FIRST_STRETCH : 0);
+    while (may_touch && written < pages.end && seems_used((const uint64_t *)written))
+        written += written - pages.start;
+    if (written >= pages.end ||
+        (!ls_replace_with_zero_pages((struct ls_range){written, pages.end}) && may_touch))
+        written = pages.end;
+    write_zeroes(range.start, written);
+    write_zeroes(pages.end, range.end);
 }
 
 void ls_clear_long_block(void *block, size_t from, size_t usable, bool is_zero)

@@ -11,6 +11,12 @@ enum { LS_CLEAR_AT_ONCE = 512, LS_CLEAR_INLINE = 80 };
 
 void ls_clear_long_block(void *block, size_t from, size_t usable, bool is_zero);
 
+/* The program has made these pages fault or block, and may free them as they are. */
+void ls_avoid_touching(struct ls_range pages);
+
+/* Zeroes whole pages without touching those that are absent. Gives false if it cannot. */
+bool ls_replace_with_zero_pages(struct ls_range pages);
+
 /* Most blocks are this short. Overlapping stores clear them without a branch on their length. */
 LS_INLINE void ls_clear_short(char *start, size_t size)
 {

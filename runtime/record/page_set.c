@@ -47,6 +47,18 @@ void ls_page_set_change(struct ls_page_set *set, struct ls_range range, bool pre
     }
 }
 
+bool ls_page_set_meets(struct ls_page_set *set, struct ls_range range)
+{
+    const struct ls_page_group *group = NULL;
+    for (uintptr_t page = range.start / PAGE; set->groups && page * PAGE < range.end; page++) {
+        if (page == range.start / PAGE || page % GROUP_PAGES == 0)
+            group = group_for(set, ls_align_down(page, GROUP_PAGES), false);
+        if (group && group->bits[page % GROUP_PAGES / 64] >> page % 64 & 1)
+            return true;
+    }
+    return false;
+}
+
 void ls_page_set_list(const struct ls_page_set *set, ls_ranges *list, struct ls_arena *arena)
 {
     for (const struct ls_page_group *group = set->groups; group; group = group->next) {

@@ -13,6 +13,9 @@ struct ls_page_set {
 /* Adds or removes the pages around `range`. Pages for which memory runs out are not added. */
 void ls_page_set_change(struct ls_page_set *set, struct ls_range range, bool present);
 
+/* Whether it has any of the pages around `range`. */
+bool ls_page_set_meets(struct ls_page_set *set, struct ls_range range);
+
 void ls_page_set_list(const struct ls_page_set *set, ls_ranges *list, struct ls_arena *arena);
 
 #endif

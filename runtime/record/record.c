@@ -7,7 +7,8 @@
 #include "runtime/record/clearing.h"
 #include "runtime/stacks/modules.h"
 #include "runtime/stacks/own_stack.h"
-#include "runtime/task/task.h"
+#include "runtime/stacks/side_stack.h"
+#include "runtime/threads/collector.h"
 #include "scanner/base/memory.h"
 #include "scanner/libc/threads.h"
 #include "scanner/table/update.h"
@@ -19,6 +20,15 @@ struct ls_deferred {
     bool is_free;
 };
 
+/* Only a signal leads from the records to a hook, and only the allocator besides from a real call.
+ */
+static bool has_left_by_longjmp(const struct ls_thread *thread)
+{
+    if (thread->phase == LS_IN_RECORDS)
+        return ls_is_in_signal_handler() == LS_NO;
+    return thread->phase == LS_IN_ALLOCATOR && ls_is_in_handler_or_allocator() == LS_NO;
+}
+
 struct ls_call ls_enter_slowly(const void *return_address)
 {
     struct ls_thread *thread = ls_start() ? ls_thread_claim() : NULL;
@@ -27,8 +37,7 @@ struct ls_call ls_enter_slowly(const void *return_address)
     /* The allocator may call its own entry points, for the block that is being recorded anyway. */
     if (thread->phase == LS_IN_ALLOCATOR && ls_platform_in_allocator((uintptr_t)return_address))
         return (struct ls_call){0};
-    /* Only a signal leads here from the records, unless its handler left them by longjmp. */
-    if (thread->phase == LS_IN_RECORDS && ls_is_in_signal_handler() == LS_NO)
+    if (has_left_by_longjmp(thread))
         ls_thread_recover(thread);
     ls_catch_up(thread);
     if (!thread->phase)
@@ -104,7 +113,7 @@ void ls_catch_up(struct ls_thread *thread)
     uint8_t phase = thread->phase;
     while (thread->deferred && phase != LS_IN_RECORDS) {
         /* These are a handler's calls, which the same handler must not interrupt. */
-        uint64_t signals = ls_signals_hold();
+        uint64_t signals = ls_postpone_signals();
         ls_set_phase(thread, LS_IN_RECORDS);
         struct ls_deferred *oldest = NULL;
         for (struct ls_deferred *work = atomic_exchange(&thread->deferred, NULL), *older; work;
@@ -123,7 +132,7 @@ void ls_catch_up(struct ls_thread *thread)
             push(&thread->spare_deferred, work);
         }
         ls_set_phase(thread, phase);
-        ls_signals_restore(signals);
+        ls_admit_signals(signals);
     }
 }
 
@@ -170,7 +179,7 @@ LS_INLINE void *record_allocation(struct ls_call call, struct ls_hook_frame fram
     }
     enter_records(thread);
     struct ls_region *region = approach(thread, record.address);
-    record.stack = ls_capture(thread, frame, call.hook);
+    record.stack = ls_capture_for_block(thread, frame, call.hook);
     add_in(thread, region, record);
     if (!is_plain && ls_runtime.profile)
         profile_allocation(thread, frame, record);
@@ -200,7 +209,8 @@ static LS_NOINLINE void profile_free(struct ls_call call, struct ls_hook_frame f
 {
     struct ls_block removed;
     if (take_out(call.thread, block, &removed))
-        ls_profile_freed(call.thread, &removed, ls_capture(call.thread, frame, call.hook));
+        ls_profile_freed(call.thread, &removed,
+                         ls_capture_for_block(call.thread, frame, call.hook));
 }
 
 /* Handlers from here on work at once, so what earlier ones left must be done first. */
@@ -276,26 +286,30 @@ LS_INLINE void *resize(struct ls_call call, struct ls_hook_frame frame, void *bl
                        ls_resizer *resizer, void *context)
 {
     struct ls_thread *thread = call.thread;
-    struct ls_block old = {0};
+    struct ls_resizing nested;
+    struct ls_resizing *old = thread->resizing ? &nested : &thread->resize;
+    *old = (struct ls_resizing){.frame = frame.record,
+                                .return_address = frame.record[1],
+                                .collections = ls_stack_collections()};
     thread->resizing++;
     enter_records(thread);
-    bool known = take_out(thread, block, &old);
+    bool known = take_out(thread, block, &old->block);
     leave_records(thread);
-    /* If the allocator does not tell sizes, the program may still have written past the old one. */
-    size_t kept = ls_usable_size(call.hook, block, SIZE_MAX);
+    /* A pointer that we do not know may be bad, which is for the real call to find. If the
+     * allocator does not tell sizes, the program may have written past the old one. */
+    size_t kept = known ? ls_usable_size(call.hook, block, SIZE_MAX) : SIZE_MAX;
     void *moved = resizer ? resizer(block, size, context) : ls_real_realloc(block, size);
 
     enter_records(thread);
     bool failed = !moved && size;
     struct ls_region *region = moved ? approach(thread, (uintptr_t)moved) : NULL;
-    uint32_t stack = moved || ls_runtime.profile ? ls_capture(thread, frame, call.hook) : 0;
-    if (LS_UNLIKELY(known && failed)) {
-        old.flags &= ~LS_BLOCK_LARGE;
-        old.usable = ls_max(old.size, old.usable);
-        add(thread, old);
-    } else if (LS_UNLIKELY(known && ls_runtime.profile)) {
-        ls_profile_freed(thread, &old, stack);
-    }
+    uint32_t stack =
+        size || moved || ls_runtime.profile ? ls_capture_for_block(thread, frame, call.hook) : 0;
+    if (LS_UNLIKELY(known && failed))
+        ls_undo_resize(thread, old, stack);
+    else if (LS_UNLIKELY(known && ls_runtime.profile))
+        ls_profile_freed(thread, &old->block, stack);
+    old->block.address = 0;
     if (moved) {
         struct ls_block record = describe(call, moved, size);
         record.stack = stack;

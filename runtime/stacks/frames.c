@@ -2,6 +2,7 @@
 
 #include "hook_support.h"
 #include "runtime/stacks/modules.h"
+#include "runtime/stacks/side_stack.h"
 #include "scanner/unwind/unwinder.h"
 
 enum { KEY_SIZE = sizeof(uint64_t) + sizeof(uint32_t), BASE_REGISTER = 0x70, DEREFERENCE = 0x06 };
@@ -63,28 +64,58 @@ static void leave_by_record(struct ls_frame_rule *rule)
     rule->return_offset = rule->fp_offset / 2;
 }
 
-static uint32_t intern(uintptr_t address, uint8_t hook_plus_one)
+static uint32_t find(const struct ls_code_frame *wanted, bool add)
 {
-    struct ls_code_frame wanted = {.offset = address, .hook_plus_one = hook_plus_one};
+    return ls_trie_find(&ls_frames, wanted, KEY_SIZE, sizeof *wanted, add);
+}
+
+struct sighting {
+    uintptr_t address;
+    uint8_t hook_plus_one;
+    uint32_t id;
+};
+
+static void intern_new(void *argument)
+{
+    struct sighting *sighting = argument;
+    struct ls_code_frame wanted = {.offset = sighting->address,
+                                   .hook_plus_one = sighting->hook_plus_one};
     struct ls_loaded_module loaded = {0};
-    if (ls_module_at(address, &loaded)) {
+    if (ls_module_at(sighting->address, &loaded)) {
         wanted.offset -= loaded.slide;
         if (!(wanted.module = ls_module_id(&loaded)))
-            return 0;
+            return;
     }
-    uint32_t id = ls_trie_find(&ls_frames, &wanted, KEY_SIZE, sizeof wanted, false);
-    if (id)
-        return id;
     if (loaded.keeps_frame_records)
         leave_by_record(&wanted.rule);
     else
-        find_way_out(&wanted.rule, address);
-    return ls_trie_find(&ls_frames, &wanted, KEY_SIZE, sizeof wanted, true);
+        find_way_out(&wanted.rule, sighting->address);
+    sighting->id = find(&wanted, true);
+}
+
+static uint32_t intern(uintptr_t address, uint8_t hook_plus_one)
+{
+    struct sighting sighting = {address, hook_plus_one, 0};
+    ls_on_side_stack(intern_new, &sighting);
+    return sighting.id;
+}
+
+uint32_t ls_frame_if_known(uintptr_t address)
+{
+    struct ls_code_frame wanted = {.offset = address};
+    struct ls_loaded_module loaded;
+    if (ls_module_at(address, &loaded)) {
+        wanted.offset -= loaded.slide;
+        if (!(wanted.module = ls_module_if_known(&loaded)))
+            return 0;
+    }
+    return find(&wanted, false);
 }
 
 uint32_t ls_frame_intern(uintptr_t address)
 {
-    return intern(address, 0);
+    uint32_t id = ls_frame_if_known(address);
+    return id ? id : intern(address, 0);
 }
 
 uint32_t ls_hook_frame_id(enum ls_hook hook)

@@ -41,6 +41,9 @@ LS_INLINE struct ls_code_frame *ls_code_frame(uint32_t id)
 /* The frame at an address inside an instruction, or 0 when memory runs out. */
 uint32_t ls_frame_intern(uintptr_t address);
 
+/* The same, or 0 if no stack has passed through it. */
+uint32_t ls_frame_if_known(uintptr_t address);
+
 uint32_t ls_hook_frame_id(enum ls_hook hook);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "scanner/base/assertion.h"
 #include "scanner/base/memory.h"
 
 enum {
@@ -11,6 +12,11 @@ enum {
     WORDS_PER_BUCKET = 8,
     HEADER_WORDS = sizeof(struct ls_memo_entry) / sizeof(uint64_t),
 };
+
+static uint32_t words_of_buckets(const struct ls_memo *memo)
+{
+    return memo->size / WORDS_PER_BUCKET / 2;
+}
 
 static bool fits(const struct ls_memo *memo, size_t count)
 {
@@ -36,14 +42,14 @@ bool ls_memo_make_room(struct ls_memo *memo, size_t count)
 {
     if (fits(memo, count))
         return true;
+    LS_VERIFY(ls_memo_verify(memo));
     if (memo->used || !memo->size)
         grow(memo);
     if (!memo->size)
         return false;
-    uint32_t buckets = memo->size / WORDS_PER_BUCKET;
-    memset(memo->words, 0, buckets * sizeof(uint32_t));
-    memo->bucket_shift = 64 - (uint32_t)__builtin_ctz(buckets);
-    memo->used = buckets / 2;
+    memo->used = words_of_buckets(memo);
+    memset(memo->words, 0, memo->used * sizeof *memo->words);
+    memo->bucket_shift = 64 - (uint32_t)__builtin_ctz(memo->size / WORDS_PER_BUCKET);
     return false;
 }
 
@@ -65,4 +71,43 @@ void ls_memo_add(struct ls_memo *memo, struct ls_memo_key key, const uint64_t *s
 void ls_memo_forget(struct ls_memo *memo)
 {
     memo->used = 0;
+}
+
+const struct ls_memo_entry *ls_memo_next(const struct ls_memo *memo,
+                                         const struct ls_memo_entry *after)
+{
+    if (!memo->used)
+        return NULL;
+    const uint64_t *next =
+        after ? after->slots + after->slot_count : memo->words + words_of_buckets(memo);
+    return next < memo->words + memo->used ? (const struct ls_memo_entry *)next : NULL;
+}
+
+static bool is_in_its_bucket(const struct ls_memo *memo, const struct ls_memo_entry *entry)
+{
+    /* Each link leads to an older entry. */
+    for (uint32_t at = *ls_memo_bucket(memo, entry->key), newer = memo->used; at && at < newer;) {
+        const struct ls_memo_entry *other = (const struct ls_memo_entry *)&memo->words[at];
+        if (other == entry)
+            return true;
+        newer = at;
+        at = other->next_in_bucket;
+    }
+    return false;
+}
+
+ls_error ls_memo_verify(const struct ls_memo *memo)
+{
+    if (memo->used > memo->size)
+        return "the memo has outgrown its room";
+    for (const struct ls_memo_entry *entry = NULL; (entry = ls_memo_next(memo, entry));) {
+        if (entry->slot_count % LS_SLOT_GROUP ||
+            entry->slots + entry->slot_count > memo->words + memo->used)
+            return "an entry of the memo has a wrong length";
+        if (!entry->stack)
+            return "an entry of the memo has no stack";
+        if (!is_in_its_bucket(memo, entry))
+            return "an entry of the memo cannot be found by its key";
+    }
+    return NULL;
 }

@@ -101,4 +101,11 @@ void ls_memo_add(struct ls_memo *memo, struct ls_memo_key key, const uint64_t *s
 
 void ls_memo_forget(struct ls_memo *memo);
 
+/* Iterates over the entries, starting from NULL. */
+const struct ls_memo_entry *ls_memo_next(const struct ls_memo *memo,
+                                         const struct ls_memo_entry *after);
+
+/* Names an invariant that is broken. */
+ls_error ls_memo_verify(const struct ls_memo *memo);
+
 #endif

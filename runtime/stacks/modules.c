@@ -86,13 +86,21 @@ static struct load *add_load(const void *handle)
     return load;
 }
 
-uint32_t ls_module_id(const struct ls_loaded_module *loaded)
+uint32_t ls_module_if_known(const struct ls_loaded_module *loaded)
 {
     for (struct load *load = *bucket_of(loaded->handle); load; load = load->next)
         if (load->handle == ~(uintptr_t)loaded->handle && load->module)
             return load->module;
+    return 0;
+}
+
+uint32_t ls_module_id(const struct ls_loaded_module *loaded)
+{
+    uint32_t id = ls_module_if_known(loaded);
+    if (id)
+        return id;
     /* Two threads may both get here. Both loads then go when the module does. */
-    uint32_t id = identify(loaded);
+    id = identify(loaded);
     struct load *load = id ? add_load(loaded->handle) : NULL;
     if (!load)
         return 0;

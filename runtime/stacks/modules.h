@@ -19,6 +19,9 @@ struct ls_known_module {
 /* The id of a module that cannot be unloaded during the call, or 0 when memory runs out. */
 uint32_t ls_module_id(const struct ls_loaded_module *loaded);
 
+/* The same with little stack, or 0 if it has none yet. */
+uint32_t ls_module_if_known(const struct ls_loaded_module *loaded);
+
 struct ls_known_module *ls_known_module(uint32_t id);
 
 /* If `block` is the loader's record of a module, forgets all that is known by its addresses. */

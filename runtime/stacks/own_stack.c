@@ -1,5 +1,7 @@
 #include "runtime/stacks/own_stack.h"
 
+#include "runtime/host/platform.h"
+#include "runtime/stacks/side_stack.h"
 #include "scanner/os/mappings.h"
 
 enum { FRAMES_TO_SEARCH = 256 };
@@ -27,7 +29,7 @@ const void *ls_guard_allows(void *guard, struct ls_range range)
 
 struct target {
     uintptr_t function, sp;
-    bool signal_frame;
+    bool signal_frame, allocator;
 };
 
 static enum ls_answer unwind_to(struct ls_registers *registers, struct target target, bool *exact)
@@ -42,7 +44,8 @@ static enum ls_answer unwind_to(struct ls_registers *registers, struct target ta
             return result == LS_UNWIND_END ? LS_NO : LS_CANNOT_TELL;
         if ((target.function && unwinder.function == target.function) ||
             (target.sp && unwinder.registers.value[LS_REGISTER_SP] == target.sp) ||
-            (target.signal_frame && unwinder.interrupted)) {
+            (target.signal_frame && unwinder.interrupted) ||
+            (target.allocator && ls_platform_in_allocator(unwinder.registers.pc))) {
             *registers = unwinder.registers;
             *exact = !unwinder.followed_frame_pointer;
             return LS_YES;
@@ -51,12 +54,30 @@ static enum ls_answer unwind_to(struct ls_registers *registers, struct target ta
     return LS_CANNOT_TELL;
 }
 
+struct search {
+    struct ls_registers registers;
+    struct target target;
+    enum ls_answer answer;
+};
+
+static void search_aside(void *argument)
+{
+    struct search *search = argument;
+    bool exact;
+    search->answer = unwind_to(&search->registers, search->target, &exact);
+}
+
 static LS_NOINLINE enum ls_answer search(struct target target)
 {
-    struct ls_registers registers;
-    bool exact;
-    ls_capture_registers(&registers);
-    return unwind_to(&registers, target, &exact);
+    struct search search = {.target = target};
+    ls_capture_registers(&search.registers);
+    ls_on_side_stack(search_aside, &search);
+    return search.answer;
+}
+
+enum ls_answer ls_is_in_handler_or_allocator(void)
+{
+    return search((struct target){.signal_frame = true, .allocator = true});
 }
 
 enum ls_answer ls_is_in_signal_handler(void)
@@ -73,7 +94,8 @@ void ls_unwind_to_caller(struct ls_registers *registers, uintptr_t function, uin
 {
     struct ls_registers caller = *registers;
     bool exact = false;
-    if (unwind_to(&caller, (struct target){function, function ? 0 : sp, false}, &exact) != LS_YES ||
+    if (unwind_to(&caller, (struct target){.function = function, .sp = function ? 0 : sp},
+                  &exact) != LS_YES ||
         !exact)
         return;
     for (size_t i = 0; i < LS_REGISTER_COUNT; i++)

@@ -19,6 +19,7 @@ const void *ls_guard_allows(void *guard, struct ls_range range);
 enum ls_answer { LS_NO, LS_YES, LS_CANNOT_TELL };
 
 enum ls_answer ls_is_in_signal_handler(void);
+enum ls_answer ls_is_in_handler_or_allocator(void);
 enum ls_answer ls_is_called_from(uintptr_t function);
 
 /* Unwinds `registers` to the caller of the function that starts at `function`, or if that is 0 to

@@ -1,5 +1,5 @@
 /* Each distinct stack, once. Stacks are cut into pieces from the outermost frame in, and share the
- * pieces that they have in common. It takes no lock. */
+ * pieces that they have in common. Adding and reading take no lock. */
 #ifndef LS_RUNTIME_STACKS_STORE_H
 #define LS_RUNTIME_STACKS_STORE_H
 
@@ -14,5 +14,19 @@ size_t ls_stack_frames(uint32_t stack, uint32_t *frames, size_t room, bool *cut)
 
 /* Every id so far is below this. */
 uint32_t ls_stack_id_limit(void);
+
+/* Makes a stack outlast every sweep, and returns it; or 0 when memory runs out. */
+uint32_t ls_stack_keep(uint32_t stack);
+
+/* Whether no sweep has left room for another stack. */
+bool ls_stacks_are_full(void);
+
+/* While nobody adds a stack: marks those that are needed in `marks`, a zeroed bitmap with a bit for
+ * each id, and then gives the ids of the others out again. A sweep returns how many are left. */
+void ls_stack_mark(uint64_t *marks, uint32_t stack);
+uint32_t ls_stacks_sweep(uint64_t *marks);
+
+/* Names an invariant that is broken. Nobody may be adding a stack. */
+ls_error ls_stacks_verify(void);
 
 #endif

@@ -3,12 +3,15 @@
 #include "runtime/host/platform.h"
 #include "runtime/stacks/frame_cache.h"
 #include "runtime/stacks/own_stack.h"
+#include "runtime/stacks/side_stack.h"
 #include "runtime/stacks/store.h"
+#include "runtime/threads/collector.h"
+#include "scanner/libc/modules.h"
 
 enum {
     SLOTS_PER_FRAME = 3,
     OWN_FRAMES = 16, /* At most this many of leakscan's lie below a hook. */
-    HANDLER_FRAMES = 128,
+    HANDLER_FRAMES = 256,
 };
 
 struct walk {
@@ -16,7 +19,7 @@ struct walk {
     struct ls_stack_guard guard;
     uint32_t *frames;
     size_t depth, most;
-    bool cut, left_own_stack;
+    bool cut, left_own_stack, met_generated_code;
     uint64_t *slots; /* NULL once the walk depends on more than slots can say. */
     size_t slot_count;
 };
@@ -37,12 +40,12 @@ LS_INLINE bool add_frame(struct walk *walk, uint32_t id)
 
 LS_INLINE bool read_slot(struct walk *walk, uintptr_t address, uintptr_t *value)
 {
-    if (!address || address % sizeof *value)
+    bool is_own = ls_range_has(walk->guard.own_stack, address);
+    walk->left_own_stack |= !is_own;
+    if (!address || address % sizeof *value ||
+        (!is_own && !ls_guard_allows(&walk->guard, (struct ls_range){address, address + 1}))) {
+        walk->slots = NULL;
         return false;
-    if (!ls_range_has(walk->guard.own_stack, address)) {
-        walk->left_own_stack = true;
-        if (!ls_guard_allows(&walk->guard, (struct ls_range){address, address + 1}))
-            return false;
     }
     *value = ls_plain_code_address(*(const uintptr_t *)address);
     uintptr_t distance = (address - (uintptr_t)walk->start.record) / sizeof *value;
@@ -58,6 +61,17 @@ struct position {
     uintptr_t pc, sp, fp_saved_at;
 };
 
+/* Code without tables may hold anything in its frame pointer. Only a return address that no stack
+ * has had yet costs a question to the system. */
+static bool is_frame_record(struct walk *walk, uintptr_t fp, uintptr_t sp)
+{
+    struct ls_stack_reader reader = {ls_guard_allows, &walk->guard};
+    uintptr_t pc = 0;
+    return fp - sp <= LS_LARGEST_FRAME_WITHOUT_TABLES && read_slot(walk, fp + sizeof fp, &pc) &&
+           (ls_frame_if_cached(pc - 1).id || ls_frame_if_known(pc - 1) ||
+            ls_is_return_address(&reader, pc));
+}
+
 LS_INLINE bool step(struct walk *walk, struct ls_frame_rule rule, struct position *at)
 {
     uintptr_t cfa = at->sp + (uintptr_t)(intptr_t)rule.cfa_offset;
@@ -72,8 +86,7 @@ LS_INLINE bool step(struct walk *walk, struct ls_frame_rule rule, struct positio
         }
         cfa = fp + (uintptr_t)(intptr_t)rule.cfa_offset;
         if (rule.way_out == LS_NO_TABLES) {
-            struct ls_stack_reader reader = {ls_guard_allows, &walk->guard};
-            if (!ls_is_frame_record(&reader, fp, at->sp))
+            if (!is_frame_record(walk, fp, at->sp))
                 return false;
             cfa = fp + 2 * sizeof fp;
             return_at = -sizeof fp;
@@ -140,8 +153,7 @@ static bool walk_by_simple_rules(struct walk *walk)
         if (!brief.cfa_offset) {
             const struct ls_code_frame *frame = ls_code_frame(brief.id);
             rule = frame->rule;
-            if (!frame->module)
-                walk->slots = NULL;
+            walk->met_generated_code |= !frame->module;
             if (rule.way_out == LS_NEEDS_ALL_REGISTERS)
                 return false;
             if (rule.way_out == LS_OUTERMOST)
@@ -151,7 +163,6 @@ static bool walk_by_simple_rules(struct walk *walk)
         if (walk->cut)
             break;
         if (!step(walk, rule, &at)) {
-            walk->slots = NULL;
             walk->cut = true;
             break;
         }
@@ -159,18 +170,33 @@ static bool walk_by_simple_rules(struct walk *walk)
     return true;
 }
 
-static LS_NOINLINE void walk_by_any_rule(struct walk *walk)
+struct full_walk {
+    struct walk *walk;
+    struct ls_registers registers;
+};
+
+static void follow_all_registers(void *argument)
 {
-    struct ls_unwinder unwinder = {.reader = {ls_guard_allows, &walk->guard}, .interrupted = true};
-    ls_capture_registers(&unwinder.registers);
+    const struct full_walk *full = argument;
+    struct walk *walk = full->walk;
+    struct ls_unwinder unwinder = {.registers = full->registers,
+                                   .reader = {ls_guard_allows, &walk->guard},
+                                   .interrupted = true};
     enum ls_unwind_result result = LS_UNWIND_STEPPED;
     while (result == LS_UNWIND_STEPPED &&
-           unwinder.registers.value[LS_REGISTER_SP] < walk->start.caller_sp)
+           unwinder.registers.value[LS_REGISTER_SP] != walk->start.caller_sp)
         result = ls_unwind_step(&unwinder);
     while (result == LS_UNWIND_STEPPED &&
            add_frame(walk, ls_frame_at(ls_unwinder_address(&unwinder)).id))
         result = ls_unwind_step(&unwinder);
     walk->cut |= result == LS_UNWIND_LOST;
+}
+
+static LS_NOINLINE void walk_by_any_rule(struct walk *walk)
+{
+    struct full_walk full = {.walk = walk};
+    ls_capture_registers(&full.registers);
+    ls_on_side_stack(follow_all_registers, &full);
 }
 
 static void walk_by_libunwind(struct ls_thread *thread, struct walk *walk)
@@ -188,13 +214,12 @@ static void walk_by_libunwind(struct ls_thread *thread, struct walk *walk)
     walk->slots = NULL;
 }
 
-static uint32_t run(struct ls_thread *thread, struct walk *walk, unsigned hook)
+static void run(struct ls_thread *thread, struct walk *walk, unsigned hook)
 {
-    walk->guard = ls_guard_from(thread->stack, (uintptr_t)walk->start.record);
-    if (!add_frame(walk, ls_hook_frame_id(hook))) {
-        ls_lose_record(LS_LOST_TO_MEMORY);
-        return 0;
-    }
+    walk->guard = ls_guard_from(thread->stack_has_guards ? (struct ls_range){0} : thread->stack,
+                                (uintptr_t)walk->start.record);
+    if (!add_frame(walk, ls_hook_frame_id(hook)))
+        return;
     if (ls_runtime.use_libunwind && walk->slots) {
         walk_by_libunwind(thread, walk);
     } else if (!walk_by_simple_rules(walk)) {
@@ -202,7 +227,11 @@ static uint32_t run(struct ls_thread *thread, struct walk *walk, unsigned hook)
         walk->slots = NULL;
         walk_by_any_rule(walk);
     }
-    uint32_t stack = ls_stack_intern(walk->frames, walk->depth, walk->cut);
+}
+
+static uint32_t store(const struct walk *walk)
+{
+    uint32_t stack = walk->depth ? ls_stack_intern(walk->frames, walk->depth, walk->cut) : 0;
     if (!stack)
         ls_lose_record(LS_LOST_TO_MEMORY);
     else if (walk->cut && walk->depth == 1)
@@ -231,6 +260,37 @@ static LS_NOINLINE bool stayed_on_one_stack(struct walk *walk)
     return true;
 }
 
+/* Generated code goes without notice, and a module may be loaded in its place. The loader allocates
+ * before it maps one, so its calls are never remembered, and make all memos forget such code. */
+static bool may_remember(struct walk *walk)
+{
+    static atomic_bool remembers_generated_code;
+    static _Atomic uintptr_t loader_start, loader_end;
+    if (LS_UNLIKELY(!loader_end)) {
+        loader_start = ls_loader_span().start;
+        loader_end = ls_max(ls_loader_span().end, 1);
+    }
+    if (LS_UNLIKELY(ls_range_has((struct ls_range){loader_start, loader_end},
+                                 ls_plain_code_address(walk->start.record[1])))) {
+        if (atomic_exchange(&remembers_generated_code, false))
+            ls_runtime.unloads++;
+        return false;
+    }
+    if (walk->met_generated_code && !remembers_generated_code)
+        remembers_generated_code = true;
+    return walk->slots && (!walk->left_own_stack || stayed_on_one_stack(walk));
+}
+
+static void remember(struct ls_memo *memo, const struct walk *walk, unsigned hook,
+                     struct ls_memo_miss miss, uint32_t stack)
+{
+    if (!ls_memo_make_room(memo, walk->slot_count) || !miss.key.place)
+        miss = (struct ls_memo_miss){ls_memo_first_key(walk->start.record, hook), 0};
+    if (miss.proved <= walk->slot_count)
+        ls_memo_add(memo, miss.key, walk->slots + miss.proved, walk->slot_count - miss.proved,
+                    stack);
+}
+
 uint32_t ls_capture_by_walking(struct ls_thread *thread, struct ls_hook_frame frame, unsigned hook,
                                struct ls_memo_miss miss)
 {
@@ -242,24 +302,57 @@ uint32_t ls_capture_by_walking(struct ls_thread *thread, struct ls_hook_frame fr
                         .slots = (uint64_t *)thread->scratch,
                         .frames =
                             (uint32_t *)(thread->scratch + (most + OWN_FRAMES) * SLOTS_PER_FRAME)};
-    uint32_t stack = run(thread, &walk, hook);
-    if (!stack || !walk.slots || (walk.left_own_stack && !stayed_on_one_stack(&walk)))
-        return stack;
+    ls_collect_stacks_if_due(thread);
+    run(thread, &walk, hook);
+    bool remembers = may_remember(&walk);
 
+    ls_begin_adding_stack(thread);
+    uint32_t stack = thread->last_stack = store(&walk);
     if (memo->unloads != unloads)
         ls_memo_forget(memo);
     memo->unloads = unloads;
-    if (!ls_memo_make_room(memo, walk.slot_count) || !miss.key.place)
-        miss = (struct ls_memo_miss){ls_memo_first_key(frame.record, hook), 0};
-    if (miss.proved <= walk.slot_count)
-        ls_memo_add(memo, miss.key, walk.slots + miss.proved, walk.slot_count - miss.proved, stack);
+    if (stack && remembers)
+        remember(memo, &walk, hook, miss, stack);
+    ls_end_adding_stack(thread);
     return stack;
+}
+
+static uint32_t keep(uint32_t stack)
+{
+    stack = ls_stack_keep(stack);
+    if (!stack)
+        ls_lose_record(LS_LOST_TO_MEMORY);
+    return stack;
+}
+
+uint32_t ls_capture(struct ls_thread *thread, struct ls_hook_frame frame, unsigned hook)
+{
+    return keep(ls_capture_for_block(thread, frame, hook));
+}
+
+struct interruption {
+    struct ls_thread *thread;
+    struct ls_hook_frame frame;
+    unsigned hook;
+    uint32_t stack;
+};
+
+static void capture_aside(void *argument)
+{
+    struct interruption *call = argument;
+    uint32_t frames[HANDLER_FRAMES];
+    struct walk walk = {.start = call->frame,
+                        .frames = frames,
+                        .most = ls_min(ls_runtime.max_frames, HANDLER_FRAMES)};
+    run(call->thread, &walk, call->hook);
+    ls_begin_adding_stack(call->thread);
+    call->stack = keep(store(&walk));
+    ls_end_adding_stack(call->thread);
 }
 
 uint32_t ls_capture_in_handler(struct ls_thread *thread, struct ls_hook_frame frame, unsigned hook)
 {
-    uint32_t frames[HANDLER_FRAMES];
-    struct walk walk = {
-        .start = frame, .frames = frames, .most = ls_min(ls_runtime.max_frames, HANDLER_FRAMES)};
-    return run(thread, &walk, hook);
+    struct interruption call = {thread, frame, hook, 0};
+    ls_on_side_stack(capture_aside, &call);
+    return call.stack;
 }

@@ -17,8 +17,13 @@ size_t ls_capture_scratch_size(void);
 uint32_t ls_capture_by_walking(struct ls_thread *thread, struct ls_hook_frame frame, unsigned hook,
                                struct ls_memo_miss miss);
 
-/* The thread's phase must be LS_IN_RECORDS. */
-LS_INLINE uint32_t ls_capture(struct ls_thread *thread, struct ls_hook_frame frame, unsigned hook)
+/* The thread's phase must be LS_IN_RECORDS. The id is valid for good. */
+uint32_t ls_capture(struct ls_thread *thread, struct ls_hook_frame frame, unsigned hook);
+
+/* The same, but valid only until the thread's next capture, and while a block in the table has it.
+ */
+LS_INLINE uint32_t ls_capture_for_block(struct ls_thread *thread, struct ls_hook_frame frame,
+                                        unsigned hook)
 {
     struct ls_memo_miss miss = {0};
     if (LS_LIKELY(thread->memo.used &&
@@ -31,7 +36,7 @@ LS_INLINE uint32_t ls_capture(struct ls_thread *thread, struct ls_hook_frame fra
     return ls_capture_by_walking(thread, frame, hook, miss);
 }
 
-/* The same without the thread's memo and scratch, which the interrupted hook is using. */
+/* ls_capture() without the thread's memo and scratch, which the interrupted hook is using. */
 uint32_t ls_capture_in_handler(struct ls_thread *thread, struct ls_hook_frame frame, unsigned hook);
 
 #endif

@@ -4,8 +4,11 @@
 
 #include "hook_support.h"
 #include "runtime/threads/capture.h"
+#include "runtime/threads/collector.h"
 #include "scanner/base/memory.h"
 #include "scanner/libc/threads.h"
+#include "scanner/os/mappings.h"
+#include "scanner/table/update.h"
 
 enum { GATE_RECHECK_MS = 100 };
 
@@ -20,7 +23,21 @@ struct ls_thread *ls_first_thread(void)
     return first;
 }
 
-void ls_thread_recover(struct ls_thread *thread)
+void ls_undo_resize(struct ls_thread *thread, const struct ls_resizing *resize, uint32_t stack)
+{
+    struct ls_block block = resize->block;
+    block.flags &= ~LS_BLOCK_LARGE;
+    block.usable = ls_max(block.size, block.usable);
+    ls_begin_adding_stack(thread);
+    if (resize->collections != ls_stack_collections())
+        block.stack = stack;
+    thread->last_stack = block.stack;
+    ls_end_adding_stack(thread);
+    if (!ls_table_add(&ls_runtime.table, &thread->writer, block, false))
+        ls_lose_record(LS_LOST_TO_MEMORY);
+}
+
+static void drop_all(struct ls_thread *thread)
 {
     if (thread->phase == LS_IN_RECORDS) {
         ls_table_writer_recover(&thread->writer);
@@ -29,7 +46,22 @@ void ls_thread_recover(struct ls_thread *thread)
             ls_unlock(thread->held_lock);
         thread->held_lock = NULL;
     }
+    thread->adding_stacks = 0;
     thread->in_library = false;
+    thread->resizing = 0;
+    thread->phase = LS_OUTSIDE;
+}
+
+void ls_thread_recover(struct ls_thread *thread)
+{
+    uint32_t resizing = thread->resizing;
+    drop_all(thread);
+    if (resizing > 1)
+        ls_lose_record(LS_LOST_IN_HANDLER);
+    if (!resizing || !thread->resize.block.address)
+        return;
+    thread->phase = LS_IN_RECORDS;
+    ls_undo_resize(thread, &thread->resize, 0);
     thread->phase = LS_OUTSIDE;
 }
 
@@ -56,7 +88,7 @@ static struct ls_thread *take_vacant(uint64_t id)
     for (struct ls_thread *thread = first; thread; thread = thread->next) {
         uint64_t vacant = 0;
         if (!thread->id && atomic_compare_exchange_strong(&thread->id, &vacant, id)) {
-            ls_thread_recover(thread);
+            drop_all(thread);
             return thread;
         }
     }
@@ -94,7 +126,8 @@ struct ls_thread *ls_thread_claim(void)
         return NULL;
     }
     thread->block_flags = 0;
-    thread->resizing = thread->disabled = 0;
+    thread->disabled = 0;
+    thread->stack_has_guards = false;
     thread->signal_stack = thread->last_allocation = thread->last_frame = 0;
     thread->stack = ls_own_stack();
     thread->argument = ls_own_argument() ? *ls_own_argument() : 0;
@@ -127,8 +160,23 @@ bool ls_threads_in_hooks(const struct ls_thread *self)
     return false;
 }
 
+static bool has_left_realloc(const struct ls_thread *thread)
+{
+    const uintptr_t *slot = &thread->resize.frame[1];
+    return thread->resizing && thread->phase == LS_IN_ALLOCATOR &&
+           (!ls_is_readable((uintptr_t)slot) || *slot != thread->resize.return_address);
+}
+
 bool ls_records_are_behind(void)
 {
+    /* A stopped thread that is in the records may hold what a recovery needs. */
+    bool may_write = true;
+    for (const struct ls_thread *thread = first; thread; thread = thread->next)
+        may_write &= thread->phase != LS_IN_RECORDS;
+    for (struct ls_thread *thread = first; may_write && thread; thread = thread->next)
+        if (thread->id && has_left_realloc(thread))
+            ls_thread_recover(thread);
+
     for (const struct ls_thread *thread = first; thread; thread = thread->next)
         if (thread->id && (thread->resizing || thread->deferred))
             return true;
@@ -138,10 +186,11 @@ bool ls_records_are_behind(void)
 void ls_threads_after_fork(void)
 {
     ls_runtime.gate = 0;
+    ls_collector_after_fork();
     struct ls_thread *self = ls_current_thread();
     for (struct ls_thread *thread = first; thread; thread = thread->next) {
         if (thread != self && thread->id) {
-            ls_thread_recover(thread);
+            drop_all(thread);
             thread->id = 0;
         }
     }

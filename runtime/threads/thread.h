@@ -22,6 +22,14 @@ struct ls_thread {
     struct ls_memo memo;
     uintptr_t last_allocation, last_frame; /* With profile=1. */
     _Atomic uint64_t *volatile held_lock;  /* Other than a cell's. */
+    struct ls_resizing {
+        struct ls_block block;    /* Its old record; the address is 0 if it had none. */
+        const uintptr_t *frame;   /* The hook's frame record, */
+        uintptr_t return_address; /* and what that holds until the call is over. */
+        uint32_t collections;
+    } resize; /* Of the outermost call that `resizing` counts. */
+    _Atomic uint32_t adding_stacks;
+    uint32_t last_stack;
     struct ls_table_writer writer;
 
     _Atomic uint64_t id; /* 0 if the record is vacant. */
@@ -30,6 +38,7 @@ struct ls_thread {
     bool in_library; /* It is calling one for leakscan, so what that allocates is not recorded. */
     uintptr_t signal_stack;
     struct ls_range stack;
+    bool stack_has_guards;
     uintptr_t *scratch; /* Room for the frames and slots of one walk. */
 };
 
@@ -47,11 +56,16 @@ void ls_gate_wait(void);
 /* Whether a thread other than `self` is inside a hook. */
 bool ls_threads_in_hooks(const struct ls_thread *self);
 
-/* Whether any thread is inside realloc, or has work that a signal handler left. */
+/* Whether any thread is inside realloc, or has work that a signal handler left. They must be
+ * stopped. One that has plainly left realloc by longjmp is recovered. */
 bool ls_records_are_behind(void);
 
-/* Drops what a thread held when it left a hook for good, by longjmp or by ending. */
+/* Drops what a thread held when it left a hook for good, by longjmp or by ending. A block that it
+ * was resizing gets its record back. */
 void ls_thread_recover(struct ls_thread *thread);
+
+/* Puts the old record back, with `stack` if its own may have been collected meanwhile. */
+void ls_undo_resize(struct ls_thread *thread, const struct ls_resizing *resize, uint32_t stack);
 
 void ls_threads_after_fork(void);
 

@@ -4,8 +4,6 @@
 #include "scanner/libc/modules.h"
 #include "scanner/unwind/trampoline.h"
 
-enum { LARGEST_FRAME_WITHOUT_TABLES = 1 << 20 };
-
 /* Tables hold only distances, so those of another process are read as if its module lay here,
  * `shift` away from its own addresses. */
 struct tables {
@@ -89,7 +87,7 @@ bool ls_is_return_address(const struct ls_stack_reader *reader, uintptr_t addres
 bool ls_is_frame_record(const struct ls_stack_reader *reader, uintptr_t frame, uintptr_t sp)
 {
     uintptr_t word;
-    return frame - sp <= LARGEST_FRAME_WITHOUT_TABLES && ls_read_word(reader, frame, &word) &&
+    return frame - sp <= LS_LARGEST_FRAME_WITHOUT_TABLES && ls_read_word(reader, frame, &word) &&
            ls_read_word(reader, frame + sizeof word, &word) &&
            ls_is_return_address(reader, ls_plain_code_address(word));
 }

@@ -51,6 +51,8 @@ enum ls_frame_lookup ls_unwind_lookup(uintptr_t address, struct ls_cfi_row *row)
 /* Whether `address` follows a call instruction. */
 bool ls_is_return_address(const struct ls_stack_reader *reader, uintptr_t address);
 
+enum { LS_LARGEST_FRAME_WITHOUT_TABLES = 1 << 20 };
+
 /* Whether `frame` is a saved frame pointer with a true return address after it, above `sp`. */
 bool ls_is_frame_record(const struct ls_stack_reader *reader, uintptr_t frame, uintptr_t sp);
 

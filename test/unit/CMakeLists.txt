@@ -30,3 +30,13 @@ endforeach()
 target_sources(darwin_test PRIVATE
     ../../command/launch/darwin/obstacle.c ../../command/symbols/darwin/atos.c
     ../../scanner/libc/darwin/image_list.c ../../scanner/os/darwin/regions.c)
+
+# This one needs the whole runtime, whose malloc a sanitizer's would replace.
+if(LEAKSCAN_OS STREQUAL linux AND NOT LEAKSCAN_SANITIZE AND NOT LEAKSCAN_FUZZ)
+    add_executable(adoption_test runtime/adoption_linux.c)
+    target_link_libraries(adoption_test PRIVATE leakscan_runtime)
+    set_target_properties(adoption_test PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_dependencies(unit_tests adoption_test)
+    add_test(NAME adoption COMMAND adoption_test)
+endif()

@@ -135,11 +135,12 @@ LS_HOOK_EXPORT int brk(void *end)
 
 LS_HOOK_EXPORT int sigaltstack(const stack_t *stack, stack_t *old)
 {
-    uintptr_t installed = stack && !(stack->ss_flags & SS_DISABLE) ? (uintptr_t)stack->ss_sp : 0;
     int result = LS_NEXT(sigaltstack)(stack, old);
-    struct ls_thread *thread = stack && !result && ls_start() ? ls_thread_claim() : NULL;
-    if (thread)
-        thread->signal_stack = installed;
+    /* `stack` may be a bad pointer, so the kernel is asked what it has now. */
+    stack_t now;
+    struct ls_thread *thread = stack && ls_start() ? ls_thread_claim() : NULL;
+    if (thread && LS_NEXT(sigaltstack)(NULL, &now) == 0)
+        thread->signal_stack = now.ss_flags & SS_DISABLE ? 0 : (uintptr_t)now.ss_sp;
     return result;
 }
 

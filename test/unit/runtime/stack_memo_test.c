@@ -62,6 +62,7 @@ int main(void)
         stack[changed] = random_word();
         size_t start = random_below(4);
         capture(stack + start, (unsigned)random_below(HOOKS));
+        CHECK(step % 1000 || !ls_memo_verify(&memo));
     }
     /* It has grown to its full size, and filled that too. */
     CHECK(losses > 6);
@@ -74,4 +75,7 @@ int main(void)
     ls_memo_forget(&memo);
     capture(stack, 0);
     CHECK_EQUAL(walks, before + 1);
+
+    *ls_memo_bucket(&memo, ls_memo_next(&memo, NULL)->key) = 0;
+    CHECK_TEXT(ls_memo_verify(&memo), "an entry of the memo cannot be found by its key");
 }

@@ -62,6 +62,29 @@ static void check_stack(size_t index)
         CHECK_EQUAL(ids[0][other] == id, are_same(&stacks[other], &copy));
 }
 
+/* A third are marked and a third kept. The others come back in the room that they left. */
+static void sweep(void)
+{
+    uint32_t limit = ls_stack_id_limit();
+    uint64_t *marks = calloc(limit / 64 + 1, sizeof *marks);
+    CHECK(marks && ls_stacks_are_full());
+    for (size_t i = 0; i < STACKS; i += 3) {
+        ls_stack_mark(marks, ids[0][i]);
+        CHECK_EQUAL(ls_stack_keep(ids[0][i + 1]), ids[0][i + 1]);
+    }
+    CHECK(ls_stacks_sweep(marks) < limit - 100 && !ls_stacks_are_full());
+    CHECK(!ls_stacks_verify());
+    free(marks);
+
+    intern_all(ids[0]);
+    CHECK_EQUAL(ls_stack_id_limit(), limit);
+    CHECK(!ls_stacks_verify());
+    for (size_t i = 0; i < STACKS; i++) {
+        CHECK(i % 3 == 2 || ids[0][i] == ids[1][i]);
+        check_stack(i);
+    }
+}
+
 int main(void)
 {
     seed_random(1);
@@ -75,6 +98,8 @@ int main(void)
     }
     for (size_t i = 0; i < STACKS; i++)
         check_stack(i);
+    CHECK(!ls_stacks_verify());
+    sweep();
     bool cut = true;
     CHECK(ls_stack_frames(0, NULL, 0, &cut) == 0 && !cut);
 }
