@@ -18,6 +18,10 @@ struct ls_loaded_module {
 
 bool ls_module_at(uintptr_t address, struct ls_loaded_module *module);
 
+/* Call it before memory that the loader frees goes back to the allocator. It returns once no
+ * ls_module_at() can be reading a record that has been unloaded. */
+void ls_modules_await_readers(void);
+
 /* Gives false if the module's headers are not mapped. `readable` may be NULL while the module
  * cannot be unloaded. */
 bool ls_module_image(const struct ls_loaded_module *module, const ls_ranges *readable,

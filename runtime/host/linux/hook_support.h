@@ -2,7 +2,6 @@
 #ifndef LS_RUNTIME_HOST_LINUX_HOOK_SUPPORT_H
 #define LS_RUNTIME_HOST_LINUX_HOOK_SUPPORT_H
 
-#include <sys/single_threaded.h>
 #include <time.h>
 
 #include "cpu.h"
@@ -32,7 +31,7 @@ bool ls_is_too_early(void);
 
 LS_INLINE bool ls_is_only_thread(void)
 {
-    return __libc_single_threaded;
+    return *ls_next.is_single_threaded;
 }
 
 LS_INLINE void *ls_real_malloc(size_t size)

@@ -5,6 +5,7 @@
 #include "hook_support.h"
 #include "runtime/host/platform.h"
 #include "runtime/host/runtime.h"
+#include "scanner/libc/glibc/own_threads.h"
 #include "scanner/libc/glibc/symbols.h"
 
 struct ls_next ls_next;
@@ -147,6 +148,7 @@ void ls_platform_bind(void)
             ls_next.sized_hooks &= ~(1U << rows[i].hook);
     }
     note_allocator(allocator);
+    ls_next.is_single_threaded = ls_single_threaded_flag();
     for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next)
         last_initial_module = module;
     ls_runtime.table.slot_shift = ls_next.is_glibc ? 4 : 3;

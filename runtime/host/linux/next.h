@@ -19,6 +19,7 @@ struct ls_next {
     void (*free)(void *);
     void *(*calloc)(size_t, size_t);
     void *(*realloc)(void *, size_t);
+    const char *is_single_threaded;
     bool is_glibc;
     /* The program or a library replaces part of new and delete, or of malloc and free. Operators
      * then forward to the C++ library, which calls the replacements. */

@@ -17,6 +17,8 @@ function(leakscan_link_runtime target hidden_names)
     target_link_options(${target} PRIVATE
         LINKER:-z,now LINKER:-z,relro LINKER:-z,nodelete LINKER:-z,defs LINKER:--gc-sections
         LINKER:--version-script=${map})
+    # Before glibc 2.34 these are libraries of their own, which imports.c expects to be loaded.
+    target_link_libraries(${target} PRIVATE -Wl,--no-as-needed pthread dl)
 endfunction()
 
 leakscan_link_runtime(leakscan "")
@@ -41,7 +43,8 @@ file(GENERATE OUTPUT ${lib}/libleakscan.so CONTENT "INPUT(leakscan_anchor.o leak
 # its operators, for the same reason as above; and it starts too early to need a hook for on_exit.
 add_library(leakscan_preinit OBJECT link/linux/preinit.c link/linux/dynamic_only.c)
 target_compile_options(leakscan_preinit PRIVATE -g0 -fno-lto)
-file(GENERATE OUTPUT ${lib}/libleakscan.a CONTENT "GROUP(leakscan_anchor.o libleakscan_static.a)\n")
+file(GENERATE OUTPUT ${lib}/libleakscan.a
+     CONTENT "GROUP(leakscan_anchor.o libleakscan_static.a -lpthread -ldl)\n")
 add_custom_command(OUTPUT ${lib}/libleakscan_static.a
     COMMAND ${CMAKE_LINKER} -r -T ${CMAKE_CURRENT_LIST_DIR}/archive.ld -o leakscan.o
             $<TARGET_OBJECTS:leakscan_runtime>

@@ -19,7 +19,9 @@
 #include "scanner/base/error.h"
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/system.h"
+#include "scanner/libc/glibc/own_threads.h"
 #include "scanner/libc/glibc/symbols.h"
+#include "scanner/libc/glibc/texts.h"
 #include "scanner/libc/threads.h"
 #include "scanner/os/linux/proc.h"
 
@@ -95,7 +97,7 @@ static void learn_glibc(void)
     void (*static_tls)(size_t *, size_t *) = ls_find_first("_dl_get_tls_static_info").address;
     if (static_tls)
         static_tls(&service.tls_size, &alignment);
-    service.thread_count = ls_find_first("__nptl_nthreads").address;
+    service.thread_count = ls_thread_count();
 }
 
 ls_error ls_service_start(ls_error (*prepare)(void), void (*step)(void))
@@ -117,7 +119,8 @@ ls_error ls_service_start(ls_error (*prepare)(void), void (*step)(void))
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     pthread_attr_setstacksize(&attributes, STACK_SIZE + service.tls_size);
     uint64_t held = ls_signals_hold();
-    int error = pthread_create(&thread, &attributes, serve, NULL);
+    __typeof__(pthread_create) *create = ls_find_in_glibc("pthread_create").address;
+    int error = create(&thread, &attributes, serve, NULL);
     ls_signals_restore(held);
     pthread_attr_destroy(&attributes);
     while (!error && service.is_starting)
@@ -145,7 +148,7 @@ int ls_signal_by_name(const char *name)
 {
     name += strncmp(name, "SIG", 3) ? 0 : 3;
     for (int signal = 1; signal < WAKE_SIGNAL; signal++)
-        if (sigabbrev_np(signal) && !strcmp(sigabbrev_np(signal), name))
+        if (ls_signal_abbreviation(signal) && !strcmp(ls_signal_abbreviation(signal), name))
             return signal;
     return 0;
 }

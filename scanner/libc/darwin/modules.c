@@ -104,3 +104,8 @@ void ls_executable_path(char *path, size_t size)
     if (LS_CALL(proc_pidpath(ls_system_pid(), path, room)) <= 0)
         *path = '\0';
 }
+
+/* dyld's own records are never read. */
+void ls_modules_await_readers(void)
+{
+}

@@ -1,7 +1,7 @@
 /* What glibc keeps of threads that have ended or not yet begun. */
 #include "scanner/libc/glibc/layout.h"
 
-enum { LONGEST_LIST = 1 << 20, LIST_HEAD_SIZE = 2 * sizeof(void *) };
+enum { LONGEST_LIST = 1 << 20 };
 
 struct search {
     struct ls_idle_threads *idle;
@@ -65,7 +65,7 @@ static void search_list(const struct search *search, uintptr_t head, enum list l
     uintptr_t link = ls_space_word(search->space.memory, head);
     for (size_t count = 0; link && link != head && count < LONGEST_LIST; count++) {
         /* A thread that was moving between lists can lead to the head of another. */
-        if (link - libc->used_stacks < 3UL * LIST_HEAD_SIZE)
+        if (link == libc->used_stacks || link == libc->user_stacks || link == libc->cached_stacks)
             return;
         note_idle(search, link - libc->list, list);
         link = ls_space_word(search->space.memory, link);
@@ -100,9 +100,7 @@ void ls_idle_threads_find(struct ls_idle_threads *idle, const ls_ranges *running
     note_idle(&search, ls_descriptor_of(libc, libc->main_thread), NO_LIST);
     search_list(&search, libc->used_stacks, IN_USE);
     search_list(&search, libc->user_stacks, IN_USE);
-    /* The list of stacks kept for reuse follows those two. */
-    if (libc->user_stacks == libc->used_stacks + LIST_HEAD_SIZE)
-        search_list(&search, libc->user_stacks + LIST_HEAD_SIZE, FOR_REUSE);
+    search_list(&search, libc->cached_stacks, FOR_REUSE);
     ls_ranges_sort(&idle->orphaned);
     for (size_t i = 1; i < space.mappings->count; i++) {
         const struct ls_mapping *guard = &space.mappings->items[i - 1];

@@ -20,7 +20,9 @@ struct ls_libc {
     size_t descriptor_size;
     size_t list, dtv, state, result, argument; /* In a thread's descriptor. */
     size_t module_id;                          /* In a link_map. */
-    uintptr_t used_stacks, user_stacks;        /* The heads of two lists of descriptors. */
+    /* The heads of lists of descriptors. The third, of stacks kept for reuse, may be unknown. */
+    uintptr_t used_stacks, user_stacks, cached_stacks;
+    uintptr_t thread_count; /* Only ls_glibc_learn_older_layout() sets it. */
 };
 
 /* The bytes of the constant called `name`, or NULL. */
@@ -29,6 +31,11 @@ typedef const uint32_t *ls_glibc_constant_fn(void *context, const char *name);
 /* `loader_state` is the address of _rtld_global. */
 void ls_glibc_learn_layout(struct ls_libc *libc, uintptr_t loader_state,
                            ls_glibc_constant_fn *constant, void *context);
+
+/* The same before glibc 2.34, when those constants were only in the symbol table of libpthread's
+ * `file`. `slide` is 0 if the process has not loaded it, and so has never had a second thread. */
+void ls_glibc_learn_older_layout(struct ls_libc *libc, uintptr_t loader_state,
+                                 const struct ls_image *file, uintptr_t slide);
 
 LS_INLINE uintptr_t ls_descriptor_of(const struct ls_libc *libc, uintptr_t thread_pointer)
 {

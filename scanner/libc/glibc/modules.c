@@ -1,25 +1,49 @@
 #include "scanner/libc/modules.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/auxv.h>
 
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/output.h"
 #include "scanner/base/system.h"
+#include "scanner/libc/glibc/module_list.h"
 #include "scanner/libc/glibc/symbols.h"
+
+/* glibc's struct dl_find_object, which its headers lack before 2.35. */
+struct found_object {
+    uint64_t flags;
+    uintptr_t start, end;
+    const struct link_map *map;
+    uintptr_t unwind_header;
+    uint64_t reserved[7];
+};
+
+typedef int find_object_fn(uintptr_t address, struct found_object *found);
+
+static find_object_fn *glibcs_finder(void)
+{
+    static find_object_fn *_Atomic finder;
+    static _Atomic bool sought;
+    if (!sought) {
+        finder = (find_object_fn *)ls_find_in(ls_libc_link_map(), "_dl_find_object").address;
+        sought = true;
+    }
+    return finder;
+}
 
 bool ls_module_at(uintptr_t address, struct ls_loaded_module *module)
 {
-    struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found) != 0)
+    find_object_fn *find = glibcs_finder();
+    if (!find)
+        return ls_module_list_find(address, module);
+    struct found_object found;
+    if (find(address, &found) != 0)
         return false;
-    *module = (struct ls_loaded_module){
-        .handle = found.dlfo_link_map,
-        .path = found.dlfo_link_map->l_name,
-        .slide = found.dlfo_link_map->l_addr,
-        .span = {(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end},
-        .unwind_header = (uintptr_t)found.dlfo_eh_frame};
+    *module = (struct ls_loaded_module){.handle = found.map,
+                                        .path = found.map->l_name,
+                                        .slide = found.map->l_addr,
+                                        .span = {found.start, found.end},
+                                        .unwind_header = found.unwind_header};
     return true;
 }
 

@@ -1,6 +1,9 @@
 /* What glibc says of the threads of this process, while they run. */
+#include "scanner/libc/glibc/own_threads.h"
+
 #include <sys/resource.h>
 
+#include "scanner/base/file.h"
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/system.h"
 #include "scanner/libc/glibc/layout.h"
@@ -9,12 +12,27 @@
 extern void *__libc_stack_end;
 
 static struct ls_libc own;
-static const unsigned *thread_count;
+static unsigned *thread_count;
 
 static const uint32_t *own_constant(void *unused, const char *name)
 {
     (void)unused;
     return ls_find_first(name).address;
+}
+
+/* A file that has been replaced since it was loaded leaves the layout unknown. */
+static void learn_from_libpthread(uintptr_t loader_state)
+{
+    struct ls_loaded_module module;
+    struct ls_image loaded, file;
+    struct ls_bytes bytes;
+    if (!ls_module_at((uintptr_t)ls_find_in_glibc("pthread_create").address, &module) ||
+        !ls_module_image(&module, NULL, &loaded) || ls_file_map(module.path, &bytes))
+        return;
+    if (!ls_image_open_file(&file, bytes) && ls_image_same_build(&file, &loaded))
+        ls_glibc_learn_older_layout(&own, loader_state, &file, module.slide);
+    ls_file_unmap(&bytes);
+    thread_count = (unsigned *)own.thread_count;
 }
 
 void ls_threads_initialize(void)
@@ -25,8 +43,23 @@ void ls_threads_initialize(void)
     own.main_thread = ls_thread_pointer();
     own.stack_end = (uintptr_t)__libc_stack_end;
     thread_count = ls_find_first("__nptl_nthreads").address;
-    ls_glibc_learn_layout(&own, (uintptr_t)ls_find_first("_rtld_global").address, own_constant,
-                          NULL);
+    uintptr_t loader_state = (uintptr_t)ls_find_first("_rtld_global").address;
+    if (thread_count)
+        ls_glibc_learn_layout(&own, loader_state, own_constant, NULL);
+    else
+        learn_from_libpthread(loader_state);
+}
+
+const char *ls_single_threaded_flag(void)
+{
+    static const char never = 0;
+    const char *flag = ls_find_first("__libc_single_threaded").address;
+    return flag ? flag : &never;
+}
+
+unsigned *ls_thread_count(void)
+{
+    return thread_count;
 }
 
 const struct ls_libc *ls_own_libc(void)

@@ -1,9 +1,9 @@
 #include "scanner/libc/glibc/symbols.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 #include "scanner/libc/glibc/loader_state.h"
+#include "scanner/libc/modules.h"
 
 enum { HIDDEN_VERSION = 0x8000 };
 
@@ -156,8 +156,8 @@ const struct link_map *ls_first_link_map(void)
 
 const struct link_map *ls_link_map_at(uintptr_t address)
 {
-    struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
+    struct ls_loaded_module module;
+    return ls_module_at(address, &module) ? module.handle : NULL;
 }
 
 const struct link_map *ls_own_link_map(void)
