@@ -1,9 +1,13 @@
 /* The `leakscan` command: picks the subcommand. */
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "command/base/console.h"
 #include "command/cli/subcommands.h"
+#include "cpu.h"
+#include "scanner/base/system.h"
 
 #define SUBCOMMAND_ADDRESS(name) &ls_##name##_subcommand,
 static const struct ls_subcommand *const subcommands[] = {LS_SUBCOMMANDS(SUBCOMMAND_ADDRESS) NULL};
@@ -46,10 +50,40 @@ static int dispatch(int count, char **words, struct ls_arena *arena)
                    name);
 }
 
+struct invocation {
+    int count;
+    char **words;
+    int status;
+};
+
+static void run(void *argument)
+{
+    struct invocation *invocation = argument;
+    struct ls_arena arena = {0};
+    invocation->status = dispatch(invocation->count, invocation->words, &arena);
+    ls_arena_release(&arena);
+}
+
+/* The command inherits the limits of a program that may be content with far less stack than reading
+ * debug information takes. They must stay as they are for the programs that it starts. */
+static char *top_of_larger_stack(void)
+{
+    enum { STACK_SIZE = 8 << 20, GUARD_SIZE = 1 << 20 };
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= STACK_SIZE - GUARD_SIZE)
+        return NULL;
+    char *start = ls_system_map(GUARD_SIZE + STACK_SIZE, false);
+    return start && !mprotect(start, GUARD_SIZE, PROT_NONE) ? start + GUARD_SIZE + STACK_SIZE
+                                                            : NULL;
+}
+
 int main(int argc, char **argv)
 {
-    struct ls_arena arena = {0};
-    int status = dispatch(argc - 1, argv + 1, &arena);
-    ls_arena_release(&arena);
-    return status;
+    struct invocation invocation = {argc - 1, argv + 1, 0};
+    char *stack = top_of_larger_stack();
+    if (stack)
+        ls_call_on_stack(run, &invocation, stack);
+    else
+        run(&invocation);
+    return invocation.status;
 }

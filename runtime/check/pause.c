@@ -1,5 +1,6 @@
 /* Brings the other threads to a halt where the records agree with the heap. */
 #include "runtime/check/job.h"
+#include "runtime/host/platform.h"
 #include "runtime/record/roots.h"
 #include "scanner/base/system.h"
 #include "scanner/libc/threads.h"
@@ -67,6 +68,8 @@ ls_error ls_job_pause(struct ls_job *job)
     if (!problem && ls_runtime.lost_record)
         problem =
             ls_arena_format(&job->arena, "%s, so some blocks are unknown", ls_runtime.lost_record);
+    if (!problem)
+        problem = ls_platform_other_heap();
     job->subject.mappings.count = job->subject.registered.count = 0;
     if (!problem)
         problem = ls_mappings_read(&job->subject.mappings, &job->arena);

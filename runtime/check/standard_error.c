@@ -65,6 +65,8 @@ int ls_standard_error(bool for_good)
 {
     if (for_good && atomic_exchange(&lease, NO_LEASE) == LEASED)
         ls_wake_all(&lease);
+    if (for_good)
+        ls_task_end_background();
     const int candidates[] = {2, spare, 1};
     for (size_t i = 0; i < LS_COUNT_OF(candidates); i++)
         if (ls_is_standard_error(candidates[i]))

@@ -22,6 +22,9 @@ void ls_platform_export(const char *assignment);
 /* NULL, or why allocations do not pass through the hooks. */
 ls_error ls_platform_bypassed(void);
 
+/* NULL, or which heap in use is not recorded. Other threads must be stopped. */
+ls_error ls_platform_other_heap(void);
+
 /* Fills in what the hooks know about the allocator's memory and the program's. */
 void ls_platform_describe(struct ls_subject *subject, struct ls_arena *arena);
 

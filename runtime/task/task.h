@@ -23,9 +23,11 @@ int ls_task_copy(void);
 __attribute__((noreturn)) void ls_task_end_copy(void);
 void ls_task_await_copy(int copy);
 
-/* Starts `work`, which may make only raw system calls, on a thread that the C library does not
- * know and that takes no signals. Gives false if it cannot, or the last one is still running. */
+/* Starts `work`, which may make only raw system calls, beside the program and with its memory and
+ * descriptors. It takes no signals. Gives false if it cannot, or the last one is still running. */
 bool ls_task_in_background(void (*work)(void));
+/* Leaves nothing of it behind, for whoever inherits the process's children. */
+void ls_task_end_background(void);
 
 /* Blocks the signals that a program can handle, and gives what restores them. Those that failed
  * writes raise in between are dropped. */

@@ -4,13 +4,16 @@ import subprocess
 
 import pytest
 
-from harness import LIB, LINK, PROGRAMS, ROOT, RUNTIME, build, leaked, run, stacks
+from harness import (ALLOCATORS, COMMAND, LIB, LINK, PROGRAMS, ROOT, RUNTIME, build, leaked, run,
+                     stacks)
 from scenario import INCLUDES
 
 ARCHIVE = [f"-L{LIB}", "-l:libleakscan.a"]
 WAYS = {"linked": (LINK, {}), "preloaded": ([], {"LD_PRELOAD": RUNTIME}), "archive": (ARCHIVE, {})}
 every_way = pytest.mark.parametrize("way", WAYS)
 MARKER = (77, 1, 0, 0)
+JEMALLOC = f"-l:{ALLOCATORS['jemalloc']}"
+DEEPLY = "-DLOAD(path)=load(path, RTLD_NOW | RTLD_DEEPBIND)"
 
 
 def module(folder, source, *flags, name=None):
@@ -18,16 +21,17 @@ def module(folder, source, *flags, name=None):
                  name=f"lib{name or source.split('.')[0]}.so")
 
 
-def compare(folder, way, source="linking/host.c", flags=(), libraries=(), plugins=(), options=""):
+def compare(folder, way, source="linking/host.c", flags=(), libraries=(), plugins=(), options="",
+            status=23):
     """Returns the report, once the program has printed the same as it does alone."""
     link, env = WAYS[way]
-    flags = [*INCLUDES, "-DLOAD_FLAGS=RTLD_LAZY", *flags]
+    flags = [*INCLUDES, *flags]
     needed = ["-Wl,--no-as-needed", *libraries]
     alone = run([build(source, folder, *flags, link=needed, name="alone"), *plugins])
     assert alone.status == 0 and "ok" in alone.stdout, alone
     checked = run([build(source, folder, *flags, link=[*link, *needed]), *plugins],
                   env | {"LEAKSCAN_REPORT": 1, "LEAKSCAN_OPTIONS": f"symbolize=0 {options}"})
-    assert (checked.status, checked.stdout) == (23, alone.stdout), checked.stderr
+    assert (checked.status, checked.stdout) == (status, alone.stdout), checked.stderr
     return checked.stderr
 
 
@@ -101,3 +105,31 @@ def test_a_static_link_is_refused_with_the_reason(flags, tmp_path):
                               "-lleakscan"], capture_output=True, text=True)
     assert linking.returncode != 0
     assert "leakscan_cannot_check_a_program_that_is_linked_with_static" in linking.stderr
+
+
+def test_a_plugins_blocks_in_glibcs_heap_beside_jemalloc_leave_the_check_incomplete(tmp_path):
+    settings = {"flags": [DEEPLY], "libraries": [JEMALLOC]}
+    leaking = module(tmp_path, "allocating.c", "-DLEAKS", name="leaking")
+    assert "RTLD_DEEPBIND" in compare(tmp_path, "linked", plugins=[leaking], status=24, **settings)
+    tidy = module(tmp_path, "allocating.c")
+    assert leaked(compare(tmp_path, "linked", plugins=[tidy], **settings)) == MARKER
+
+
+def test_a_plugins_own_allocator_leaves_the_check_incomplete_if_it_is_bound_to_it(tmp_path):
+    allocator = build("allocator/complete.c", tmp_path, "-shared", "-fPIC", link=[], name="own.so")
+    plugin = module(tmp_path, "allocating.c", "-DLEAKS", "-Wl,--no-as-needed", allocator)
+    assert "own.so" in compare(tmp_path, "linked", flags=[DEEPLY], plugins=[plugin], status=24)
+    assert leaked(compare(tmp_path, "linked", plugins=[plugin])) == (9077, 10, 0, 0)
+
+
+def test_a_dlmopen_namespace_leaves_the_check_incomplete(tmp_path):
+    plugin = module(tmp_path, "allocating.c", "-DLEAKS")
+    flags = ["-DLOAD(path)=dlmopen(LM_ID_NEWLM, path, RTLD_NOW)"]
+    assert "dlmopen" in compare(tmp_path, "preloaded", flags=flags, plugins=[plugin], status=24)
+
+
+def test_frames_get_their_lines_under_a_small_stack_limit(tmp_path):
+    program = build("linking/host.c", tmp_path, *INCLUDES, PROGRAMS / "linking/allocating.c",
+                    link=[])
+    outcome = run(["sh", "-c", 'ulimit -s 96 && exec "$@"', "sh", COMMAND, "run", program])
+    assert outcome.status == 23 and re.search(r"in main \S*host.c:\d+", outcome.stderr), outcome

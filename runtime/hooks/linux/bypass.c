@@ -2,7 +2,9 @@
 #include <stdlib.h>
 
 #include "hook_support.h"
+#include "runtime/hooks/linux/other_heaps.h"
 #include "runtime/host/platform.h"
+#include "runtime/stacks/own_stack.h"
 #include "runtime/threads/thread.h"
 #include "scanner/base/output.h"
 #include "scanner/libc/glibc/symbols.h"
@@ -35,14 +37,14 @@ void ls_look_for_side_doors(void)
 }
 
 /* Whether the first malloc in the search order ends up in a hook, as a wrapper does. */
-static bool reaches_hooks(void *(*first_malloc)(size_t))
+static bool reaches_hooks(void *(*allocate)(size_t))
 {
     struct ls_thread *thread = ls_thread_claim();
     void (*volatile first_free)(void *) = free;
     if (!thread || thread->phase)
         return true;
     /* Too large for a wrapper's cache of small blocks. */
-    char *block = first_malloc(100000);
+    char *block = allocate(100000);
     thread->phase = LS_IN_RECORDS;
     bool recorded = !block || ls_table_flag(&ls_runtime.table, &thread->writer, (uintptr_t)block,
                                             LS_NONE, LS_BLOCK_IGNORED);
@@ -51,24 +53,56 @@ static bool reaches_hooks(void *(*first_malloc)(size_t))
     return recorded;
 }
 
+/* The malloc that the program's calls go to, unless that is the hook. */
+static struct ls_definition first_malloc;
+static void *(*real_malloc)(size_t);
+static atomic_bool hook_was_called;
+
+/* Takes the real malloc's place until the hook's first call, so that the others cost nothing. */
+static void *witness(size_t size)
+{
+    hook_was_called = true;
+    ls_next.malloc = real_malloc;
+    return real_malloc(size);
+}
+
+void ls_watch_first_malloc(void)
+{
+    /* As the loader bound it: glibc's debugging malloc has only a hidden version. */
+    struct ls_definition first = ls_find_first("malloc");
+    void *(*volatile bound)(size_t) = malloc;
+    const struct link_map *owner = ls_link_map_at((uintptr_t)bound);
+    if ((uintptr_t)first.address == ls_hook_address(LS_HOOK_MALLOC) && owner)
+        first = (struct ls_definition){owner, NULL, (void *)bound};
+    if ((uintptr_t)first.address == ls_hook_address(LS_HOOK_MALLOC))
+        return;
+    first_malloc = first;
+    real_malloc = ls_next.malloc;
+    ls_next.malloc = witness;
+}
+
+/* Calling it is a last resort: it may take a lock that this thread holds, or one that is gone. */
+static void judge_first_malloc(void)
+{
+    ls_next.malloc = real_malloc;
+    /* The hook may have been called by a module that goes round a whole allocator. */
+    bool is_whole_allocator = ls_defines(first_malloc.module, "malloc_usable_size");
+    bool may_call = ls_is_in_signal_handler() != LS_YES &&
+                    ls_is_called_from((uintptr_t)first_malloc.address) != LS_YES;
+    if (hook_was_called && !(is_whole_allocator && may_call))
+        return;
+    if (!may_call || !reaches_hooks(first_malloc.address))
+        ls_format(cause, sizeof cause,
+                  "the malloc in %s comes before leakscan's and does not call it, so nothing was "
+                  "recorded; link or preload leakscan first",
+                  name_of(first_malloc.module));
+}
+
 ls_error ls_platform_bypassed(void)
 {
     static atomic_bool asked;
-    if (!asked) {
-        /* As the loader bound it: glibc's debugging malloc has only a hidden version. */
-        struct ls_definition first = ls_find_first("malloc");
-        void *(*volatile bound)(size_t) = malloc;
-        const struct link_map *owner = ls_link_map_at((uintptr_t)bound);
-        if ((uintptr_t)first.address == ls_hook_address(LS_HOOK_MALLOC) && owner)
-            first = (struct ls_definition){owner, NULL, (void *)bound};
-        if ((uintptr_t)first.address != ls_hook_address(LS_HOOK_MALLOC) &&
-            !reaches_hooks(first.address))
-            ls_format(
-                cause, sizeof cause,
-                "the malloc in %s comes before leakscan's and does not call it, so nothing was "
-                "recorded; link or preload leakscan first",
-                name_of(first.module));
-        asked = true;
-    }
+    if (first_malloc.address && !asked)
+        judge_first_malloc();
+    asked = true;
     return *cause ? cause : NULL;
 }

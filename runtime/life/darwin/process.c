@@ -115,6 +115,12 @@ ls_error ls_platform_bypassed(void)
     return ls_dyld_missed_an_image() ? "one of the program's images could not be read" : NULL;
 }
 
+/* Every zone is recorded. */
+ls_error ls_platform_other_heap(void)
+{
+    return NULL;
+}
+
 void ls_platform_describe(struct ls_subject *subject, struct ls_arena *arena)
 {
     subject->allocator_code = ls_platform_allocator();

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "hook_support.h"
+#include "runtime/hooks/linux/other_heaps.h"
 #include "runtime/host/platform.h"
 #include "runtime/host/runtime.h"
 #include "runtime/record/roots.h"
@@ -59,6 +60,7 @@ void ls_platform_start(void)
     ls_hook_extended_calls();
     ls_settle_operators();
     ls_look_for_side_doors();
+    ls_watch_other_heaps();
     ls_await_exit();
     ls_adopt_early_blocks();
 }

@@ -85,6 +85,11 @@ bool ls_task_in_background(void (*work)(void))
     return started;
 }
 
+/* A thread ends with the process. */
+void ls_task_end_background(void)
+{
+}
+
 uint64_t ls_signals_hold(void)
 {
     sigset_t all = ~(sigset_t)0;

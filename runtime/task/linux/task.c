@@ -293,22 +293,42 @@ static int background_main(void *work)
     return 0;
 }
 
+static struct {
+    _Atomic uint32_t running; /* The kernel clears it when the task ends. */
+    int task, parent;
+} background;
+
+/* A thread would make unshare and setns fail, so this is a process, like a check's task. */
 bool ls_task_in_background(void (*work)(void))
 {
     static char *stack;
-    static _Atomic uint32_t running;
-    if (atomic_exchange(&running, 1))
+    if (child_would_be_init() || atomic_exchange(&background.running, 1))
         return false;
     if (!stack)
         stack = ls_memory_map(WORKER_STACK);
     uint64_t mask = 0;
     set_mask(SIG_SETMASK, ~0ULL, &mask);
-    bool started = stack && clone(background_main, stack + WORKER_STACK, THREAD_FLAGS, (void *)work,
-                                  NULL, NULL, &running) > 0;
+    background.parent = ls_system_pid();
+    background.task = stack ? clone(background_main, stack + WORKER_STACK,
+                                    CLONE_VM | CLONE_FILES | CLONE_UNTRACED | CLONE_CHILD_CLEARTID,
+                                    (void *)work, NULL, NULL, &background.running)
+                            : -1;
     set_mask(SIG_SETMASK, mask, NULL);
-    if (!started)
-        running = 0;
-    return started;
+    if (background.task < 0)
+        background.running = 0;
+    return background.task > 0;
+}
+
+void ls_task_end_background(void)
+{
+    if (background.task <= 0 || background.parent != ls_system_pid())
+        return;
+    /* It might have been stopped. */
+    if (background.running)
+        ls_syscall(SYS_kill, background.task, SIGKILL);
+    while (ls_syscall(SYS_wait4, background.task, NULL, __WCLONE, NULL) == -EINTR)
+        continue;
+    background.task = 0;
 }
 
 static uint64_t pending_signals(void)

@@ -1,5 +1,7 @@
 #include "scanner/libc/glibc/loader_state.h"
 
+#include "scanner/libc/glibc/symbols.h"
+
 bool ls_is_relocated(void)
 {
     static const volatile void *const volatile self = &self;
@@ -48,4 +50,15 @@ const struct r_debug *ls_loader_state(void)
 bool ls_loader_is_busy(void)
 {
     return ls_loader_state()->r_state == RT_ADD;
+}
+
+bool ls_loader_lists_namespaces(void)
+{
+    return ls_find_in_glibc("_dl_find_object").address != NULL;
+}
+
+/* struct r_debug_extended, which older headers lack. */
+const struct r_debug *ls_next_namespace(const struct r_debug *space)
+{
+    return ls_loader_state()->r_version >= 2 ? *(const struct r_debug *const *)(space + 1) : NULL;
 }

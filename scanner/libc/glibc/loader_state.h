@@ -20,4 +20,8 @@ bool ls_is_relocated(void);
 /* Whether the loader has yet to finish with the modules that it is adding. */
 bool ls_loader_is_busy(void);
 
+/* Whether it chains the records of dlmopen's namespaces to the first, as from glibc 2.35 on. */
+bool ls_loader_lists_namespaces(void);
+const struct r_debug *ls_next_namespace(const struct r_debug *space); /* Or NULL. */
+
 #endif
