@@ -9,7 +9,7 @@
 #include "command/live/target.h"
 #include "command/narrow/narrow.h"
 #include "command/symbols/symbolize.h"
-#include "command/views/growth.h"
+#include "command/watch/growth.h"
 #include "scanner/base/system.h"
 
 enum { DEFAULT_SECONDS = 5, DEFAULT_ROWS = 10, NAP_US = 200000 };

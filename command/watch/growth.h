@@ -1,6 +1,6 @@
 /* Follows each stack's live bytes through a run of checks of one process. */
-#ifndef LS_COMMAND_VIEWS_GROWTH_H
-#define LS_COMMAND_VIEWS_GROWTH_H
+#ifndef LS_COMMAND_WATCH_GROWTH_H
+#define LS_COMMAND_WATCH_GROWTH_H
 
 #include "command/analysis/request.h"
 #include "scanner/base/map.h"

@@ -1,4 +1,4 @@
-#include "command/views/growth.h"
+#include "command/watch/growth.h"
 
 #include "command/analysis/columns.h"
 #include "command/analysis/cost.h"
