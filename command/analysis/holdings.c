@@ -98,6 +98,24 @@ static void list_steps(const struct forest *forest, uint32_t top, struct ls_hold
     }
 }
 
+/* That of the step with most below it. A thread's stack or registers hold only for a moment. */
+static const char *sharer_of(const struct ls_places *places, const struct ls_holding *holding)
+{
+    const struct ls_root *best = NULL;
+    uint64_t best_weight = 0;
+    LS_FOR_EACH (step, &holding->steps) {
+        if (step->holder->sharer == LS_NONE || step->holder->sharer == step->holder->root)
+            continue;
+        const struct ls_root *root = &places->report->roots.items[step->holder->sharer];
+        bool lasts = root->kind != LS_ROOT_STACK && root->kind != LS_ROOT_REGISTERS;
+        if (step->below.weight * (1 + lasts) > best_weight) {
+            best = root;
+            best_weight = step->below.weight * (1 + lasts);
+        }
+    }
+    return best && ls_amount_present(holding->shared) ? root_title(places, best) : "";
+}
+
 struct ls_holdings ls_holdings_of(const struct ls_places *places, const struct ls_metric *metric)
 {
     const struct ls_report *report = places->report;
@@ -115,6 +133,7 @@ struct ls_holdings ls_holdings_of(const struct ls_places *places, const struct l
         holding->title = root_title(places, holding->root);
         holding->cost = ranked[i].cost;
         list_steps(&forest, first_root + ranked[i].index, holding, places->arena);
+        holding->sharer = sharer_of(places, holding);
     }
     return holdings;
 }

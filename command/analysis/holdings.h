@@ -14,7 +14,8 @@ struct ls_chain_step {
 /* One root and what it holds. */
 struct ls_holding {
     const struct ls_root *root;
-    const char *title; /* Printable. */
+    const char *title;  /* Printable. */
+    const char *sharer; /* The title of another root that leads to what is shared, or "". */
     struct ls_amount alone, shared;
     struct ls_cost cost; /* Of both. */
     /* Each step is followed by those that it leads to, the largest first. */

@@ -11,6 +11,7 @@ void ls_regroup_holders(struct ls_report *report, const uint32_t *moved_roots,
     for (size_t i = 0; i < report->holders.count; i++) {
         struct ls_holder holder = report->holders.items[i];
         holder.root = moved_roots[holder.root];
+        holder.sharer = holder.sharer == LS_NONE ? LS_NONE : moved_roots[holder.sharer];
         holder.parent = holder.parent < i ? moved[holder.parent] : LS_NONE;
         moved[i] = ls_must_intern(&known, arena, ls_pair(holder.root, holder.stack), kept);
         if (moved[i] == kept) {

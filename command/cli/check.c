@@ -7,7 +7,7 @@
 #include "command/base/paths.h"
 #include "command/cli/show.h"
 #include "command/cli/subcommands.h"
-#include "command/live/target.h"
+#include "command/live/tree.h"
 #include "command/symbols/symbolize.h"
 #include "command/symbols/variables.h"
 #include "scanner/names/function_names.h"
@@ -59,9 +59,9 @@ static int run(const struct ls_arguments *arguments)
         (error = ls_destination_try(output, arguments->arena)))
         return ls_fail("%s", error);
     struct ls_report report;
-    error =
-        ls_target_ask(&target, ls_flag_value(arguments, "new") ? LS_LIVE_ASK_NEW : LS_LIVE_ASK_ALL,
-                      &report, arguments->arena);
+    error = (ls_flag_value(arguments, "tree") ? ls_tree_ask : ls_target_ask)(
+        &target, ls_flag_value(arguments, "new") ? LS_LIVE_ASK_NEW : LS_LIVE_ASK_ALL, &report,
+        arguments->arena);
     if (error)
         return ls_status_after(error, LS_STATUS_INCOMPLETE);
     int verdict = ls_status_of(&report);
@@ -78,6 +78,7 @@ static void more_help(struct ls_output *out)
 static const struct ls_flag flags[] = {
     {"new", NULL, "Show only the leaks that no earlier check found.", 0},
     {"save", "FILE", "Also write a snapshot.", 0},
+    LS_TREE_FLAG,
     LS_TIMEOUT_FLAG,
     LS_SHOW_FLAGS,
     {0},

@@ -1,5 +1,6 @@
 #include "command/combine/difference.h"
 
+#include "command/combine/moves.h"
 #include "command/combine/sum.h"
 #include "command/match/counterparts.h"
 
@@ -16,6 +17,8 @@ ls_error ls_subtract_reports(struct ls_named_report before, struct ls_named_repo
         error = ls_sum_add(&sum, &terms[at], &scratch);
     if (!error)
         error = ls_sum_finish(&sum);
+    if (!error)
+        ls_cancel_moves(&sum.report, &scratch);
     ls_arena_release(&scratch);
     *difference = sum.report;
     return error;

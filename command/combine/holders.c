@@ -77,7 +77,7 @@ static uint32_t add_root(const struct ls_addition *addition, const struct ls_roo
     return index;
 }
 
-/* `placed` has the holder's root, stack and parent as they lie in the sum. */
+/* `placed` has the holder's root, stack, parent and sharer as they lie in the sum. */
 static uint32_t add_holder(const struct ls_addition *addition, const struct ls_holder *from,
                            struct ls_holder placed)
 {
@@ -112,6 +112,7 @@ void ls_add_holders(const struct ls_addition *addition)
         holders[at] = add_holder(addition, holder,
                                  (struct ls_holder){.root = roots[holder->root],
                                                     .stack = addition->stacks[holder->stack],
-                                                    .parent = mapped(holders, holder->parent)});
+                                                    .parent = mapped(holders, holder->parent),
+                                                    .sharer = mapped(roots, holder->sharer)});
     }
 }

@@ -83,8 +83,8 @@ static void write_frames(struct ls_json *json, const char *key, const struct ls_
     ls_json_end_array(json);
 }
 
-static void write_stack(struct ls_json *json, const struct ls_report *report,
-                        const struct ls_stack *stack)
+void ls_write_json_stack(struct ls_json *json, const struct ls_report *report,
+                         const struct ls_stack *stack)
 {
     char fingerprint[17];
     ls_format(fingerprint, sizeof fingerprint, "%016" PRIx64, ls_stack_fingerprint(report, stack));
@@ -143,7 +143,7 @@ static void write_leaks(struct ls_json *json, const struct ls_request *request)
             write_amount(json, "held", record->stack->totals[LS_HELD]);
             write_amount(json, "cycle", record->stack->totals[LS_CYCLE]);
         }
-        write_stack(json, request->report, record->stack);
+        ls_write_json_stack(json, request->report, record->stack);
         if (record->stack->leakers.count)
             write_leakers(json, *record);
         if (record->kind == LS_DIRECT && record->stack->event_count)
@@ -166,7 +166,7 @@ static void write_sites(struct ls_json *json, const struct ls_request *request)
         ls_json_begin_object(json, NULL);
         write_figures(json, site->cost.amount);
         write_totals(json, report, report->stacks.items[site->index].totals);
-        write_stack(json, report, &report->stacks.items[site->index]);
+        ls_write_json_stack(json, report, &report->stacks.items[site->index]);
         ls_json_end_object(json);
     }
     ls_json_end_array(json);
@@ -209,13 +209,14 @@ static void write_holders(struct ls_json *json, const struct ls_request *request
         ls_json_text(json, "root", holding->title);
         write_amount(json, "alone", holding->alone);
         write_amount(json, "shared", holding->shared);
+        write_known_text(json, "sharer", holding->sharer);
         ls_json_begin_array(json, "steps");
         LS_FOR_EACH (step, &holding->steps) {
             ls_json_begin_object(json, NULL);
             ls_json_number(json, "depth", step->depth);
             write_amount(json, "alone", step->holder->alone);
             write_amount(json, "shared", step->holder->shared);
-            write_stack(json, report, &report->stacks.items[step->holder->stack]);
+            ls_write_json_stack(json, report, &report->stacks.items[step->holder->stack]);
             ls_json_end_object(json);
         }
         ls_json_end_array(json);
@@ -231,7 +232,7 @@ static void write_regions(struct ls_json *json, const struct ls_request *request
     ls_write_snapshot_member(json, request->report, "size_classes");
 }
 
-static void write_resident_figures(struct ls_json *json, const struct ls_resident_row *row)
+void ls_write_json_resident_figures(struct ls_json *json, const struct ls_resident_row *row)
 {
     ls_json_number(json, "bytes", row->bytes);
     ls_json_number(json, "shared", row->shared);
@@ -240,23 +241,29 @@ static void write_resident_figures(struct ls_json *json, const struct ls_residen
     ls_json_number(json, "swapped", row->swapped);
 }
 
+void ls_write_json_resident_row(struct ls_json *json, const struct ls_report *report,
+                                const struct ls_resident_row *row)
+{
+    ls_json_text(json, "kind", ls_resident_kinds[row->kind]);
+    write_known_text(json, "name", row->name);
+    ls_json_number(json, "count", row->count);
+    ls_write_json_resident_figures(json, row);
+    if (row->stack != LS_NONE)
+        ls_write_json_stack(json, report, &report->stacks.items[row->stack]);
+}
+
 static void write_resident(struct ls_json *json, const struct ls_request *request)
 {
     const struct ls_report *report = request->report;
     struct ls_residency residency = ls_residency_of(request);
     ls_write_snapshot_member(json, report, "resident_estimated");
     ls_json_begin_object(json, "total");
-    write_resident_figures(json, &residency.total);
+    ls_write_json_resident_figures(json, &residency.total);
     ls_json_end_object(json);
     ls_json_begin_array(json, "resident");
     LS_FOR_EACH (row, &residency.rows) {
         ls_json_begin_object(json, NULL);
-        ls_json_text(json, "kind", ls_resident_kinds[row->kind]);
-        write_known_text(json, "name", row->name);
-        ls_json_number(json, "count", row->count);
-        write_resident_figures(json, row);
-        if (row->stack != LS_NONE)
-            write_stack(json, report, &report->stacks.items[row->stack]);
+        ls_write_json_resident_row(json, report, row);
         ls_json_end_object(json);
     }
     ls_json_end_array(json);
@@ -268,7 +275,7 @@ static void write_timeline(struct ls_json *json, const struct ls_request *reques
     ls_json_begin_array(json, "stacks");
     LS_FOR_EACH (stack, &request->report->stacks) {
         ls_json_begin_object(json, NULL);
-        write_stack(json, request->report, stack);
+        ls_write_json_stack(json, request->report, stack);
         ls_json_end_object(json);
     }
     ls_json_end_array(json);

@@ -47,11 +47,14 @@ static void write_root_head(const struct view *view, const struct ls_holding *ho
     const struct ls_request *request = view->request;
     ls_print(request->out, "\n%s%s%s\n", request->color ? "\033[1m" : "", holding->title,
              request->color ? "\033[0m" : "");
-    ls_print(request->out, "  %s would be freed without it\n",
-             ls_amount_text(request->report, holding->alone).text);
+    if (ls_amount_present(holding->alone))
+        ls_print(request->out, "  %s would be freed without it\n",
+                 ls_amount_text(request->report, holding->alone).text);
     if (ls_amount_present(holding->shared))
         ls_print(request->out, "  %s shared with other roots, counted here only\n",
                  ls_amount_text(request->report, holding->shared).text);
+    if (*holding->sharer)
+        ls_print(request->out, "  also held by %s\n", holding->sharer);
 }
 
 static void write_leak_head(const struct view *view, const struct ls_holding *holding)

@@ -81,7 +81,7 @@ static const char *keeps_itself(void *context, const struct ls_block *block)
     if (block->flags & LS_BLOCK_IGNORED)
         return "an ignored block";
     /* The registers of the parent's other threads are gone, so none of its blocks can be judged. */
-    if (block->generation < ls_runtime.generation)
+    if (block->generation < ls_runtime.oldest_judged)
         return "a block inherited from a process with several threads";
     uint32_t caller = calling_module(block->stack);
     if (caller && caller == job->loader_module)
@@ -102,8 +102,12 @@ static void add_blocks(struct ls_job *job)
         ls_settings.options.use_ld_allocations ? module_around(ls_loader_span().start) : 0;
     job->allocator_module = module_around(job->subject.allocator_code);
     ls_translator_open(&job->translator, &job->report, &job->arena);
-    job->subject.blocks = (struct ls_block_source){&ls_runtime.table, job->translator.stack_limit,
-                                                   ls_runtime.tight_arrays, keeps_itself, job};
+    job->subject.blocks = (struct ls_block_source){&ls_runtime.table,
+                                                   job->translator.stack_limit,
+                                                   ls_runtime.tight_arrays,
+                                                   keeps_itself,
+                                                   job,
+                                                   ls_runtime.generation};
 }
 
 static uint32_t describe_stack(void *job, uint32_t stack)

@@ -20,8 +20,8 @@ struct ls_runtime {
     enum ls_mode mode;
     uint32_t max_frames;
     bool profile, use_libunwind;
-    /* Blocks of an older generation came from a parent that had other threads. */
-    uint8_t generation;
+    uint8_t generation;    /* It rises at every fork. */
+    uint8_t oldest_judged; /* Older blocks came from a parent that had other threads. */
     /* A free() called from here may be the loader dropping a module. */
     struct ls_range unloading_code;
 

@@ -34,8 +34,10 @@ static void before_fork(void)
 static void in_child(void)
 {
     ls_locks_adopt();
-    if (forked_among_threads && ls_runtime.generation < UINT8_MAX)
-        ls_runtime.generation++;
+    /* The upper half is kept for the forks at which it must rise. */
+    ls_runtime.generation += ls_runtime.generation < (forked_among_threads ? UINT8_MAX : INT8_MAX);
+    if (forked_among_threads)
+        ls_runtime.oldest_judged = ls_runtime.generation;
     /* Another thread may have held its locks, or the loader's. */
     ls_runtime.use_libunwind &= !forked_among_threads;
     ls_threads_after_fork();

@@ -8,8 +8,13 @@ struct link_tally {
     struct ls_amount alone, shared, contested;
 };
 
+struct stack_tally {
+    struct ls_amount live, inherited, inherited_lost;
+};
+
 struct tally {
-    struct ls_amount *by_stack;
+    uint8_t generation;
+    struct stack_tally *by_stack;
     struct link_tally *by_link;
     const uint32_t *label; /* Blocks are visited in the order of their numbers. */
     struct ls_census census;
@@ -17,11 +22,16 @@ struct tally {
 
 static void count_block(void *context, struct ls_place place, const struct ls_block *block)
 {
-    (void)place;
     struct tally *tally = context;
     struct ls_amount one = {(int64_t)block->size, 1};
     uint32_t label = *tally->label++;
-    ls_amount_add(&tally->by_stack[block->stack], one);
+    struct stack_tally *stack = &tally->by_stack[block->stack];
+    ls_amount_add(&stack->live, one);
+    if (block->generation < tally->generation) {
+        ls_amount_add(&stack->inherited, one);
+        if (!(place.region->marks[place.cell] & place.bit))
+            ls_amount_add(&stack->inherited_lost, one);
+    }
     struct link_tally *link = &tally->by_link[label & ~LS_LABEL_FLAGS];
     ls_amount_add(label & LS_LABEL_FLAGS ? &link->shared : &link->alone, one);
     if ((label & LS_LABEL_FLAGS) == LS_LABEL_CONTESTED)
@@ -53,6 +63,17 @@ static void add_root(struct ls_check *check, const struct ls_origin *origin,
     LS_PUSH(check->arena, &check->report->roots, root);
 }
 
+/* `root_of` has, for each start, its root's index in the report plus one. */
+static uint32_t root_at(struct ls_check *check, uint32_t *root_of, uint32_t start)
+{
+    if (!root_of[start]) {
+        const struct ls_link *link = ls_paths_link(&check->paths, start + 1);
+        add_root(check, &check->origins.list.items[link->root], link);
+        root_of[start] = (uint32_t)check->report->roots.count;
+    }
+    return root_of[start] - 1;
+}
+
 /* A link is made after its parent, so holders come in that order too. */
 static void add_holders(struct ls_check *check, const struct tally *tally)
 {
@@ -64,14 +85,10 @@ static void add_holders(struct ls_check *check, const struct tally *tally)
         holder_of[i] = LS_NONE;
         if (link->stack == LS_NONE)
             continue;
-        if (!root_of[link->start]) {
-            add_root(check, &check->origins.list.items[link->root],
-                     ls_paths_link(paths, link->start + 1));
-            root_of[link->start] = (uint32_t)check->report->roots.count;
-        }
+        uint32_t root = root_at(check, root_of, link->start);
+        uint32_t sharer = link->sharer ? root_at(check, root_of, link->sharer - 1) : LS_NONE;
         if (check->arena->failed)
             return;
-        uint32_t root = root_of[link->start] - 1;
         ls_extent_cover(&check->report->roots.items[root].rivals,
                         (struct ls_extent){~link->rivals_offset_inverted, link->rivals_end});
         holder_of[i] = (uint32_t)check->report->holders.count;
@@ -82,7 +99,8 @@ static void add_holders(struct ls_check *check, const struct tally *tally)
                                    .linked = link->linked,
                                    .alone = tally->by_link[i + 1].alone,
                                    .shared = tally->by_link[i + 1].shared,
-                                   .contested = tally->by_link[i + 1].contested});
+                                   .contested = tally->by_link[i + 1].contested,
+                                   .sharer = sharer});
     }
 }
 
@@ -91,7 +109,8 @@ void ls_check_take_inventory(struct ls_check *check)
     struct ls_root_set *roots = &check->roots;
     const struct ls_paths *paths = &check->paths;
     struct tally tally = {
-        .by_stack = LS_NEW(check->arena, struct ls_amount, check->subject->blocks.stack_limit),
+        .generation = check->subject->blocks.generation,
+        .by_stack = LS_NEW(check->arena, struct stack_tally, check->subject->blocks.stack_limit),
         .by_link = ls_arena_alloc(check->arena, paths->links.count + 1UL, sizeof *tally.by_link),
         .label = paths->labels};
     ls_census_open(&tally.census, roots);
@@ -100,9 +119,14 @@ void ls_check_take_inventory(struct ls_check *check)
     ls_heap_each_block(&roots->heap, false, count_block, &tally);
 
     for (uint32_t id = 0; id < check->subject->blocks.stack_limit; id++) {
-        uint32_t stack = tally.by_stack[id].blocks ? ls_check_stack(check, id) : LS_NONE;
-        if (stack != LS_NONE)
-            check->report->stacks.items[stack].totals[LS_LIVE] = tally.by_stack[id];
+        const struct stack_tally *counted = &tally.by_stack[id];
+        uint32_t index = counted->live.blocks ? ls_check_stack(check, id) : LS_NONE;
+        if (index == LS_NONE)
+            continue;
+        struct ls_stack *stack = &check->report->stacks.items[index];
+        stack->totals[LS_LIVE] = counted->live;
+        stack->inherited = counted->inherited;
+        stack->inherited_lost = counted->inherited_lost;
     }
     add_holders(check, &tally);
     LS_FOR_EACH (area, &tally.census.areas)

@@ -61,8 +61,9 @@ static uint32_t holder_for(struct builder *builder, uint32_t root, uint32_t stac
     uint32_t index = ls_map_get(&builder->holder_by_key, key);
     if (index == LS_NONE) {
         index = (uint32_t)check->report->holders.count;
-        LS_PUSH(check->arena, &check->report->holders,
-                (struct ls_holder){.root = root, .stack = stack, .parent = parent});
+        LS_PUSH(
+            check->arena, &check->report->holders,
+            (struct ls_holder){.root = root, .stack = stack, .parent = parent, .sharer = LS_NONE});
         ls_map_put(&builder->holder_by_key, check->arena, key, index);
     }
     return index;

@@ -21,7 +21,8 @@
  */
 struct ls_link {
     uint32_t root, start, stack;
-    uint32_t parent; /* The link from which this one was first reached. */
+    uint32_t parent;         /* The link from which this one was first reached. */
+    _Atomic uint32_t sharer; /* The label of a start of another root that leads here, or 0. */
     atomic_bool linked;
     /* In a start: which of the parts that point to one stack it is, from 1, and its offsets. */
     uint8_t part;
@@ -101,8 +102,11 @@ LS_INLINE uint32_t ls_paths_further_flags(const struct ls_paths *paths, uint32_t
     struct ls_link *own = ls_paths_link(paths, label);
     const struct ls_link *other = ls_paths_link(paths, from);
     uint32_t flags = from & LS_LABEL_FLAGS;
-    if (own->root != other->root)
+    if (own->root != other->root) {
+        if (!atomic_load_explicit(&own->sharer, memory_order_relaxed))
+            own->sharer = other->start + 1;
         return flags | LS_LABEL_SHARED;
+    }
     if (own->start == other->start)
         return flags;
     ls_paths_contest(paths, own, other);

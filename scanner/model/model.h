@@ -78,6 +78,9 @@ struct ls_stack {
     uint32_t depth;
     bool cut; /* It had more frames than were kept or could be found. */
     struct ls_amount totals[LS_TOTAL_COUNT];
+    /* Of one process: the live blocks that are older than its fork, and the unreachable ones among
+     * those. */
+    struct ls_amount inherited, inherited_lost;
     /* The story of one of its direct leaks. The first event is the likeliest place of the fault. */
     struct ls_event *events;
     uint32_t event_count;
@@ -125,6 +128,7 @@ struct ls_holder {
     struct ls_amount alone;  /* No other root reaches them: they would be lost without this one. */
     struct ls_amount shared; /* Other roots reach them too. */
     struct ls_amount contested; /* Those of `shared` that only the root's rivals reach too. */
+    uint32_t sharer;            /* Another root that points to some of `shared`, or LS_NONE. */
 };
 
 struct ls_stack_amount {

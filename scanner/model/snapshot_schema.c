@@ -76,6 +76,8 @@ static const struct ls_field stack[] = {
     {FIELD(ls_stack, frames, ARRAY), COUNTED_BY(ls_stack, depth),
      ITEM(uint32_t, INDEX, INTO(frames))},
     {FIELD(ls_stack, cut, FLAG)},
+    {FIELD(ls_stack, inherited, AMOUNT)},
+    {FIELD(ls_stack, inherited_lost, AMOUNT)},
     {FIELD(ls_stack, events, ARRAY), COUNTED_BY(ls_stack, event_count), RECORDS(ls_event, event)},
     {KEYED("commands", ls_stack, leakers, VECTOR), RECORDS(ls_leaker, leaker), .optional = true},
     LS_TOTALS(TOTAL){0},
@@ -124,6 +126,7 @@ static const struct ls_field holder[] = {
     {FIELD(ls_holder, alone, AMOUNT)},
     {FIELD(ls_holder, shared, AMOUNT)},
     {FIELD(ls_holder, contested, AMOUNT)},
+    {FIELD(ls_holder, sharer, INDEX), INTO(roots)},
     {0},
 };
 

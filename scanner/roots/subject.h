@@ -23,6 +23,7 @@ struct ls_block_source {
     /* Asked about each block that no root reaches: why it is a root itself, or NULL. */
     const char *(*keeps_itself)(void *context, const struct ls_block *block);
     void *context;
+    uint8_t generation; /* Blocks of an older one were inherited at a fork. */
 };
 
 /* Adds to the report what the subject knows by a number or an address, once each. The first three

@@ -73,7 +73,7 @@ def test_every_block_of_the_program_has_one_holder(snapshot):
            in data["frames"][stack["frames"][1]].get("symbols", [{}])[0].get("file", "")]
     held = sum(holder.get(part, [0])[0] for holder in data["holders"] if holder["stack"] in own
                for part in ("alone", "shared"))
-    assert held == sum(data["stacks"][number]["live"][0] for number in own) == 71722
+    assert held == sum(data["stacks"][number].get("live", [0])[0] for number in own) == 71722
 
 
 @pytest.fixture(scope="module")
@@ -91,15 +91,15 @@ def stripped(tmp_path_factory):
 def freed_without(*arguments):
     """The bytes that each variable of the program alone keeps."""
     text = leakscan(*arguments, "--view=holders").stdout
-    rows = re.findall(r"^(?:global|thread-local) (.*?) ?in app\b.*\n  ([+-]?\d+) byte", text, re.M)
+    rows = re.findall(r"^(?:global|thread-local) (.*?) ?in app\b.*\n  ([+-]?\d+) byte.* would be freed",
+                      text, re.M)
     assert len(rows) == len(dict(rows))
     return {name: int(size) for name, size in rows}
 
 
 def test_debug_files_name_the_variables_of_a_stripped_program(stripped):
     found = freed_without("report", stripped / "100", "--debug-dir", stripped / "debug")
-    assert found.pop("tail", 0) == 0
-    assert found.pop("per_thread") in (0, 202)  # A stack may have a copy.
+    assert found.pop("per_thread", 0) in (0, 202)  # A stack may have a copy.
     assert found == {"table": 800, "head": 2970, "map": 666, "left": 101, "right": 102}
 
 

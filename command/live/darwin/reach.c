@@ -62,6 +62,20 @@ enum ls_process_state ls_process_state(pid_t process)
     return info.pbsi_status == SSTOP ? LS_PROCESS_STOPPED : LS_PROCESS_RUNNING;
 }
 
+ls_processes ls_list_processes(struct ls_arena *arena)
+{
+    /* Room for those that start between the two calls. */
+    int room = 2 * proc_listallpids(NULL, 0);
+    pid_t *pids = room > 0 ? LS_NEW(arena, pid_t, (size_t)room) : NULL;
+    int count = pids ? proc_listallpids(pids, room * (int)sizeof *pids) : 0;
+    ls_processes found = {0};
+    struct proc_bsdshortinfo info;
+    for (int i = 0; i < count; i++)
+        if (describe(pids[i], &info))
+            LS_PUSH(arena, &found, (struct ls_process){pids[i], (pid_t)info.pbsi_ppid});
+    return found;
+}
+
 const char *ls_why_unreachable(pid_t process)
 {
     (void)process;

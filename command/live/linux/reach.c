@@ -137,20 +137,32 @@ static bool is_leakscan_run(pid_t process, struct ls_arena *arena)
            !strcmp(words + strlen(words) + 1, "run");
 }
 
+ls_processes ls_list_processes(struct ls_arena *arena)
+{
+    ls_processes found = {0};
+    glob_t all = {0};
+    glob("/proc/[1-9]*", GLOB_NOSORT, NULL, &all);
+    for (size_t i = 0; i < all.gl_pathc; i++) {
+        struct ls_arena scratch = {0};
+        pid_t pid = (pid_t)strtol(all.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+        pid_t parent = (pid_t)strtol(status_field(pid, "PPid", &scratch), NULL, 10);
+        LS_PUSH(arena, &found, (struct ls_process){pid, parent});
+        ls_arena_release(&scratch);
+    }
+    globfree(&all);
+    return found;
+}
+
 pid_t ls_process_behind(pid_t process)
 {
     struct ls_arena arena = {0};
-    glob_t all = {0};
+    ls_processes all = {0};
     pid_t found = process;
     if (is_leakscan_run(process, &arena))
-        glob("/proc/[1-9]*", GLOB_NOSORT, NULL, &all);
-    for (size_t i = 0; found == process && i < all.gl_pathc; i++) {
-        pid_t other = (pid_t)strtol(all.gl_pathv[i] + strlen("/proc/"), NULL, 10);
-        if (strtol(status_field(other, "PPid", &arena), NULL, 10) == process)
-            found = other;
-        ls_arena_release(&arena);
-    }
-    globfree(&all);
+        all = ls_list_processes(&arena);
+    LS_FOR_EACH (other, &all)
+        if (found == process && other->parent == process)
+            found = other->pid;
     ls_arena_release(&arena);
     return found;
 }
