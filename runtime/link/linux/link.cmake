@@ -23,6 +23,14 @@ endfunction()
 
 leakscan_link_runtime(leakscan "")
 set_target_properties(leakscan PROPERTIES SUFFIX .so.1)
+# Instrumentation brings imports of its own. LEAKSCAN_WERROR=OFF allows for any other kind.
+if(LEAKSCAN_WERROR AND NOT LEAKSCAN_SANITIZE AND NOT LEAKSCAN_FUZZ)
+    set_property(TARGET leakscan APPEND PROPERTY LINK_DEPENDS
+        ${CMAKE_CURRENT_LIST_DIR}/allowed_imports.txt)
+    add_custom_command(TARGET leakscan POST_BUILD VERBATIM
+        COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:leakscan>
+                -P ${CMAKE_CURRENT_LIST_DIR}/check_imports.cmake)
+endif()
 
 # Programs are linked against this twin of the library, which is never loaded. It has no operator
 # new or delete, so the linker takes the same ones as it would without leakscan.
