@@ -46,11 +46,13 @@ void ls_threads_initialize(void)
 }
 
 /* Only this process can be a subject here, so there is nothing to tell apart. */
+struct ls_libc {
+    char unused;
+};
+
 const struct ls_libc *ls_own_libc(void)
 {
-    static const struct ls_libc {
-        char unused;
-    } own;
+    static const struct ls_libc own;
     return &own;
 }
 
