@@ -6,6 +6,9 @@ list(REMOVE_ITEM sources cli/main.c)
 add_library(leakscan_cli STATIC ${sources})
 target_link_libraries(leakscan_cli PUBLIC leakscan_scanner)
 include(libraries.cmake)
+if(LEAKSCAN_LIBC STREQUAL glibc) # Before 2.34 these are libraries of their own.
+    target_link_libraries(leakscan_cli PUBLIC dl pthread rt)
+endif()
 add_subdirectory(formats/html)
 
 # The command finds the runtime from its own place, so an installation can be moved.

@@ -113,6 +113,7 @@ uint32_t ls_module_id(const struct ls_loaded_module *loaded)
 /* The loader holds its lock here, so nothing else can have been loaded at these addresses yet. */
 void ls_modules_note_free(const void *block)
 {
+    ls_modules_await_readers();
     for (struct load *load = *bucket_of(block); load; load = load->next) {
         if (load->handle != ~(uintptr_t)block || !load->module)
             continue;

@@ -3,9 +3,8 @@
 #ifndef LS_BASE_LINUX_SYSCALL_H
 #define LS_BASE_LINUX_SYSCALL_H
 
-#include <sys/syscall.h>
-
 #include "scanner/base/common.h"
+#include "scanner/base/linux/recent_calls.h"
 
 long ls_syscall6(long number, long a, long b, long c, long d, long e, long f);
 

@@ -202,10 +202,3 @@ void ls_system_sleep_us(uint64_t microseconds)
                             (long)(microseconds % 1000000) * 1000};
     ls_syscall(SYS_nanosleep, &span, NULL);
 }
-
-const char *ls_system_error_text(int error)
-{
-    /* Unlike strerror, this one neither translates nor allocates. */
-    const char *text = strerrordesc_np(error < 0 ? -error : error);
-    return text ? text : "unknown error";
-}

@@ -18,3 +18,9 @@ const char *ls_signal_abbreviation(int signal)
 {
     return text_for(signal, "sigabbrev_np", "sys_sigabbrev");
 }
+
+const char *ls_system_error_text(int error)
+{
+    const char *text = text_for(error < 0 ? -error : error, "strerrordesc_np", "sys_errlist");
+    return text ? text : "unknown error";
+}
