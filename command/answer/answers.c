@@ -39,10 +39,20 @@ static ls_error excuse(struct ls_bytes question, const struct ls_report *baselin
 }
 
 void ls_answer_with_excuses(struct ls_output *out, struct ls_bytes question,
-                            const char *baseline_path, struct ls_arena *arena)
+                            const struct ls_report *baseline, struct ls_arena *arena)
+{
+    struct ls_wire_excuses excuses = {0};
+    ls_error error = excuse(question, baseline, &excuses, arena);
+    if (error)
+        ls_wire_write_error(out, error);
+    else
+        ls_wire_write_excuses(out, &excuses);
+}
+
+void ls_answer_from_baseline(struct ls_output *out, struct ls_bytes question,
+                             const char *baseline_path, struct ls_arena *arena)
 {
     struct ls_report baseline;
-    struct ls_wire_excuses excuses = {0};
     ls_error error = ls_load_baseline(baseline_path, &baseline, arena);
     /* The first release's runtime sends no report, and does the matching itself. */
     if (!question.size) {
@@ -52,9 +62,9 @@ void ls_answer_with_excuses(struct ls_output *out, struct ls_bytes question,
                                    .frames = baseline.frames,
                                    .stacks = baseline.stacks};
         ls_wire_write_dialect(out, &ls_released_wire, &stacks, error);
-    } else if (error || (error = excuse(question, &baseline, &excuses, arena))) {
+    } else if (error) {
         ls_wire_write_error(out, error);
     } else {
-        ls_wire_write_excuses(out, &excuses);
+        ls_answer_with_excuses(out, question, &baseline, arena);
     }
 }

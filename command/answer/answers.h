@@ -9,6 +9,9 @@
 void ls_answer_with_names(struct ls_output *out, struct ls_bytes question, void (*progress)(void),
                           struct ls_arena *arena);
 void ls_answer_with_excuses(struct ls_output *out, struct ls_bytes question,
-                            const char *baseline_path, struct ls_arena *arena);
+                            const struct ls_report *baseline, struct ls_arena *arena);
+/* The same from a file. */
+void ls_answer_from_baseline(struct ls_output *out, struct ls_bytes question,
+                             const char *baseline_path, struct ls_arena *arena);
 
 #endif

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "command/answer/answers.h"
+#include "command/answer/namer.h"
 #include "command/base/console.h"
 #include "command/cli/subcommands.h"
 #include "scanner/base/file.h"
@@ -33,7 +34,7 @@ static int run(const struct ls_arguments *arguments)
     if (error)
         ls_wire_write_error(&out, error);
     else if (arguments->operands.count)
-        ls_answer_with_excuses(&out, question, arguments->operands.items[0], arena);
+        ls_answer_from_baseline(&out, question, arguments->operands.items[0], arena);
     else
         ls_answer_with_names(&out, question, show_busy, arena);
     return ls_finish_output(&out);
@@ -55,4 +56,19 @@ const struct ls_subcommand ls_internal_baseline_subcommand = {
     .max_operands = 1,
     .hidden = true,
     .run = run,
+};
+
+static int run_namer(const struct ls_arguments *arguments)
+{
+    (void)arguments;
+    ls_namer_serve();
+    return 0;
+}
+
+const struct ls_subcommand ls_internal_namer_subcommand = {
+    .name = LS_NAMER_SUBCOMMAND,
+    .operands = "",
+    .summary = "Name frames for a whole run. The protocol is private.",
+    .hidden = true,
+    .run = run_namer,
 };

@@ -16,6 +16,7 @@
     ROW(sections) \
     ROW(allocators) \
     ROW(internal_name) \
+    ROW(internal_namer) \
     ROW(internal_baseline) \
     /* The end of the list. */
 // clang-format on

@@ -12,6 +12,8 @@
 enum { SHELL_SIGNAL_BASE = 128, NOT_STARTED = 127 };
 
 static volatile pid_t signal_target;
+static volatile sig_atomic_t interruption;
+static _Atomic uint32_t *bell;
 
 /* The rest cannot be caught, or must act on the command too, as job control does. */
 static bool is_passed_on(int number)
@@ -38,9 +40,21 @@ static void pass_on(int number, siginfo_t *signal, void *context)
 {
     (void)context;
     int saved = errno;
-    if (!child_has_it_already(number, signal))
+    if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT)
+        interruption = number;
+    /* A fault of the command's own would otherwise come again for ever. */
+    bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
+    if (is_fault && signal->si_code > 0 && signal->si_code != SI_USER)
+        sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    else if (!child_has_it_already(number, signal))
         kill(signal_target, number);
     errno = saved;
+}
+
+static void ring(int number)
+{
+    (void)number;
+    ++*bell;
 }
 
 /* A shell takes the terminal back only when its own child, the command, stops. Anywhere but in a
@@ -65,41 +79,51 @@ static void stop_with(pid_t child)
         close(terminal);
 }
 
-static siginfo_t await_end(pid_t child)
+static siginfo_t await_end(pid_t child, struct ls_pastime pastime)
 {
     for (;;) {
+        uint32_t rung = *pastime.bell;
         siginfo_t news = {0};
-        if (waitid(P_PID, (id_t)child, &news, WEXITED | WSTOPPED | WNOWAIT) != 0 && errno == EINTR)
-            continue;
-        if (news.si_code != CLD_STOPPED && news.si_code != CLD_TRAPPED)
+        if (waitid(P_PID, (id_t)child, &news, WEXITED | WSTOPPED | WNOWAIT | WNOHANG) != 0)
             return news;
-        stop_with(child);
+        if (!news.si_pid)
+            pastime.work(pastime.context, rung);
+        else if (news.si_code == CLD_STOPPED || news.si_code == CLD_TRAPPED)
+            stop_with(child);
+        else
+            return news;
     }
 }
 
 /* Every signal is blocked on entry and on return. The child is reaped only after that, so that no
  * signal goes to a process id that has been reused. */
-static void relay_until_end(struct ls_child *child, const sigset_t *all)
+static void relay_until_end(struct ls_child *child, const sigset_t *all, struct ls_pastime pastime)
 {
     struct sigaction before[NSIG];
     struct sigaction relay = {.sa_sigaction = pass_on, .sa_mask = *all, .sa_flags = SA_SIGINFO};
     bool replaced[NSIG] = {false};
     signal_target = child->pid;
+    interruption = 0;
+    bell = pastime.bell;
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = ring}, NULL);
     for (int number = 1; number < NSIG; number++)
         replaced[number] = is_passed_on(number) && sigaction(number, &relay, &before[number]) == 0;
 
     sigprocmask(SIG_UNBLOCK, all, NULL);
-    siginfo_t end = await_end(child->pid);
+    siginfo_t end = await_end(child->pid, pastime);
     sigprocmask(SIG_BLOCK, all, NULL);
     waitpid(child->pid, NULL, 0);
     *(end.si_code == CLD_EXITED ? &child->status : &child->signal) = end.si_status;
+    child->interruption =
+        interruption && before[interruption].sa_handler != SIG_IGN ? interruption : 0;
 
     for (int number = 1; number < NSIG; number++)
         if (replaced[number])
             sigaction(number, &before[number], NULL);
 }
 
-ls_error ls_child_run(struct ls_child *child, ls_child_fn *start, const void *context)
+ls_error ls_child_run(struct ls_child *child, ls_child_fn *start, const void *context,
+                      struct ls_pastime pastime)
 {
     *child = (struct ls_child){0};
     int failure[2]; /* A successful exec closes it unwritten. */
@@ -129,7 +153,7 @@ ls_error ls_child_run(struct ls_child *child, ls_child_fn *start, const void *co
     }
     close(failure[1]);
     if (child->pid > 0) {
-        relay_until_end(child, &all);
+        relay_until_end(child, &all, pastime);
         if (read(failure[0], &error, sizeof error) != sizeof error)
             error = 0;
     }

@@ -7,18 +7,19 @@
 
 #include "command/base/paths.h"
 #include "command/base/scratch.h"
+#include "command/launch/environment.h"
 #include "command/launch/program.h"
+#include "command/launch/reception.h"
 #include "scanner/base/output.h"
 #include "scanner/names/function_names.h"
 #include "scanner/protocol/run.h"
 
 enum { STATUS_CANNOT_EXECUTE = 126, STATUS_NOT_FOUND = 127 };
 
-static const char options_variable[] = "LEAKSCAN_OPTIONS";
-
 struct plan {
     struct ls_program program;
-    const char *preload, *options, *verdict_path, *save;
+    const struct ls_launch *launch;
+    const char *preload, *address;
 };
 
 static const char *join(const char *first, const char *second, struct ls_arena *arena)
@@ -30,18 +31,9 @@ static const char *join(const char *first, const char *second, struct ls_arena *
 
 ls_error ls_launch_set_option(struct ls_launch *launch, const char *key, const char *value)
 {
-    const char *quote = "";
-    if (strpbrk(value, " ,:\t\r\n") || *value == '"' || *value == '\'')
-        quote = strchr(value, '"') ? "'" : "\"";
-    if (*quote && strchr(value, *quote))
-        return ls_arena_format(launch->arena,
-                               "%s: %s cannot hold both kinds of quote in one value: %s", key,
-                               options_variable, value);
-    const char *option = ls_arena_format(launch->arena, "%s=%s%s%s", key, quote, value, quote);
-    launch->options = join(launch->options, option, launch->arena);
     if (!strcmp(key, "save"))
         launch->save = value;
-    return NULL;
+    return ls_append_option(&launch->options, key, value, launch->arena);
 }
 
 /* Makes `*library` a path that the loader takes literally. A link to its folder
@@ -101,13 +93,26 @@ static bool claim_snapshot_name(const char *save)
 static ls_error start_program(const void *context)
 {
     const struct plan *plan = context;
-    char run[2 * LS_PATH_MAX];
-    ls_format(run, sizeof run, "%d:%s", (int)getpid(), plan->verdict_path);
-    if (setenv(LS_RUN_VARIABLE, run, true) != 0 || !claim_snapshot_name(plan->save) ||
-        (*plan->options && setenv(options_variable, plan->options, true) != 0) ||
+    const struct ls_launch *launch = plan->launch;
+    struct ls_arena *arena = launch->arena;
+    ls_error error = ls_anchor_option_paths(arena);
+    if (error || (launch->plain_malloc && (error = ls_ask_for_plain_malloc(arena))))
+        return error;
+    const char *options = join(getenv(LS_OPTIONS_VARIABLE), launch->options, arena);
+    if (setenv(LS_RUN_VARIABLE, ls_arena_format(arena, "%d:%s", (int)getpid(), plan->address),
+               true) != 0 ||
+        (launch->receiver ? setenv(LS_SUITE_VARIABLE, "1", true) : unsetenv(LS_SUITE_VARIABLE)) !=
+            0 ||
+        !claim_snapshot_name(launch->save) ||
+        (*options && setenv(LS_OPTIONS_VARIABLE, options, true) != 0) ||
         (!plan->program.obstacle.foreign && setenv(ls_preload_variable, plan->preload, true) != 0))
         return ls_error_from(errno);
     return ls_program_execute(&plan->program);
+}
+
+static void serve(void *reception, uint32_t bell)
+{
+    ls_reception_round(reception, bell);
 }
 
 static ls_error cannot_start(const struct ls_launch *launch, ls_error error, const char *reason,
@@ -137,19 +142,17 @@ static ls_error launch_in(const char *scratch, const char *runtime, const struct
                           struct plan *plan, struct ls_launch_outcome *outcome)
 {
     struct ls_arena *arena = launch->arena;
-    int verdicts = -1;
-    plan->options = join(getenv(options_variable), launch->options, arena);
+    struct ls_reception reception;
+    const char *path;
     ls_error error = list_preloads(launch, runtime, scratch, &plan->preload);
-    if (!error)
-        error = ls_scratch_secret_path(scratch, &plan->verdict_path, arena);
-    if (!error)
-        error = arena->failed ? ls_error_from(ENOMEM)
-                              : ls_verdicts_create(plan->verdict_path, &verdicts);
-    if (error)
+    if (error || (error = ls_scratch_secret_path(scratch, &path, arena)) ||
+        (error = ls_reception_open(&reception, launch, &outcome->child, path)))
         return ls_arena_format(arena, "cannot prepare the run in %s: %s", scratch, error);
 
-    error = ls_child_run(&outcome->child, start_program, plan);
-    outcome->verdicts = ls_verdicts_collect(verdicts, outcome->child.pid, arena);
+    plan->address = reception.post.address;
+    error = ls_child_run(&outcome->child, start_program, plan,
+                         (struct ls_pastime){&reception.post.mailbox->bell, serve, &reception});
+    outcome->verdicts = ls_reception_close(&reception);
     int number = ls_error_number(error);
     if (number == ENOENT)
         return cannot_start(launch, error, "its interpreter or loader is missing", outcome);
@@ -164,7 +167,7 @@ static ls_error launch_in(const char *scratch, const char *runtime, const struct
 ls_error ls_launch(const struct ls_launch *launch, struct ls_launch_outcome *outcome)
 {
     *outcome = (struct ls_launch_outcome){.failure_status = LS_STATUS_INCOMPLETE};
-    struct plan plan = {.save = launch->save};
+    struct plan plan = {.launch = launch};
     ls_error error = ls_program_find(&plan.program, launch->words, launch->arena);
     if (error) {
         bool searched = ls_error_number(error) == ENOENT && !strchr(launch->words.items[0], '/');

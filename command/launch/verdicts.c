@@ -1,58 +1,28 @@
 #include "command/launch/verdicts.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "command/base/console.h"
-#include "scanner/base/error.h"
-#include "scanner/base/map.h"
-#include "scanner/base/output.h"
-#include "scanner/protocol/run.h"
+#include "scanner/names/function_names.h"
 
-enum { DECIMAL = 10, STATUS_MASK = 0xff, MOST_NAMES = 8 };
+enum { DECIMAL = 10, STATUS_MASK = 0xff };
 
 struct line {
     pid_t pid;
-    const char *word, *name;
+    const char *word, *program;
     int status;
 };
 
 /* What is known of the process that last had some id. */
-struct process {
+struct ls_tallied_process {
     pid_t pid;
+    bool is_excused;     /* It has said that it needs no check. */
     const char *watched; /* The program in it that has the runtime, and owes a verdict. */
     const char *awaited; /* The program that it has turned into, if that has not been heard. */
 };
-
-struct collector {
-    struct ls_verdicts verdicts;
-    pid_t first;
-    struct ls_arena *arena;
-    LS_VECTOR(struct process) processes;
-    struct ls_map process_by_id;
-};
-
-ls_error ls_verdicts_create(const char *path, int *fd)
-{
-    *fd = open(path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (*fd < 0)
-        return ls_error_from(errno);
-    fchmod(*fd, S_IRUSR | S_IWUSR | S_IWGRP | S_IWOTH);
-    return NULL;
-}
-
-static int open_outer_run(void)
-{
-    const char *outer = getenv(LS_RUN_VARIABLE);
-    const char *colon = outer ? strchr(outer, ':') : NULL;
-    return colon ? open(colon + 1, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK) : -1;
-}
 
 static bool parse_line(char *text, struct line *line)
 {
@@ -64,25 +34,54 @@ static bool parse_line(char *text, struct line *line)
     *space = '\0';
     line->word = text;
     line->status = (int)(strtol(space + 1, &text, DECIMAL) & STATUS_MASK);
-    line->name = text + (*text == ' ');
+    line->program = text + (*text == ' ');
     return true;
 }
 
-static void add_descendant(struct collector *collector, pid_t pid, const char *name,
-                           enum ls_fate fate)
+static const char *lasting_copy(struct ls_tally *tally, const char *program)
 {
-    if (pid != collector->first && fate != LS_FATE_FINE)
-        LS_PUSH(collector->arena, &collector->verdicts.descendants,
-                (struct ls_descendant){pid, name, fate});
+    uint64_t key = ls_hash_bytes(program, strlen(program), 0);
+    uint32_t known = ls_map_get(&tally->program_by_key, key);
+    if (known < tally->programs.count)
+        return tally->programs.items[known];
+    const char *copy = ls_arena_text(tally->arena, program, strlen(program));
+    if (LS_PUSH(tally->arena, &tally->programs, copy))
+        ls_map_put(&tally->program_by_key, tally->arena, key, (uint32_t)tally->programs.count - 1);
+    return copy;
 }
 
-static void count_verdict(struct collector *collector, struct line line)
+static void add_fate(struct ls_tally *tally, pid_t pid, const char *program, enum ls_fate fate)
 {
-    struct ls_verdicts *verdicts = &collector->verdicts;
+    struct ls_fated *fated = &tally->verdicts.fates[fate];
+    const char *name = ls_file_name(program);
+    bool by_program = fate >= LS_FATE_OFF;
+    if (pid == tally->first && !by_program)
+        return;
+    fated->count++;
+    for (size_t at = 0; by_program && at < fated->named; at++)
+        if (!strcmp(fated->first[at].name, name))
+            return;
+    fated->has_more = fated->named == LS_NAMED_PER_FATE;
+    if (fated->has_more)
+        return;
+    fated->first[fated->named].pid = by_program ? 0 : pid;
+    fated->first[fated->named++].name = name;
+}
+
+static void count_verdict(struct ls_tally *tally, struct line line,
+                          struct ls_tallied_process *process)
+{
+    struct ls_verdicts *verdicts = &tally->verdicts;
     bool incomplete = !strcmp(line.word, LS_VERDICT_INCOMPLETE);
-    enum ls_fate fate = !strcmp(line.word, LS_VERDICT_LEAKS) ? LS_FATE_LEAKED : LS_FATE_FINE;
-    add_descendant(collector, line.pid, line.name, incomplete ? LS_FATE_INCOMPLETE : fate);
-    if (line.pid == collector->first) {
+    bool off = !strcmp(line.word, LS_VERDICT_OFF);
+    bool excused = off || !strcmp(line.word, LS_VERDICT_LEFT_OUT);
+    if (excused && !(off && process->is_excused))
+        add_fate(tally, line.pid, line.program, off ? LS_FATE_OFF : LS_FATE_LEFT_OUT);
+    else if (incomplete || !strcmp(line.word, LS_VERDICT_LEAKS))
+        add_fate(tally, line.pid, line.program, incomplete ? LS_FATE_INCOMPLETE : LS_FATE_LEAKED);
+    verdicts->checked += !excused;
+    *process = (struct ls_tallied_process){.pid = line.pid, .is_excused = excused};
+    if (line.pid == tally->first) {
         verdicts->first_answered = true;
         verdicts->first_status = line.status;
     }
@@ -90,90 +89,83 @@ static void count_verdict(struct collector *collector, struct line line)
         verdicts->status = line.status;
 }
 
-static void count_line(struct collector *collector, struct line line)
+void ls_tally_line(struct ls_tally *tally, const char *text)
 {
-    line.name = ls_arena_text(collector->arena, line.name, strlen(line.name));
-    uint32_t known = ls_map_get(&collector->process_by_id, (uint64_t)line.pid);
-    struct process process = {.pid = line.pid};
-    bool is_known = known < collector->processes.count;
-    if (is_known)
-        process = collector->processes.items[known];
+    char copy[LS_LONGEST_RUN_LINE];
+    struct line line;
+    ls_format(copy, sizeof copy, "%s", text);
+    if (!parse_line(copy, &line))
+        return;
+    line.program = lasting_copy(tally, line.program);
+    uint32_t known = ls_map_get(&tally->process_by_id, (uint64_t)line.pid);
+    bool is_known = known < tally->processes.count;
+    struct ls_tallied_process process =
+        is_known ? tally->processes.items[known] : (struct ls_tallied_process){.pid = line.pid};
 
-    if (!strcmp(line.word, LS_EVENT_STARTED)) {
-        process = (struct process){line.pid, .watched = line.name};
-    } else if (!strcmp(line.word, LS_EVENT_EXEC)) {
-        process.awaited = line.name;
-    } else if (!strcmp(line.word, LS_EVENT_EXEC_FAILED)) {
+    bool starts = !strcmp(line.word, LS_EVENT_STARTED),
+         executes = !strcmp(line.word, LS_EVENT_EXEC);
+    /* The program that comes next has no share in the excuse. */
+    if ((starts || executes) && process.is_excused && line.pid == tally->first)
+        tally->verdicts.first_answered = false;
+    if (starts)
+        process = (struct ls_tallied_process){.pid = line.pid, .watched = line.program};
+    else if (executes)
+        process.awaited = line.program;
+    else if (!strcmp(line.word, LS_EVENT_EXEC_FAILED))
         process.awaited = NULL;
-    } else if (!strcmp(line.word, LS_EVENT_SPAWNED)) {
-        process.awaited = is_known ? process.awaited : line.name;
-    } else {
-        process = (struct process){.pid = line.pid};
-        count_verdict(collector, line);
-    }
+    else if (!strcmp(line.word, LS_EVENT_SPAWNED))
+        process.awaited = is_known ? process.awaited : line.program;
+    else
+        count_verdict(tally, line, &process);
 
     if (is_known)
-        collector->processes.items[known] = process;
-    else if (LS_PUSH(collector->arena, &collector->processes, process))
-        ls_map_put(&collector->process_by_id, collector->arena, (uint64_t)line.pid,
-                   (uint32_t)collector->processes.count - 1);
+        tally->processes.items[known] = process;
+    else if (LS_PUSH(tally->arena, &tally->processes, process))
+        ls_map_put(&tally->process_by_id, tally->arena, (uint64_t)line.pid,
+                   (uint32_t)tally->processes.count - 1);
 }
 
-static void add_unanswered(struct collector *collector)
+void ls_tally_finish(struct ls_tally *tally, uint32_t lost)
 {
-    LS_FOR_EACH (process, &collector->processes) {
-        if (!process->awaited && !process->watched)
+    LS_FOR_EACH (process, &tally->processes) {
+        const char *program = process->awaited ? process->awaited : process->watched;
+        if (!program)
             continue;
         enum ls_fate fate = process->awaited ? LS_FATE_NO_RUNTIME : LS_FATE_NO_EXIT;
         if (kill(process->pid, 0) == 0 || errno == EPERM)
             fate = LS_FATE_RUNNING;
-        add_descendant(collector, process->pid,
-                       process->awaited ? process->awaited : process->watched, fate);
+        if (tally->standing_of && tally->standing_of(tally->context, program) != LS_COUNTS_WHOLLY) {
+            fate = LS_FATE_LEFT_OUT;
+            tally->verdicts.first_answered |= process->pid == tally->first;
+        }
+        add_fate(tally, process->pid, program, fate);
     }
+    tally->verdicts.lost = lost;
 }
 
-struct ls_verdicts ls_verdicts_collect(int fd, pid_t first, struct ls_arena *arena)
+void ls_say_fate(const struct ls_verdicts *verdicts, enum ls_fate fate, const char *what)
 {
-    struct collector collector = {.first = first, .arena = arena};
-    FILE *file = fdopen(fd, "r");
-    if (!file) {
-        close(fd);
-        return collector.verdicts;
+    const struct ls_fated *fated = &verdicts->fates[fate];
+    char names[LS_NAMED_PER_FATE * 2 * LS_LONGEST_RUN_LINE];
+    size_t length = 0;
+    for (size_t at = 0; at < fated->named; at++) {
+        length += ls_format(names + length, sizeof names - length, "%s%s", at ? ", " : "",
+                            fated->first[at].name);
+        if (fated->first[at].pid)
+            length += ls_format(names + length, sizeof names - length, " (%d)",
+                                (int)fated->first[at].pid);
     }
-    int outer = open_outer_run();
-    for (char text[LS_LONGEST_RUN_LINE]; fgets(text, sizeof text, file);) {
-        if (outer >= 0)
-            ls_write_all(outer, text, strlen(text));
-        struct line line;
-        if (parse_line(text, &line))
-            count_line(&collector, line);
-    }
-    if (outer >= 0)
-        close(outer);
-    (void)fclose(file);
-    add_unanswered(&collector);
-    return collector.verdicts;
+    if (fated->count)
+        ls_say("%zu %s: %s%s", fated->count, what, names, fated->has_more ? ", ..." : "");
 }
 
-static void say_fate(const struct ls_verdicts *verdicts, enum ls_fate fate, const char *what)
+void ls_say_unchecked(const struct ls_verdicts *verdicts)
 {
-    char names[MOST_NAMES * LS_LONGEST_RUN_LINE];
-    size_t count = 0, length = 0;
-    LS_FOR_EACH (descendant, &verdicts->descendants)
-        if (descendant->fate == fate && count++ < MOST_NAMES)
-            length += ls_format(names + length, sizeof names - length, "%s%s (%d)",
-                                length ? ", " : "", descendant->name, (int)descendant->pid);
-    if (count)
-        ls_say("%zu descendant process(es) %s: %s%s", count, what, names,
-               count > MOST_NAMES ? ", ..." : "");
-}
-
-void ls_verdicts_say(const struct ls_verdicts *verdicts)
-{
-    say_fate(verdicts, LS_FATE_RUNNING, "outlived the program, and do not count");
-    say_fate(verdicts, LS_FATE_NO_RUNTIME,
-             "went unchecked, being static, set-uid, sanitized or without LD_PRELOAD");
-    say_fate(verdicts, LS_FATE_NO_EXIT, "went unchecked, ended by a signal or a raw exit");
-    say_fate(verdicts, LS_FATE_LEAKED, "leaked");
-    say_fate(verdicts, LS_FATE_INCOMPLETE, "could not be checked in full");
+    ls_say_fate(verdicts, LS_FATE_RUNNING,
+                "descendant process(es) outlived the program, and do not count");
+    ls_say_fate(verdicts, LS_FATE_NO_RUNTIME,
+                "descendant process(es) went unchecked, being static, set-uid, sanitized or "
+                "without LD_PRELOAD");
+    ls_say_fate(verdicts, LS_FATE_NO_EXIT,
+                "descendant process(es) went unchecked, ended by a signal or a raw exit");
 }

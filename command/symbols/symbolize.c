@@ -104,21 +104,16 @@ static void name_frame(struct namer *namer, struct ls_debug_info *info,
     lookup->frame->symbol_count = (uint32_t)count;
 }
 
-static void name_module(struct ls_lookups lookups, struct ls_debug_search *search,
-                        struct ls_arena *arena)
+static void name_module(struct ls_lookups lookups, struct ls_debug_info *info,
+                        void (*progress)(void), struct ls_arena *arena)
 {
-    uint32_t module = lookups.items->frame->module;
-    struct ls_debug_info *info = ls_debug_info_open(&search->report->modules.items[module], search);
-    if (!info)
-        return;
     struct namer namer = {.arena = arena};
     ls_look_up_symbols(ls_debug_info_image(info), LS_SYMBOL_FUNCTION, lookups);
     LS_FOR_EACH (lookup, &lookups) {
-        search->progress();
+        progress();
         name_frame(&namer, info, lookup);
     }
     ls_arena_release(&namer.scratch);
-    ls_debug_info_close(info);
 }
 
 static void demangle_report(struct ls_report *report, struct ls_arena *arena)
@@ -138,8 +133,14 @@ void ls_symbolize_with_progress(struct ls_report *report, const char *const debu
     search.progress = progress;
     demangle_report(report, arena);
     struct ls_lookups all = ls_frames_without_lines(report, &scratch);
-    for (struct ls_lookups some; ls_take_one_module(&all, &some);)
-        name_module(some, &search, arena);
+    for (struct ls_lookups some; ls_take_one_module(&all, &some);) {
+        struct ls_debug_info *info =
+            ls_debug_info_open(&report->modules.items[some.items->frame->module], &search);
+        if (!info)
+            continue;
+        name_module(some, info, progress, arena);
+        ls_debug_info_close(info);
+    }
     ls_arena_release(&scratch);
 }
 
@@ -147,4 +148,55 @@ void ls_symbolize_report(struct ls_report *report, const char *const debug_folde
                          struct ls_arena *arena)
 {
     ls_symbolize_with_progress(report, debug_folders, ls_ignore_progress, arena);
+}
+
+static void close_kept(struct ls_kept_module *module)
+{
+    if (module->info)
+        ls_debug_info_close(module->info);
+    ls_arena_release(&module->arena);
+    *module = (struct ls_kept_module){0};
+}
+
+/* The place that has the key, or else an emptied one: that which was used longest ago. */
+static struct ls_kept_module *place_for(struct ls_kept_modules *kept, uint64_t key)
+{
+    struct ls_kept_module *oldest = kept->items;
+    for (struct ls_kept_module *at = kept->items; at < kept->items + LS_KEPT_MODULES; at++) {
+        if (at->info && at->key == key)
+            return at;
+        oldest = at->last_use < oldest->last_use ? at : oldest;
+    }
+    close_kept(oldest);
+    return oldest;
+}
+
+void ls_symbolize_keeping(struct ls_report *report, struct ls_kept_modules *kept,
+                          const uint64_t *keys, void (*progress)(void), struct ls_arena *arena)
+{
+    struct ls_arena scratch = {0};
+    demangle_report(report, arena);
+    struct ls_lookups all = ls_frames_without_lines(report, &scratch);
+    for (struct ls_lookups some; ls_take_one_module(&all, &some);) {
+        uint32_t module = some.items->frame->module;
+        struct ls_kept_module *place = place_for(kept, keys[module]);
+        if (!place->info) {
+            struct ls_debug_search search = ls_debug_search_for(report, NULL, &place->arena);
+            search.progress = progress;
+            struct ls_module lasting = report->modules.items[module];
+            lasting.path = ls_arena_format(&place->arena, "%s", lasting.path);
+            place->key = keys[module];
+            place->info = ls_debug_info_open(&lasting, &search);
+        }
+        place->last_use = place->info ? ++kept->uses : 0;
+        if (place->info)
+            name_module(some, place->info, progress, arena);
+    }
+    ls_arena_release(&scratch);
+}
+
+void ls_kept_modules_close(struct ls_kept_modules *kept)
+{
+    for (size_t at = 0; at < LS_KEPT_MODULES; at++)
+        close_kept(&kept->items[at]);
 }

@@ -14,4 +14,21 @@ void ls_symbolize_report(struct ls_report *report, const char *const debug_folde
 void ls_symbolize_with_progress(struct ls_report *report, const char *const debug_folders[],
                                 void (*progress)(void), struct ls_arena *arena);
 
+enum { LS_KEPT_MODULES = 16 };
+
+/* Debug information that stays open from one report to the next. Start from a zeroed one. */
+struct ls_kept_modules {
+    struct ls_kept_module {
+        uint64_t key, last_use;
+        struct ls_debug_info *info;
+        struct ls_arena arena;
+    } items[LS_KEPT_MODULES];
+    uint64_t uses;
+};
+
+/* `keys` has one for each of the report's modules, which changes whenever its file does. */
+void ls_symbolize_keeping(struct ls_report *report, struct ls_kept_modules *kept,
+                          const uint64_t *keys, void (*progress)(void), struct ls_arena *arena);
+void ls_kept_modules_close(struct ls_kept_modules *kept);
+
 #endif

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "runtime/ask/naming.h"
+#include "runtime/ask/run.h"
 #include "runtime/options/settings.h"
 #include "runtime/stacks/modules.h"
 #include "runtime/task/task.h"
@@ -52,5 +53,6 @@ struct ls_command ls_find_command(struct ls_arena *arena)
     if (!path)
         path = on_search_path(arena, LEAKSCAN_INSTALLED_BIN);
     return (struct ls_command){path ? path : "", (int)ls_settings.options.command_timeout_ms,
-                               ls_task_may_start_processes()};
+                               ls_task_may_start_processes(),
+                               *ls_settings.options.command ? NULL : ls_run.mailbox};
 }

@@ -4,11 +4,12 @@
 
 #include "scanner/model/model.h"
 
-/* How to start the `leakscan` command. */
+/* How to reach the `leakscan` command. */
 struct ls_command {
     const char *path; /* "" if it was not found. */
     int patience_ms;
     bool may_start;
+    struct ls_mailbox *mailbox; /* That of the command which started the run, or NULL. */
 };
 
 struct ls_command ls_find_command(struct ls_arena *arena);

@@ -2,7 +2,6 @@
 #include "runtime/check/check.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 
 #include "runtime/check/job.h"
@@ -115,7 +114,7 @@ static struct ls_check_outcome fail(const struct ls_job *job, const char *cause)
                   job->process, cause);
     if (job->request->prints)
         ls_write_all(job->output_fd, line, ls_min(length, sizeof line - 1));
-    return (struct ls_check_outcome){.incomplete = true};
+    return (struct ls_check_outcome){.incomplete = true, .failure = cause};
 }
 
 /* A copy of a descriptor holds its file open, so the task gets only those that it needs. */
@@ -216,31 +215,4 @@ struct ls_check_outcome ls_check(const struct ls_check_request *request)
     }
     errno = saved;
     return outcome;
-}
-
-struct addition {
-    const char *path, *text;
-    size_t length;
-    int fd;
-};
-
-static void append(void *argument)
-{
-    struct addition *addition = argument;
-    addition->fd = ls_system_open(addition->path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK, 0);
-    if (addition->fd >= 0) {
-        ls_write_all(addition->fd, addition->text, addition->length);
-        ls_system_close(addition->fd);
-    }
-}
-
-void ls_check_append(const char *path, const char *text, size_t length, bool insist)
-{
-    struct addition addition = {path, text, length, -1};
-    append(&addition);
-    if (insist && addition.fd == -EMFILE) {
-        uint64_t signals = take_turn();
-        ls_task_run(append, &addition, -1, ls_settings.options.subprocesses);
-        end_turn(signals);
-    }
 }

@@ -17,6 +17,7 @@ struct ls_caller {
 struct ls_check_request {
     struct ls_caller caller;
     bool prints, says_when_clean;
+    bool delivers; /* To the suite, which then says whether the leaks count. */
     bool only_new; /* Leaves out what a check that `remembers` has found. */
     bool remembers;
     bool is_last; /* The process is ending, so a pause does not matter. */
@@ -33,6 +34,7 @@ struct ls_check_outcome {
     bool incomplete;
     bool skipped; /* Checks are turned off. */
     ls_error save_error;
+    ls_error failure; /* Why no report came of it, or NULL. */
 };
 
 /* Checks take turns. It keeps errno, and may be called from a signal handler. */
@@ -41,9 +43,6 @@ struct ls_check_outcome ls_check(const struct ls_check_request *request);
 /* Whether this is a child that was made among threads, without the fork handlers. Nothing says
  * which of its blocks those threads held. */
 bool ls_check_lacks_threads(void);
-
-/* Appends to an existing file; with `insist`, even when the program has used up its descriptors. */
-void ls_check_append(const char *path, const char *text, size_t length, bool insist);
 
 void ls_check_after_fork(void);
 

@@ -152,6 +152,15 @@ static bool apply_baseline(struct ls_job *job, struct ls_baseline_outcome *basel
     return !problem;
 }
 
+static void deliver(struct ls_job *job)
+{
+    struct ls_check_outcome *outcome = &job->result->outcome;
+    bool fails;
+    outcome->failure = ls_run_deliver(&job->report, &job->arena, &fails);
+    if (ls_run.terms.fails_tests && !fails)
+        outcome->leaked_blocks = 0;
+}
+
 static void list_found(const struct ls_job *job)
 {
     struct ls_job_result *result = job->result;
@@ -177,10 +186,10 @@ void ls_job_conclude(struct ls_job *job)
     /* The file gets all leaks, so that it can be the next baseline. */
     outcome->save_error = job->save_path ? save(job) : NULL;
     struct ls_baseline_outcome baseline = {0};
-    bool shows = job->request->prints || job->request->snapshot_fd >= 0;
+    bool shows = job->request->prints || job->request->delivers || job->request->snapshot_fd >= 0;
     bool has_baseline = shows && apply_baseline(job, &baseline);
     drop_if_out_of_memory(job);
-    if (outcome->save_error && job->request->prints)
+    if (outcome->save_error && (job->request->prints || job->request->delivers))
         ls_job_add_problem(job, ls_arena_format(&job->arena, "cannot write %s: %s", job->save_path,
                                                 outcome->save_error));
     outcome->leaked_blocks = ls_report_total(&job->report, LS_DIRECT).blocks +
@@ -189,6 +198,8 @@ void ls_job_conclude(struct ls_job *job)
         send_snapshot(job);
     if (job->request->prints)
         print(job, has_baseline ? &baseline : NULL);
-    outcome->incomplete = job->report.problems.count || job->arena.failed;
+    if (job->request->delivers)
+        deliver(job);
+    outcome->incomplete = job->report.problems.count || job->arena.failed || outcome->failure;
     job->result->finished = true;
 }

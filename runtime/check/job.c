@@ -30,9 +30,10 @@ static void read_suppressions(struct ls_job *job)
 {
     const char *built_in = job->program_suppressions;
     ls_error problem = ls_settings.suppressions_problem;
-    if (!problem && ls_settings.suppressions.size)
-        problem = ls_suppressions_parse(&job->suppressions, ls_settings.suppressions,
-                                        ls_settings.options.suppressions, &job->arena);
+    LS_FOR_EACH (file, &ls_settings.suppression_files)
+        if (!problem)
+            problem =
+                ls_suppressions_parse(&job->suppressions, file->text, file->path, &job->arena);
     if (!problem && built_in)
         problem = ls_suppressions_parse(
             &job->suppressions, (struct ls_bytes){(const uint8_t *)built_in, strlen(built_in)},

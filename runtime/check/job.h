@@ -3,6 +3,7 @@
 #define LS_RUNTIME_CHECK_JOB_H
 
 #include "runtime/ask/naming.h"
+#include "runtime/ask/run.h"
 #include "runtime/check/check.h"
 #include "runtime/stacks/translator.h"
 #include "runtime/stop/world.h"
@@ -53,7 +54,8 @@ struct ls_job {
 
 LS_INLINE bool ls_job_wants_snapshot(const struct ls_job *job)
 {
-    return job->save_path || job->request->snapshot_fd >= 0;
+    return job->save_path || job->request->snapshot_fd >= 0 ||
+           (job->request->delivers && ls_run.terms.wants_inventory);
 }
 
 LS_INLINE void ls_job_add_problem(struct ls_job *job, ls_error problem)

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "runtime/ask/run.h"
 #include "runtime/check/check.h"
 #include "runtime/life/exit.h"
 #include "runtime/life/run_news.h"
@@ -9,6 +10,7 @@
 #include "runtime/record/record.h"
 #include "scanner/base/system.h"
 #include "scanner/libc/threads.h"
+#include "scanner/os/lock.h"
 #include "scanner/protocol/run.h"
 
 enum { VERDICT_RECHECK_MS = 1000 };
@@ -33,6 +35,34 @@ static int status_after(struct ls_check_outcome outcome)
     return status;
 }
 
+static void deliver_failure(ls_error cause)
+{
+    struct ls_arena arena = {0};
+    struct ls_report report = {.program = ls_settings.program, .problems = {&cause, 1, 1}};
+    bool fails;
+    ls_run_deliver(&report, &arena, &fails);
+    ls_arena_release(&arena);
+}
+
+static bool is_descendant(void)
+{
+    return ls_settings.run_address && ls_system_pid() != ls_settings.run_pid;
+}
+
+/* A descendant must not fail the script or build that it is part of. */
+static bool keeps_status(void)
+{
+    if (ls_settings.in_suite)
+        return !ls_run.terms.fails_tests || !last_outcome.leaked_blocks;
+    return is_descendant();
+}
+
+bool ls_checks_at_bare_exit(void)
+{
+    return ls_system_pid() == ls_settings.pid ||
+           (ls_settings.in_suite && !ls_locks_are_inherited());
+}
+
 /* If a signal handler is ending the process, the hook that it interrupted will never go on. What
  * the exit handlers have freed since is still waiting for that. */
 static void abandon_hook(void)
@@ -48,16 +78,23 @@ static void reach_verdict(struct ls_caller caller, enum ls_occasion occasion)
 {
     bool asked_by_program = occasion == LS_ASKED_BY_PROGRAM;
     struct ls_check_request request = {.caller = caller,
-                                       .prints = true,
-                                       .says_when_clean = !asked_by_program,
+                                       .prints = !ls_settings.in_suite,
+                                       .delivers = ls_settings.in_suite,
+                                       .says_when_clean = !asked_by_program &&
+                                                          !ls_settings.in_suite && !is_descendant(),
                                        .is_last = !asked_by_program,
                                        .ends_program = occasion == LS_AT_THE_END,
                                        .saves_by_option = true,
                                        .snapshot_fd = -1};
     last_outcome = (struct ls_check_outcome){.skipped = true};
-    if (asked_by_program || ls_settings.check_at_exit)
+    bool may_count = ls_run_may_count();
+    if (may_count && (asked_by_program || ls_settings.check_at_exit))
         last_outcome = ls_check(&request);
-    last_verdict = status_after(last_outcome);
+    if (last_outcome.failure && request.delivers)
+        deliver_failure(last_outcome.failure);
+    last_verdict = may_count ? status_after(last_outcome) : 0;
+    if (!may_count && ls_system_pid() == ls_settings.pid)
+        ls_tell_run_verdict(LS_VERDICT_LEFT_OUT, 0);
     judged_process = (uint32_t)ls_system_pid();
     if (ls_threads_are_several())
         ls_wake_all(&judged_process);
@@ -83,9 +120,7 @@ int ls_last_check(int status, struct ls_caller caller, enum ls_occasion occasion
     for (uint32_t seen; (seen = judged_process) != (uint32_t)pid;)
         ls_wait_while(&judged_process, seen, VERDICT_RECHECK_MS);
 
-    /* Under `leakscan run` a descendant must not fail the script or build that it is part of. */
-    bool keeps_status = ls_settings.verdict_path && pid != ls_settings.run_pid;
-    if (!last_verdict || keeps_status || (status & 0xff))
+    if (!last_verdict || keeps_status() || (status & 0xff))
         return status;
     /* No exit handler runs, as with LeakSanitizer, but what the program printed is not lost. */
     if (occasion == LS_ASKED_BY_PROGRAM && ftrylockfile(stdout) == 0)

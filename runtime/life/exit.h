@@ -9,6 +9,9 @@ enum ls_occasion {
     LS_AT_THE_END, /* None of the program's code is left to run. */
 };
 
+/* Whether _exit is to check. To a forked child it means "touch nothing", except in a suite. */
+bool ls_checks_at_bare_exit(void);
+
 /* Makes the process's last check, once, if the environment or the program asks for it.
  * `status` is the program's own. Returns the status to exit with. */
 int ls_last_check(int status, struct ls_caller caller, enum ls_occasion occasion);

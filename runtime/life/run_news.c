@@ -1,35 +1,41 @@
 #include "runtime/life/run_news.h"
 
-#include <errno.h>
-
-#include "runtime/check/check.h"
+#include "runtime/ask/run.h"
 #include "runtime/options/settings.h"
 #include "scanner/base/system.h"
-#include "scanner/names/function_names.h"
 #include "scanner/protocol/run.h"
 
-static void tell(int pid, const char *word, int status, const char *program, bool insist)
+static void tell(int pid, const char *word, int status, const char *program)
 {
-    if (!ls_settings.verdict_path)
+    if (!ls_run.mailbox)
         return;
-    int saved = errno;
     char line[LS_LONGEST_RUN_LINE];
-    ls_format(line, sizeof line - 1, "%d %s %d %s", pid, word, status, ls_file_name(program));
+    ls_format(line, sizeof line - 1, "%d %s %d %s", pid, word, status, program);
     size_t length = 0;
     for (; line[length]; length++)
         if (line[length] == '\n')
             line[length] = '?';
     line[length++] = '\n';
-    ls_check_append(ls_settings.verdict_path, line, length, insist);
-    errno = saved;
+    ls_mailbox_send(ls_run.mailbox, LS_MAIL_NEWS, (struct ls_bytes){(uint8_t *)line, length}, NULL);
+}
+
+bool ls_tell_run_start(void)
+{
+    ls_run_join();
+    const char *word = ls_settings.check_at_exit ? LS_EVENT_STARTED : LS_VERDICT_OFF;
+    bool wanted = ls_run.standing != LS_COUNTS_NOT;
+    tell(ls_settings.pid, wanted ? word : LS_VERDICT_LEFT_OUT, 0, ls_settings.program);
+    return wanted;
 }
 
 void ls_tell_run_verdict(const char *verdict, int status)
 {
-    tell(ls_system_pid(), verdict, status, ls_settings.program, true);
+    tell(ls_system_pid(), verdict, status, ls_settings.program);
 }
 
 void ls_tell_run_event(int pid, const char *event, const char *program)
 {
-    tell(pid, event, 0, program, false);
+    /* What it starts most likely has the check turned off too. */
+    if (ls_settings.check_at_exit)
+        tell(pid, event, 0, program);
 }

@@ -15,7 +15,6 @@
 #include "runtime/threads/thread.h"
 #include "scanner/base/memory.h"
 #include "scanner/libc/threads.h"
-#include "scanner/protocol/run.h"
 
 /* The hook, and its caller, by which the loader's blocks are known. */
 enum { FEWEST_FRAMES = 2 };
@@ -36,7 +35,8 @@ static void in_child(void)
     ls_locks_adopt();
     /* The upper half is kept for the forks at which it must rise. */
     ls_runtime.generation += ls_runtime.generation < (forked_among_threads ? UINT8_MAX : INT8_MAX);
-    if (forked_among_threads)
+    /* In a suite a child answers only for its own blocks. */
+    if (forked_among_threads || ls_settings.in_suite)
         ls_runtime.oldest_judged = ls_runtime.generation;
     /* Another thread may have held its locks, or the loader's. */
     ls_runtime.use_libunwind &= !forked_among_threads;
@@ -56,19 +56,21 @@ static void say(const char *before, const char *name, const char *after)
 static enum ls_mode start(void)
 {
     ls_platform_bind();
-    const char *rival = ls_platform_rival();
-    if (rival) {
-        say("standing aside, because ", rival, " is checking this process");
-        return LS_STANDING_ASIDE;
-    }
     char *const *arguments;
     char *const *environment;
     ls_platform_vectors(&arguments, &environment);
+    const char *rival = ls_platform_rival();
+    if (rival) {
+        if (!ls_environment_is_suites(environment))
+            say("standing aside, because ", rival, " is checking this process");
+        return LS_STANDING_ASIDE;
+    }
     ls_threads_initialize();
     ls_locks_adopt();
     ls_standard_error_note();
     ls_settings_load(arguments, environment, ls_program_options());
-    ls_tell_run_event(ls_settings.pid, LS_EVENT_STARTED, ls_settings.program);
+    if (!ls_tell_run_start())
+        return LS_STANDING_ASIDE;
 
     const struct ls_options *options = &ls_settings.options;
     ls_memory_fail_request(options->fail_memory_request);

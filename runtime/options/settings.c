@@ -53,19 +53,55 @@ static void describe_process(struct ls_settings *settings, char *const *argument
     settings->start_ns = ls_system_monotonic_ns();
 }
 
-static void read_suppressions(struct ls_settings *settings)
+/* Gives the new length. What does not fit is dropped. */
+static size_t add_quoted(char *text, size_t length, size_t size, const char *word)
 {
-    const char *path = settings->options.suppressions;
-    ls_error error = ls_file_read(path, LARGEST_SUPPRESSIONS, &arena, &settings->suppressions);
+    const char *quote = *word && !strpbrk(word, " \t\n\"'\\$`*?[]{}()<>|&;#!~") ? "" : "'";
+    length += ls_format(text + length, size - length, "%s%s", length ? " " : "", quote);
+    for (; *word && length < size; word++)
+        length += ls_format(text + length, size - length, *word == '\'' ? "'\\%c'" : "%c", *word);
+    return length < size ? length + ls_format(text + length, size - length, "%s", quote) : length;
+}
+
+static const char *spell_command(char *const *arguments)
+{
+    char *text = LS_NEW(&arena, char, LONGEST_COMMAND_LINE);
+    for (size_t length = 0; text && *arguments && length < LONGEST_COMMAND_LINE; arguments++)
+        length = add_quoted(text, length, LONGEST_COMMAND_LINE, *arguments);
+    return text ? text : "";
+}
+
+bool ls_environment_is_suites(char *const *environment)
+{
+    return variable(environment, LS_SUITE_VARIABLE) && variable(environment, LS_RUN_VARIABLE);
+}
+
+static void read_suppression_file(struct ls_settings *settings, const char *path)
+{
+    struct ls_suppression_file file = {.path = path};
+    ls_error error = ls_file_read(path, LARGEST_SUPPRESSIONS, &arena, &file.text);
     const char *slash = strrchr(settings->program, '/');
     if (ls_error_number(error) == ENOENT && *path != '/' && slash) {
         const char *beside_program = ls_arena_format(
             &arena, "%.*s/%s", (int)(slash - settings->program), settings->program, path);
-        error = ls_file_read(beside_program, LARGEST_SUPPRESSIONS, &arena, &settings->suppressions);
+        error = ls_file_read(beside_program, LARGEST_SUPPRESSIONS, &arena, &file.text);
     }
+    if (!error && !LS_PUSH(&arena, &settings->suppression_files, file))
+        error = "out of memory";
     if (error)
         settings->suppressions_problem =
             ls_arena_format(&arena, "cannot read the suppressions in %s: %s", path, error);
+}
+
+static void read_suppressions(struct ls_settings *settings)
+{
+    if (*settings->options.suppressions)
+        read_suppression_file(settings, settings->options.suppressions);
+    for (const char *rest = settings->options.more_suppressions; *(rest += strspn(rest, "\n"));) {
+        size_t length = strcspn(rest, "\n");
+        read_suppression_file(settings, ls_arena_text(&arena, rest, length));
+        rest += length;
+    }
 }
 
 static void find_first_process(struct ls_settings *settings, char *const *environment)
@@ -75,8 +111,8 @@ static void find_first_process(struct ls_settings *settings, char *const *enviro
         after_pid(variable(environment, LS_FIRST_PROCESS_VARIABLE), &settings->first_pid);
     if (theirs && !strcmp(theirs, hash))
         return;
-    settings->first_pid = settings->verdict_path ? settings->run_pid : settings->pid;
-    if (!settings->verdict_path)
+    settings->first_pid = settings->run_address ? settings->run_pid : settings->pid;
+    if (!settings->run_address)
         settings->first_pid_variable =
             ls_arena_format(&arena, LS_FIRST_PROCESS_VARIABLE "=%d:%s", settings->pid, hash);
 }
@@ -94,7 +130,7 @@ static bool wants_exit_check(const struct ls_settings *settings, const char *rep
         return false;
     if (options->given.leak_check_at_exit)
         return options->detect_leaks && options->leak_check_at_exit;
-    return options->detect_leaks && (asked || settings->verdict_path || *options->save ||
+    return options->detect_leaks && (asked || settings->run_address || *options->save ||
                                      *options->baseline || *options->log_path);
 }
 
@@ -104,7 +140,11 @@ void ls_settings_load(char *const *arguments, char *const *environment, const ch
     struct ls_settings *settings = &ls_settings;
     struct ls_options *options = &settings->options;
     describe_process(settings, arguments);
-    ls_output_to_fd(&warnings, 2);
+    settings->in_suite = ls_environment_is_suites(environment);
+    if (settings->in_suite)
+        settings->typed_command = spell_command(arguments);
+    /* A suite's own process warns of its options, once. */
+    ls_output_to_fd(&warnings, settings->in_suite ? -1 : 2);
     ls_options_reset(options);
     const char *const sources[][2] = {
         {"__lsan_default_options", program_options},
@@ -119,15 +159,14 @@ void ls_settings_load(char *const *arguments, char *const *environment, const ch
     if (strcmp(options->log_path, "stderr") != 0 && strcmp(options->log_path, "stdout") != 0)
         options->log_path = ls_absolute_path(&arena, settings->directory, options->log_path);
 
-    const char *verdicts = after_pid(variable(environment, LS_RUN_VARIABLE), &settings->run_pid);
+    const char *address = after_pid(variable(environment, LS_RUN_VARIABLE), &settings->run_pid);
     const char *no_color = variable(environment, "NO_COLOR");
-    settings->verdict_path = verdicts ? copy_of(verdicts) : NULL;
+    settings->run_address = address ? copy_of(address) : NULL;
     settings->no_color = no_color && *no_color;
     settings->search_path = copy_of(variable(environment, "PATH"));
     settings->check_at_exit =
         wants_exit_check(settings, variable(environment, "LEAKSCAN_REPORT"), &warnings);
-    if (*options->suppressions)
-        read_suppressions(settings);
+    read_suppressions(settings);
     if (*options->save && !strstr(options->save, "%p"))
         find_first_process(settings, environment);
     if (options->help)

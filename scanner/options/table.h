@@ -16,6 +16,7 @@
                "theirs to the name.")                                                              \
     PATH(baseline, "A snapshot whose leaks are known, and pass.")                                  \
     TEXT(suppressions, "A file of suppressions in LeakSanitizer's or Valgrind's form.")            \
+    TEXT(more_suppressions, "Further such files, one a line. A repeated `--suppressions` sets it.") \
     FLAG(print_suppressions, true, "List the suppressions that were used, and those that were not.") \
     COUNT(malloc_context_size, 30, 0, 1024,                                                        \
           "Frames kept for each allocation; 256 with profile=1.")                                  \

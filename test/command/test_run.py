@@ -104,10 +104,10 @@ def test_a_descendant_without_privileges_is_heard(subject):
     assert "no check was made" not in leakscan("run", subject, "drop").stderr
 
 
-def test_the_verdict_file_is_secret_and_removed():
+def test_the_mailbox_is_secret_and_removed():
     shell = 'f=${LEAKSCAN_RUN#*:}; echo "$f"; stat -c %a "${f%/*}" "$f"'
     path, *modes = leakscan("run", "sh", "-c", shell).stdout.split()
-    assert modes == ["711", "622"] and len(Path(path).name) == 32
+    assert modes == ["711", "666"] and len(Path(path).name) == 32
     assert not Path(path).parent.exists()
 
 

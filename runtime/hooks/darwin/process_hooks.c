@@ -6,7 +6,6 @@
 #include "runtime/check/standard_error.h"
 #include "runtime/hooks/darwin/interpose.h"
 #include "runtime/life/exit.h"
-#include "runtime/options/settings.h"
 #include "runtime/task/darwin/live.h"
 
 static atomic_int exiting_pid;
@@ -18,13 +17,12 @@ LS_INTERPOSE(void, exit, int status)
     real_exit(status);
 }
 
-/* exit() ends here, after every handler and with the streams flushed. To a forked child that comes
- * straight here it means "touch nothing". */
+/* exit() ends here, after every handler and with the streams flushed. */
 LS_INLINE int last_status(int status, struct ls_caller caller)
 {
     int pid = ls_system_pid();
     ls_listener_remove();
-    bool checks = pid == ls_settings.pid || pid == exiting_pid;
+    bool checks = ls_checks_at_bare_exit() || pid == exiting_pid;
     return checks ? ls_last_check(status, caller, LS_AT_THE_END) : status;
 }
 

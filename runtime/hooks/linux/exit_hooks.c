@@ -113,10 +113,10 @@ LS_HOOK_EXPORT void quick_exit(int status)
     __builtin_unreachable();
 }
 
-/* Shells end this way. So do forked children, but for them it means "touch nothing". */
+/* Shells end this way. */
 __attribute__((noreturn)) static void hook_exit(int status)
 {
-    if (ls_system_pid() == ls_settings.pid)
+    if (ls_checks_at_bare_exit())
         status = ls_last_check(status, LS_CALLER(), LS_AT_THE_END);
     LS_NEXT(_exit)(status);
     __builtin_unreachable();

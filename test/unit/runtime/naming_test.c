@@ -52,7 +52,7 @@ static struct ls_report leak_in_main(void)
 static const char *outcome_of(struct ls_report report, const char *command)
 {
     struct ls_arena memory = {0};
-    ls_error error = ls_name_report(&report, &(struct ls_command){command, 7, true}, &memory);
+    ls_error error = ls_name_report(&report, &(struct ls_command){command, 7, true, NULL}, &memory);
     CHECK_TEXT(report.frames.items[0].symbols->function, "malloc");
     const struct ls_frame *frame = &report.frames.items[1];
     const char *outcome = ls_arena_format(
