@@ -1,9 +1,9 @@
 /* The changed argument also tells a later stop that it has met the same wait, not the next. */
 #include "runtime/stop/linux/time_limits.h"
 
-#include <sys/syscall.h>
 #include <time.h>
 
+#include "scanner/base/linux/recent_calls.h"
 #include "scanner/base/system.h"
 #include "scanner/libc/glibc/symbols.h"
 #include "scanner/os/threads.h"

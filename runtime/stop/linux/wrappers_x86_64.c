@@ -1,8 +1,7 @@
 #include "runtime/stop/linux/wrappers.h"
 
-#include <sys/syscall.h>
-
 #include "runtime/stacks/own_stack.h"
+#include "scanner/base/linux/recent_calls.h"
 #include "scanner/libc/glibc/symbols.h"
 #include "scanner/os/linux/registers.h"
 
