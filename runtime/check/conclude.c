@@ -84,6 +84,12 @@ static void forget_names(struct ls_report *report)
             frame->symbol_count = 0;
 }
 
+/* LeakSanitizer's users take any output, and any log file, for a failure. */
+static bool says_when_clean(const struct ls_job *job)
+{
+    return job->request->says_when_clean && !ls_settings.options.lsan_wording;
+}
+
 static ls_error print_to(struct ls_job *job, int fd, const struct ls_baseline_outcome *baseline)
 {
     const struct ls_options *options = &ls_settings.options;
@@ -93,9 +99,11 @@ static ls_error print_to(struct ls_job *job, int fd, const struct ls_baseline_ou
                                   .lsan_wording = options->lsan_wording,
                                   .hide_summary = !options->print_summary,
                                   .show_suppressions = options->print_suppressions,
-                                  .quiet_when_clean = !job->request->says_when_clean,
+                                  .quiet_when_clean = !says_when_clean(job),
                                   .max_records = options->max_leaks,
                                   .strip_prefix = options->strip_path_prefix,
+                                  .frame_format = options->stack_trace_format,
+                                  .dedup_frames = options->dedup_token_length,
                                   .baseline = baseline};
     struct ls_output out;
     ls_output_to_fd(&out, fd);
@@ -116,7 +124,7 @@ static void print(struct ls_job *job, const struct ls_baseline_outcome *baseline
     if (!options->symbolize)
         forget_names(&job->report);
     bool to_stdout = !strcmp(options->log_path, "stdout");
-    bool has_news = job->request->says_when_clean || job->result->outcome.leaked_blocks ||
+    bool has_news = says_when_clean(job) || job->result->outcome.leaked_blocks ||
                     job->report.problems.count || options->verbosity;
     int log =
         *options->log_path && !to_stdout && strcmp(options->log_path, "stderr") != 0 && has_news

@@ -9,6 +9,9 @@
     ROW(LS_HOOK_CALLOC, "calloc", "")                                                    \
     ROW(LS_HOOK_REALLOC, "realloc", "")                                                  \
     ROW(LS_HOOK_REALLOCARRAY, "reallocarray", "")                                        \
+    /* The same two of NULL, which Valgrind's suppressions know as malloc. */            \
+    ROW(LS_HOOK_FIRST_REALLOC, "realloc", "malloc")                                      \
+    ROW(LS_HOOK_FIRST_REALLOCARRAY, "reallocarray", "malloc")                            \
     ROW(LS_HOOK_POSIX_MEMALIGN, "posix_memalign", "")                                    \
     ROW(LS_HOOK_ALIGNED_ALLOC, "aligned_alloc", "")                                      \
     ROW(LS_HOOK_MEMALIGN, "memalign", "")                                                \

@@ -7,6 +7,7 @@
 #include "scanner/base/system.h"
 #include "scanner/libc/modules.h"
 #include "scanner/protocol/run.h"
+#include "scanner/writers/frame_format.h"
 
 enum { PROFILE_FRAMES = 256, LONGEST_COMMAND_LINE = 4096, LARGEST_SUPPRESSIONS = 64 << 20 };
 
@@ -151,9 +152,14 @@ void ls_settings_load(char *const *arguments, char *const *environment, const ch
         {"LSAN_OPTIONS", variable(environment, "LSAN_OPTIONS")},
         {"LEAKSCAN_OPTIONS", variable(environment, "LEAKSCAN_OPTIONS")}};
     for (size_t i = 0; i < LS_COUNT_OF(sources); i++)
-        ls_options_parse(
-            options, sources[i][1],
-            (struct ls_option_source){sources[i][0], settings->directory, &arena, &warnings, 0});
+        ls_options_parse(options, sources[i][1],
+                         (struct ls_option_source){sources[i][0], settings->directory, &arena,
+                                                   &warnings, 0, settings->program});
+    if (!ls_frame_format_is_valid(options->stack_trace_format)) {
+        ls_print(&warnings, "leakscan: warning: unknown %% letter in stack_trace_format '%s'\n",
+                 options->stack_trace_format);
+        options->stack_trace_format = "";
+    }
     if (options->profile && !options->given.malloc_context_size)
         options->malloc_context_size = PROFILE_FRAMES;
     if (strcmp(options->log_path, "stderr") != 0 && strcmp(options->log_path, "stdout") != 0)

@@ -80,8 +80,12 @@ LS_INLINE void *ls_resize(struct ls_call call, struct ls_hook_frame frame, void 
 {
     if (LS_UNLIKELY(!call.thread))
         return ls_real_realloc(block, size);
-    block = block ? ls_leave_resizing(call, frame, block, size)
-                  : ls_leave_allocated(call, frame, ls_real_realloc(NULL, size), size);
+    if (block) {
+        block = ls_leave_resizing(call, frame, block, size);
+    } else {
+        call.hook += LS_HOOK_FIRST_REALLOC - LS_HOOK_REALLOC;
+        block = ls_leave_allocated(call, frame, ls_real_realloc(NULL, size), size);
+    }
     LS_KEEP_FRAME();
     return block;
 }

@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "scanner/base/file.h"
+#include "scanner/base/system.h"
+#include "scanner/names/function_names.h"
+#include "scanner/text/lines.h"
 
 #define SEPARATORS " ,:\t\r\n"
 
@@ -31,13 +34,13 @@ static const struct row rows[] = {LS_OPTIONS(FLAG_ROW, COUNT_ROW, TEXT_ROW, PATH
 static const char meaningless_keys[] =
     "allocator_|allow_|can_use_proc_maps_statm|check_printf|clear_shadow_mmap_threshold|"
     "cloak_sanitizer_signal_handlers|compress_stack_depot|coverage|coverage_|cov_|"
-    "decorate_proc_maps|dedup_token_length|demangle|"
+    "decorate_proc_maps|demangle|"
     "detect_deadlocks|detect_invalid_join|detect_write_exec|"
     "disable_coredump|dump_|enable_symbolizer_markup|external_symbolizer_path|fast_unwind_|"
     "full_address_space|handle_|hard_rss_limit_mb|heap_profile|html_cov_report|intercept_|"
     "legacy_pthread_cond|log_fallback_to_stderr|log_pointers|log_threads|log_to_syslog|"
     "max_allocation_size_mb|mmap_limit_mb|no_huge_pages_for_shadow|print_cmdline|print_module_map|"
-    "resolution|sancov_path|soft_rss_limit_mb|stack_trace_format|strict_|strip_env|"
+    "resolution|sancov_path|soft_rss_limit_mb|strict_|strip_env|"
     "suppress_equal_pcs|symbolize_|test_only_|thread_suspend_fail|tries|use_detached|"
     "use_madv_dontdump|use_poisoned|use_sigaltstack|"
     /* AddressSanitizer's, for scripts that give all sanitizers the same options. */
@@ -81,6 +84,25 @@ const char *ls_absolute_path(struct ls_arena *arena, const char *directory, cons
     return ls_arena_format(arena, "%s/%s", directory, path + (strncmp(path, "./", 2) ? 0 : 2));
 }
 
+/* Replaces each % and one of `letters` by the program's name (b), its folder (d) or the id (p). */
+static const char *expand(const char *path, const char *letters, struct ls_option_source source)
+{
+    const char *done = "";
+    for (const char *mark = path; source.program && (mark = strchr(mark, '%')); mark++) {
+        if (!mark[1] || !strchr(letters, mark[1]))
+            continue;
+        const char *name = ls_file_name(source.program);
+        const char *value = name;
+        if (mark[1] == 'd')
+            value = ls_arena_text(source.arena, source.program, (size_t)(name - source.program));
+        else if (mark[1] == 'p')
+            value = ls_arena_format(source.arena, "%d", ls_system_pid());
+        done = ls_arena_format(source.arena, "%s%.*s%s", done, (int)(mark - path), path, value);
+        path = ++mark + 1;
+    }
+    return *done ? ls_arena_format(source.arena, "%s%s", done, path) : path;
+}
+
 static bool store(struct ls_options *options, const struct row *row, const char *text,
                   struct ls_option_source source)
 {
@@ -88,6 +110,8 @@ static bool store(struct ls_options *options, const struct row *row, const char 
     if (row->kind == FLAG)
         return ls_parse_flag(text, field);
     if (row->kind == TEXT || row->kind == PATH) {
+        if (row->kind == PATH || position_among("suppressions|log_path", row->name) != LS_NONE)
+            text = expand(text, "bd", source);
         *(const char **)field =
             row->kind == PATH ? ls_absolute_path(source.arena, source.directory, text) : text;
         return true;
@@ -112,14 +136,22 @@ LS_PRINTF(2, 3) static void warn(struct ls_option_source source, const char *for
 static void include(struct ls_options *options, const char *path, bool required,
                     struct ls_option_source source)
 {
-    struct ls_bytes text;
-    ls_error error = ls_file_read(path, LARGEST_INCLUDE, source.arena, &text);
-    if (error && required)
+    struct ls_bytes file;
+    struct ls_lines lines;
+    path = expand(path, "bdp", source);
+    ls_error error = ls_file_read(path, LARGEST_INCLUDE, source.arena, &file);
+    if (error && !required)
+        return;
+    if (error || (error = ls_lines_open(&lines, file, source.arena))) {
         warn(source, "cannot include '%s': %s", path, error);
-    else if (!error && source.depth++ == DEEPEST_INCLUDE)
+    } else if (source.depth++ == DEEPEST_INCLUDE) {
         warn(source, "includes are nested too deeply at '%s'", path);
-    else if (!error)
-        ls_options_parse(options, (const char *)text.data, source);
+    } else {
+        for (const char *line; (line = ls_lines_next(&lines));) {
+            source.name = ls_arena_format(source.arena, "%s:%u", path, (unsigned)lines.number);
+            ls_options_parse(options, line, source);
+        }
+    }
 }
 
 static void apply(struct ls_options *options, const char *key, const char *value,
@@ -146,6 +178,9 @@ static void apply(struct ls_options *options, const char *key, const char *value
 void ls_options_parse(struct ls_options *options, const char *text, struct ls_option_source source)
 {
     while (text && *(text += strspn(text, SEPARATORS))) {
+        /* A file is parsed line by line. */
+        if (*text == '#' && source.depth)
+            return;
         size_t length = strcspn(text, SEPARATORS "=");
         const char *key = ls_arena_text(source.arena, text, length);
         text += length;

@@ -27,7 +27,8 @@ struct ls_option_source {
     const char *directory; /* What relative paths start from. */
     struct ls_arena *arena;
     struct ls_output *warnings;
-    unsigned depth; /* Of included files. */
+    unsigned depth;      /* Of included files. */
+    const char *program; /* Its path, for %b and %d. With NULL they stay as they are. */
 };
 
 void ls_options_reset(struct ls_options *options);

@@ -36,9 +36,12 @@
     FLAG(report_objects, false, "List the address and size of each leaked block.")                 \
     FLAG(symbolize, true, "Name the frames. With 0 they show module and offset.")                  \
     TEXT(strip_path_prefix, "Show paths from after this text on.")                                 \
+    TEXT(stack_trace_format, "The form of a frame's line, with LeakSanitizer's % letters.")        \
+    COUNT(dedup_token_length, 0, 0, INT32_MAX,                                                     \
+          "After each record, print a DEDUP_TOKEN line that names this many functions.")           \
     CHOICE(color, "auto|always|never", "Colour reports. `auto` does on a terminal without NO_COLOR.") \
     FLAG(print_summary, true, "End a report with the SUMMARY line.")                               \
-    FLAG(lsan_wording, false, "Print LeakSanitizer's own banner and summary, to the letter.")      \
+    FLAG(lsan_wording, false, "Print LeakSanitizer's banner and summary, and nothing when clean.") \
     COUNT(verbosity, 0, 0, INT32_MAX, "With 1 or more, say how each check was made.")              \
     FLAG(use_globals, true, "Let the modules' data keep a block alive.")                           \
     FLAG(use_stacks, true, "Let the threads' stacks keep a block alive.")                          \

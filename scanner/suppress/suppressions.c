@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "scanner/base/output.h"
+
 #define LSAN_PREFIX "leak:"
 
 struct ls_suppression {
@@ -82,16 +84,42 @@ static bool matches_pattern(const char *pattern, const char *text)
     }
 }
 
-static bool matches_frame(const char *pattern, const struct ls_report *report,
-                          const struct ls_frame *frame)
+/* LeakSanitizer shows its own hooks, and GCC's shows the C library's functions, with a prefix. A
+ * pattern must spell that out, or a word that happens to be in it would excuse everything. */
+static bool matches_prefixed(const char *pattern, const char *name)
 {
+    static const char *const marks[][2] = {{"GI_", "__GI_"}, {"_interceptor_", "__interceptor_"}};
+    for (size_t i = 0; i < LS_COUNT_OF(marks); i++) {
+        char prefixed[128];
+        if (*name && strstr(pattern, marks[i][0]) &&
+            ls_format(prefixed, sizeof prefixed, "%s%s", marks[i][1], name) < sizeof prefixed &&
+            matches_pattern(pattern, prefixed))
+            return true;
+    }
+    return false;
+}
+
+static bool matches_frame(const char *pattern, const struct ls_report *report,
+                          const struct ls_frame *frame, const struct ls_aliases *aliases)
+{
+    bool is_libcs = frame->is_hook || aliases->count;
     for (uint32_t at = 0; at < frame->symbol_count; at++)
         if (matches_pattern(pattern, frame->symbols[at].function) ||
-            matches_pattern(pattern, frame->symbols[at].file))
+            matches_pattern(pattern, frame->symbols[at].file) ||
+            (is_libcs && matches_prefixed(pattern, frame->symbols[at].function)))
+            return true;
+    LS_FOR_EACH (alias, aliases)
+        if (matches_pattern(pattern, *alias) || matches_prefixed(pattern, *alias))
             return true;
     /* A hook's module is leakscan, whose own path must not excuse everything. */
-    return !frame->is_hook && frame->module != LS_NONE &&
-           matches_pattern(pattern, report->modules.items[frame->module].path);
+    if (frame->is_hook)
+        return false;
+    const struct ls_module *module =
+        frame->module == LS_NONE ? NULL : &report->modules.items[frame->module];
+    bool is_unknown = module ? module->unloaded : !frame->is_type && !frame->is_shape;
+    /* That is LeakSanitizer's only name for a module that has been unloaded. */
+    return (module && matches_pattern(pattern, module->path)) ||
+           (is_unknown && matches_pattern(pattern, "<unknown module>"));
 }
 
 /* The first pattern that matches a frame. */
@@ -106,7 +134,7 @@ struct ls_suppressor ls_suppressor_of(const struct ls_suppressions *set,
     struct ls_suppressor suppressor = {
         .set = set,
         .of_frame = LS_NEW(arena, struct ls_frame_rule, report->frames.count),
-        .tree = {.report = report, .arena = arena}};
+        .tree = {.report = report, .arena = arena, .aliases = ls_aliases_of_frames(report, arena)}};
     for (uint32_t at = 0; at < set->rules.count; at++) {
         if (set->rules.items[at].pattern)
             LS_PUSH(arena, &suppressor.patterns, at);
@@ -121,7 +149,7 @@ static uint32_t first_pattern(const struct ls_suppressor *suppressor, uint32_t f
     const struct ls_report *report = suppressor->tree.report;
     LS_FOR_EACH (rule, &suppressor->patterns)
         if (matches_frame(suppressor->set->rules.items[*rule].pattern, report,
-                          &report->frames.items[frame]))
+                          &report->frames.items[frame], &suppressor->tree.aliases[frame]))
             return *rule;
     return LS_NONE;
 }

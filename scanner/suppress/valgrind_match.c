@@ -12,6 +12,7 @@
 struct place {
     const struct ls_symbol *symbol;
     const char *module;
+    struct ls_aliases aliases; /* Of the outermost function. */
     bool is_hook, inlined;
 };
 
@@ -66,8 +67,8 @@ static bool matches_library(const char *glob, const char *path)
 /* Valgrind's own allocation functions call each other, so one hook can be two of its frames,
  * or just the inner one where the call is a jump. */
 static const char *const calls[][2] = {
-    {"realloc", "malloc"},         {"reallocarray", "realloc"}, {"posix_memalign", "memalign"},
-    {"aligned_alloc", "memalign"}, {"valloc", "memalign"},      {"pvalloc", "memalign"},
+    {"reallocarray", "realloc"}, {"posix_memalign", "memalign"}, {"aligned_alloc", "memalign"},
+    {"valloc", "memalign"},      {"pvalloc", "memalign"},
 };
 
 static const char *inner_allocator(const char *hook)
@@ -76,6 +77,18 @@ static const char *inner_allocator(const char *hook)
         if (!strcmp(hook, calls[i][0]))
             return calls[i][1];
     return NULL;
+}
+
+/* Innermost first. Only a realloc of NULL goes on to malloc, and its linker's name says so. */
+static struct ls_aliases inner_allocators(const struct ls_symbol *hook, struct ls_arena *arena)
+{
+    struct ls_aliases names = {0};
+    const char *inner = inner_allocator(hook->function);
+    if (!strcmp(hook->linkage, "malloc"))
+        LS_PUSH(arena, &names, hook->linkage);
+    if (inner)
+        LS_PUSH(arena, &names, inner);
+    return names;
 }
 
 /* Valgrind knows an inlined function by its bare name, with any template arguments. */
@@ -97,6 +110,9 @@ static bool matches_function(const char *glob, const struct place *place)
     /* Valgrind refuses clone3, so its threads begin in clone. */
     if (!strcmp(glob, "clone") && (!strcmp(function, "clone3") || !strcmp(function, "__clone3")))
         return true;
+    for (size_t i = 0; !place->inlined && i < place->aliases.count; i++)
+        if (matches_glob(glob, place->aliases.items[i]))
+            return true;
     return (*place->symbol->linkage && matches_glob(glob, place->symbol->linkage)) ||
            matches_glob(glob, function) || (place->inlined && matches_inlined_name(glob, function));
 }
@@ -124,18 +140,17 @@ static bool matches_place(const struct ls_frame_pattern *pattern, const struct p
             matches_glob(pattern->glob, place->symbol->file));
 }
 
-static struct place innermost_place(const struct ls_report *report, const struct ls_frame *frame)
+static struct place innermost_place(struct ls_valgrind_tree *tree, const struct ls_frame *frame)
 {
     static const struct ls_symbol unnamed = {"", "", "", 0};
-    /* Valgrind has no reallocarray of its own, and sees the realloc that it jumps to. */
-    static const struct ls_symbol reallocarray = {"reallocarray", "realloc", "", 0};
-    struct place place = {
-        .symbol = frame->symbol_count ? frame->symbols : &unnamed,
+    const struct ls_report *report = tree->report;
+    const struct ls_symbol *symbol = frame->symbol_count ? frame->symbols : &unnamed;
+    return (struct place){
+        .symbol = symbol,
         .module = frame->module == LS_NONE ? UNKNOWN : report->modules.items[frame->module].path,
+        .aliases = frame->is_hook ? inner_allocators(symbol, tree->arena)
+                                  : tree->aliases[frame - report->frames.items],
         .is_hook = frame->is_hook};
-    if (place.is_hook && !strcmp(place.symbol->function, reallocarray.function))
-        place.symbol = &reallocarray;
-    return place;
 }
 
 /* Node 0 is the root, and so stands for none in the links. */
@@ -237,15 +252,14 @@ static void advance(struct ls_valgrind_tree *tree, struct ls_valgrind_move *move
     move->first = end;
 }
 
-/* These frames must be named outright: a wildcard that matched them would shift the rest. They are
- * not entered, since "fun:malloc" alone is about malloc, and must not excuse realloc. */
-static void pass_inner_allocators(struct ls_valgrind_tree *tree, size_t first, const char *hook)
+/* For a rule that names both the inner function and the outer one. It must name the inner one
+ * outright: a wildcard that matched it would shift the rest. */
+static void pass_inner_allocators(struct ls_valgrind_tree *tree, size_t first,
+                                  const struct ls_aliases *names)
 {
-    const char *inner = inner_allocator(hook);
-    const char *const names[] = {inner ? inner_allocator(inner) : NULL, inner};
-    for (size_t i = 0; i < LS_COUNT_OF(names); i++) {
-        const struct ls_frame_pattern line = {LS_BY_FUNCTION, names[i], 0};
-        for (size_t at = first, end = tree->targets.count; names[i] && at < end; at++) {
+    LS_FOR_EACH (name, names) {
+        const struct ls_frame_pattern line = {LS_BY_FUNCTION, *name, 0};
+        for (size_t at = first, end = tree->targets.count; at < end; at++) {
             uint32_t node = ls_map_get(&tree->branches, branch_key(tree->targets.items[at], &line));
             if (node != LS_NONE)
                 LS_PUSH(tree->arena, &tree->targets, node);
@@ -257,12 +271,10 @@ static struct ls_valgrind_move work_out_move(struct ls_valgrind_tree *tree, uint
                                              const struct ls_frame *frame)
 {
     struct ls_valgrind_move move = {tree->targets.count, .rule = {LS_NONE, LS_NONE}};
-    struct place place = innermost_place(tree->report, frame);
+    struct place place = innermost_place(tree, frame);
     LS_PUSH(tree->arena, &tree->targets, node);
-    size_t inner = tree->targets.count;
     if (frame->is_hook && !node)
-        pass_inner_allocators(tree, move.first, place.symbol->function);
-    size_t inner_end = tree->targets.count;
+        pass_inner_allocators(tree, move.first, &place.aliases);
     /* A rule may have been written with inlined frames or without. */
     for (uint32_t left = frame->is_hook ? 1 : frame->symbol_count;; left--, place.symbol++) {
         place.inlined = left > 1;
@@ -270,8 +282,6 @@ static struct ls_valgrind_move work_out_move(struct ls_valgrind_tree *tree, uint
         if (!place.inlined)
             break;
     }
-    for (; inner < inner_end; inner++)
-        list(tree, &tree->targets, tree->targets.items[inner]);
     move.end = tree->targets.count;
     return move;
 }

@@ -4,6 +4,7 @@
 
 #include "scanner/base/map.h"
 #include "scanner/model/model.h"
+#include "scanner/suppress/aliases.h"
 #include "scanner/text/lines.h"
 
 struct ls_frame_pattern {
@@ -34,10 +35,11 @@ struct ls_valgrind_list {
 
 /* Rules as a tree of their lines, so that a stack is followed through all of them at once. Stacks
  * share most of their frames, so it remembers where each frame leads from each node.
- * Zeroed but for the first two members, it is empty. */
+ * Zeroed but for the first three members, it is empty. */
 struct ls_valgrind_tree {
     const struct ls_report *report;
     struct ls_arena *arena;
+    const struct ls_aliases *aliases; /* Of each frame. */
     LS_VECTOR(struct ls_valgrind_node) nodes;
     LS_VECTOR(struct ls_valgrind_move) moves;
     struct ls_map branches, known_moves;

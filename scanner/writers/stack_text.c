@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "scanner/text/utf8.h"
+#include "scanner/writers/frame_format.h"
 
 static bool is_control(uint32_t character)
 {
@@ -36,7 +37,7 @@ void ls_write_harmless(struct ls_output *out, const char *text)
     ls_write(out, unwritten, (size_t)(at - unwritten));
 }
 
-static void write_path(struct ls_output *out, const char *path, const struct ls_text_style *style)
+void ls_write_path(struct ls_output *out, const char *path, const struct ls_text_style *style)
 {
     const char *prefix = style->strip_prefix ? strstr(path, style->strip_prefix) : NULL;
     if (prefix)
@@ -53,7 +54,7 @@ static void write_module_offset(struct ls_output *out, const struct ls_report *r
     }
     const struct ls_module *module = &report->modules.items[frame->module];
     ls_write_text(out, "(");
-    write_path(out, module->path, style);
+    ls_write_path(out, module->path, style);
     ls_print(out, "+0x%" PRIx64 ")", frame->offset);
     if (*module->build_id) {
         ls_write_text(out, " (BuildId: ");
@@ -62,7 +63,7 @@ static void write_module_offset(struct ls_output *out, const struct ls_report *r
     }
 }
 
-static const struct ls_symbol *symbol_of(const struct ls_frame *frame, uint32_t symbol)
+const struct ls_symbol *ls_symbol_of(const struct ls_frame *frame, uint32_t symbol)
 {
     static const struct ls_symbol unknown = {"", "", "", 0};
     return symbol < frame->symbol_count ? &frame->symbols[symbol] : &unknown;
@@ -72,7 +73,7 @@ void ls_write_place(struct ls_output *out, const struct ls_report *report,
                     const struct ls_frame *frame, uint32_t symbol,
                     const struct ls_text_style *style)
 {
-    const struct ls_symbol *place = symbol_of(frame, symbol);
+    const struct ls_symbol *place = ls_symbol_of(frame, symbol);
     if (*place->function) {
         ls_write_harmless(out, place->function);
         if (frame->is_hook || frame->is_type || frame->is_shape)
@@ -83,7 +84,7 @@ void ls_write_place(struct ls_output *out, const struct ls_report *report,
         write_module_offset(out, report, frame, style);
         return;
     }
-    write_path(out, place->file, style);
+    ls_write_path(out, place->file, style);
     if (place->line)
         ls_print(out, ":%" PRIu32, place->line);
 }
@@ -103,7 +104,7 @@ void ls_write_kind(struct ls_output *out, const struct ls_report *report,
             ls_write_text(out, frame->is_type ? ", containing " : ", pointing to ");
         else
             ls_write_text(out, frame->is_type ? "of type " : "of shape ");
-        const struct ls_symbol *outermost = symbol_of(frame, frame->symbol_count - 1);
+        const struct ls_symbol *outermost = ls_symbol_of(frame, frame->symbol_count - 1);
         if (*outermost->function && !*outermost->file)
             ls_write_harmless(out, outermost->function);
         else
@@ -124,7 +125,7 @@ static void write_unloaded_modules(struct ls_output *out, const struct ls_report
         if (nearer > 0)
             continue;
         ls_write_text(out, "  ");
-        write_path(out, report->modules.items[module].path, style);
+        ls_write_path(out, report->modules.items[module].path, style);
         ls_write_text(out, " has since been unloaded\n");
     }
 }
@@ -137,9 +138,14 @@ void ls_write_stack(struct ls_output *out, const struct ls_report *report,
         const struct ls_frame *frame = frame_at(report, stack, depth);
         uint64_t slide = frame->module == LS_NONE ? 0 : report->modules.items[frame->module].slide;
         for (uint32_t symbol = 0; symbol < ls_max(frame->symbol_count, 1); symbol++) {
-            ls_print(out, "    #%u 0x%" PRIx64 " %s ", number++, slide + frame->offset,
-                     *symbol_of(frame, symbol)->function ? "in" : "");
-            ls_write_place(out, report, frame, symbol, style);
+            if (style->frame_format && *style->frame_format) {
+                ls_write_formatted_frame(out, style->frame_format, report, frame, symbol, number++,
+                                         style);
+            } else {
+                ls_print(out, "    #%u 0x%" PRIx64 " %s ", number++, slide + frame->offset,
+                         *ls_symbol_of(frame, symbol)->function ? "in" : "");
+                ls_write_place(out, report, frame, symbol, style);
+            }
             ls_write_text(out, "\n");
         }
     }
@@ -165,7 +171,7 @@ static int compare_frames(const struct ls_report *report, const struct ls_frame 
     /* An address outside any module changes from run to run. */
     return *module_path(report, left)
                ? ls_order(left->offset, right->offset)
-               : strcmp(symbol_of(left, 0)->function, symbol_of(right, 0)->function);
+               : strcmp(ls_symbol_of(left, 0)->function, ls_symbol_of(right, 0)->function);
 }
 
 int ls_compare_stacks(const struct ls_report *report, const struct ls_stack *left,

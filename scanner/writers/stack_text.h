@@ -8,6 +8,12 @@
  * are spelled \xNN, and the text cannot pass for the head of a leak record. */
 void ls_write_harmless(struct ls_output *out, const char *text);
 
+/* The same for a path, from after the style's prefix on. */
+void ls_write_path(struct ls_output *out, const char *path, const struct ls_text_style *style);
+
+/* The frame's symbol of that number, or one in which nothing is known. */
+const struct ls_symbol *ls_symbol_of(const struct ls_frame *frame, uint32_t symbol);
+
 /* "FUNCTION FILE:LINE" for the frame's symbol number `symbol`, or as much of it as is known, with
  * the module and offset in place of a file. A frame without symbols takes 0. No newline. */
 void ls_write_place(struct ls_output *out, const struct ls_report *report,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "scanner/base/sort.h"
+#include "scanner/writers/frame_format.h"
 #include "scanner/writers/leak_records.h"
 #include "scanner/writers/stack_text.h"
 #include "scanner/writers/story_text.h"
@@ -71,6 +72,9 @@ static void write_problems(const struct writer *writer)
         ls_write_harmless(writer->out, *problem);
         end_painted_line(writer);
     }
+    /* A harness that looks only for tokens must not take the check for a clean one. */
+    if (writer->report->problems.count && writer->style->dedup_frames)
+        ls_write_text(writer->out, "DEDUP_TOKEN: incomplete check\n");
 }
 
 static void write_banner(const struct writer *writer)
@@ -184,6 +188,7 @@ static void write_record(const struct writer *writer, struct ls_leak_record reco
     write_leakers(writer, record);
     write_objects(writer, record);
     ls_write_text(writer->out, "\n");
+    ls_write_dedup_token(writer->out, writer->report, record.stack, writer->style);
 }
 
 static void write_records(struct writer *writer, struct ls_leak_records sorted,

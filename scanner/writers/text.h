@@ -15,6 +15,8 @@ struct ls_text_style {
     bool filtered;            /* Some stacks may have been left out. */
     uint64_t max_records;     /* 0 shows all. */
     const char *strip_prefix; /* Paths are shown from after this text on. May be NULL. */
+    const char *frame_format; /* As LeakSanitizer's stack_trace_format. May be NULL or empty. */
+    uint32_t dedup_frames; /* How many functions a DEDUP_TOKEN line names; with 0 there is none. */
     const struct ls_baseline_outcome *baseline; /* May be NULL. */
 };
 

@@ -99,6 +99,9 @@ void (*const ls_malloc_hooks[LS_HOOK_MALLOCX])(void) = {
     [LS_HOOK_CALLOC] = ADDRESS(hook_calloc),
     [LS_HOOK_REALLOC] = ADDRESS(hook_realloc),
     [LS_HOOK_REALLOCARRAY] = ADDRESS(hook_reallocarray),
+    /* Frames are told apart by their addresses. */
+    [LS_HOOK_FIRST_REALLOC] = ADDRESS((const char *)hook_realloc + 1),
+    [LS_HOOK_FIRST_REALLOCARRAY] = ADDRESS((const char *)hook_reallocarray + 1),
     [LS_HOOK_POSIX_MEMALIGN] = ADDRESS(hook_posix_memalign),
     [LS_HOOK_ALIGNED_ALLOC] = ADDRESS(hook_aligned_alloc),
     [LS_HOOK_MEMALIGN] = ADDRESS(hook_memalign),

@@ -33,7 +33,7 @@ static size_t list_malloc_hooks(const struct link_map *libc, struct ls_rebinding
             (struct ls_rebinding){ls_find_in(libc, names[hook]).symbol, ls_hook_address(hook)};
         if (!list[count].symbol)
             return 0;
-        count += hook != LS_HOOK_REALLOCARRAY;
+        count += hook < LS_HOOK_REALLOCARRAY || hook > LS_HOOK_FIRST_REALLOCARRAY;
     }
     return count;
 }

@@ -131,6 +131,7 @@ void ls_platform_bind(void)
         {"free", &ls_next.free, LS_HOOK_FREE},
         {"calloc", &ls_next.calloc, LS_HOOK_CALLOC},
         {"realloc", &ls_next.realloc, LS_HOOK_REALLOC},
+        {"realloc", &ls_next.realloc, LS_HOOK_FIRST_REALLOC},
         {"posix_memalign", &ls_next.posix_memalign, LS_HOOK_POSIX_MEMALIGN},
         {"aligned_alloc", &ls_next.aligned_alloc, LS_HOOK_ALIGNED_ALLOC},
         {"memalign", &ls_next.memalign, LS_HOOK_MEMALIGN},
@@ -139,13 +140,13 @@ void ls_platform_bind(void)
     };
     ls_next.is_glibc = usable_size.module == ls_libc_link_map();
     ls_next.usable_size = usable_size.address;
-    ls_next.sized_hooks = usable_size.module == allocator.module ? ~0U : 0;
+    ls_next.sized_hooks = usable_size.module == allocator.module ? UINT64_MAX : 0;
     for (size_t i = 0; i < LS_COUNT_OF(rows); i++) {
         struct ls_definition found = find_hidden(rows[i].name);
         memcpy(rows[i].field, &found.address, sizeof found.address);
         ls_next.is_glibc &= found.module == usable_size.module;
         if (found.module != usable_size.module)
-            ls_next.sized_hooks &= ~(1U << rows[i].hook);
+            ls_next.sized_hooks &= ~(1ULL << rows[i].hook);
     }
     note_allocator(allocator);
     ls_next.is_single_threaded = ls_single_threaded_flag();

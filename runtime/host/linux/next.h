@@ -25,7 +25,7 @@ struct ls_next {
      * then forward to the C++ library, which calls the replacements. */
     bool forwards_operators;
     uint8_t malloc_flags;
-    uint32_t sized_hooks; /* A bit for each hook whose blocks `usable_size` knows. */
+    uint64_t sized_hooks; /* A bit for each hook whose blocks `usable_size` knows. */
     size_t (*usable_size)(void *);
     int (*posix_memalign)(void **, size_t, size_t);
     void *(*aligned_alloc)(size_t, size_t);
