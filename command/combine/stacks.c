@@ -90,6 +90,16 @@ static void add_story(const struct ls_addition *addition, struct ls_stack *to,
     }
 }
 
+static void add_estimates(const struct ls_addition *addition, struct ls_stack *to,
+                          const struct ls_stack *from)
+{
+    ls_add_amount(addition, &to->estimated_leaks.amount, from->estimated_leaks.amount);
+    ls_add_amount(addition, &to->estimated_leaks.variance, from->estimated_leaks.variance);
+    ls_add_amount(addition, &to->estimated_live.amount, from->estimated_live.amount);
+    ls_add_amount(addition, &to->estimated_live.variance, from->estimated_live.variance);
+    to->likeness = to->likeness ? to->likeness : from->likeness;
+}
+
 static uint32_t add_stack(const struct ls_addition *addition, const struct ls_stack *from,
                           uint64_t key)
 {
@@ -105,6 +115,7 @@ static uint32_t add_stack(const struct ls_addition *addition, const struct ls_st
     for (size_t total = 0; total < LS_TOTAL_COUNT; total++)
         ls_add_amount(addition, &sum->report.stacks.items[index].totals[total],
                       from->totals[total]);
+    add_estimates(addition, &sum->report.stacks.items[index], from);
     ls_add_leakers(addition, &sum->report.stacks.items[index], from);
     add_story(addition, &sum->report.stacks.items[index], from);
     return index;

@@ -42,6 +42,7 @@ static void add_description(const struct ls_addition *addition)
     struct ls_report *to = &sum->report;
     const struct ls_report *from = addition->from;
     to->profiled = from->profiled && (to->profiled || !sum->terms);
+    to->is_sampled |= from->is_sampled;
     to->is_lower_bound |= from->is_lower_bound;
     to->only_new |= from->only_new;
     to->resident_estimated |= from->resident_estimated;

@@ -8,7 +8,7 @@
 #include "command/formats/findings.h"
 #include "command/match/fingerprint.h"
 #include "scanner/model/snapshot_schema.h"
-#include "scanner/writers/leak_records.h"
+#include "scanner/writers/estimate_text.h"
 #include "scanner/writers/snapshot.h"
 #include "scanner/writers/story_text.h"
 
@@ -131,6 +131,29 @@ static void write_leakers(struct ls_json *json, struct ls_leak_record record)
     ls_json_end_array(json);
 }
 
+static void write_estimate(struct ls_json *json, const struct ls_report *report,
+                           struct ls_estimate estimate)
+{
+    if (!ls_estimate_is_shown(report, estimate))
+        return;
+    ls_json_begin_object(json, "estimate");
+    write_figures(json, estimate.amount);
+    write_amount(json, "error", ls_estimate_error(estimate));
+    ls_json_end_object(json);
+}
+
+static void write_sample_notes(struct ls_json *json, const struct ls_report *report,
+                               const struct ls_stack *stack)
+{
+    write_estimate(json, report, stack->estimated_leaks);
+    const struct ls_stack *like = ls_resembled_stack(report, stack);
+    if (like) {
+        ls_json_begin_object(json, "resembles");
+        ls_write_json_stack(json, report, like);
+        ls_json_end_object(json);
+    }
+}
+
 static void write_leaks(struct ls_json *json, const struct ls_request *request)
 {
     struct ls_leak_records records = ls_leak_records_of(request->report, request->arena);
@@ -144,6 +167,7 @@ static void write_leaks(struct ls_json *json, const struct ls_request *request)
             write_amount(json, "cycle", record->stack->totals[LS_CYCLE]);
         }
         ls_write_json_stack(json, request->report, record->stack);
+        write_sample_notes(json, request->report, record->stack);
         if (record->stack->leakers.count)
             write_leakers(json, *record);
         if (record->kind == LS_DIRECT && record->stack->event_count)
@@ -283,9 +307,9 @@ static void write_timeline(struct ls_json *json, const struct ls_request *reques
 
 static void write_summary(struct ls_json *json, const struct ls_request *request)
 {
-    static const char *const members[] = {"problems", "program",        "command",
-                                          "pid",      "processes",      "profiled",
-                                          "only_new", "is_lower_bound", "is_difference"};
+    static const char *const members[] = {
+        "problems", "program",  "command",        "pid",        "processes",
+        "profiled", "only_new", "is_lower_bound", "is_sampled", "is_difference"};
     const struct ls_report *report = request->report;
     ls_json_text(json, "format", "leakscan-report");
     ls_json_number(json, "version", VERSION);

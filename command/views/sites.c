@@ -1,7 +1,7 @@
 /* The sites view: every stack in full, with its figures. */
 #include "command/analysis/ranking.h"
 #include "command/views/views.h"
-#include "scanner/writers/stack_text.h"
+#include "scanner/writers/estimate_text.h"
 
 static const struct {
     const char *label;
@@ -22,6 +22,8 @@ static void write_other_figures(const struct ls_request *request, const struct l
             ls_print(request->out, "  %s: %s\n", details[i].label,
                      ls_amount_text(request->report, amount).text);
     }
+    ls_write_estimate(request->out, request->report,
+                      "with the blocks that were not sampled:", stack->estimated_live);
 }
 
 const char *ls_write_sites(const struct ls_request *request)

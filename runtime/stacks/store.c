@@ -8,6 +8,9 @@ enum { PIECE_FRAMES = 11, PIECES_WARMED = 8 };
 enum { WHOLE = 0 };
 #define CUT LS_NONE
 
+/* In place of the first frame of a piece whose second is a rate of sampling. */
+#define RATE LS_NONE
+
 struct piece {
     struct ls_trie_links links;
     uint32_t outer;
@@ -77,8 +80,25 @@ uint32_t ls_stack_intern(const uint32_t *frames, size_t depth, bool cut)
     return id;
 }
 
+uint32_t ls_stack_with_rate(uint32_t stack, uint32_t rate)
+{
+    struct piece wanted = {.outer = stack, .frames = {RATE, rate}};
+    uint64_t hash = hash_frame(hash_frame(hash_so_far(stack), RATE), rate);
+    return ls_trie_find_hashed(&pieces, ls_hash_word(hash), &wanted, KEY_SIZE, sizeof wanted, true);
+}
+
+uint32_t ls_stack_take_rate(uint32_t *stack)
+{
+    const struct piece *piece = is_piece(*stack) ? piece_at(*stack) : NULL;
+    if (!piece || piece->frames[0] != RATE)
+        return 0;
+    *stack = piece->outer;
+    return piece->frames[1];
+}
+
 size_t ls_stack_frames(uint32_t stack, uint32_t *frames, size_t room, bool *cut)
 {
+    ls_stack_take_rate(&stack);
     size_t depth = 0;
     while (is_piece(stack)) {
         const struct piece *piece = piece_at(stack);
@@ -154,7 +174,7 @@ static ls_error verify_piece(uint32_t id)
     for (uint32_t outer = piece->outer; is_piece(outer); outer = piece_at(outer)->outer) {
         if (outer >= pieces.items.count || ++steps > pieces.items.count)
             return "a stack has no outermost piece";
-        if (!piece_at(outer)->frames[PIECE_FRAMES - 1])
+        if (!piece_at(outer)->frames[PIECE_FRAMES - 1] && !(piece->frames[0] == RATE && steps == 1))
             return "an outer piece of a stack is not full";
     }
     /* The loser of a race leaves a twin that nothing refers to. */

@@ -12,6 +12,12 @@ uint32_t ls_stack_intern(const uint32_t *frames, size_t depth, bool cut);
 /* Copies a stack's frames, innermost first, as far as they fit. Returns its depth. */
 size_t ls_stack_frames(uint32_t stack, uint32_t *frames, size_t room, bool *cut);
 
+/* Another id for a stack, which also says at what rate a block of it was sampled; or 0. */
+uint32_t ls_stack_with_rate(uint32_t stack, uint32_t rate);
+
+/* Turns such an id into the plain one, and gives the rate; or 0 for an id that is plain. */
+uint32_t ls_stack_take_rate(uint32_t *stack);
+
 /* Every id so far is below this. */
 uint32_t ls_stack_id_limit(void);
 

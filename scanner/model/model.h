@@ -73,6 +73,11 @@ struct ls_leaker {
     struct ls_amount direct, indirect;
 };
 
+/* What the samples of a stack stand for. The other blocks are counted under their kinds. */
+struct ls_estimate {
+    struct ls_amount amount, variance;
+};
+
 struct ls_stack {
     uint32_t *frames; /* Innermost first. The first is the hook. */
     uint32_t depth;
@@ -81,6 +86,9 @@ struct ls_stack {
     /* Of one process: the live blocks that are older than its fork, and the unreachable ones among
      * those. */
     struct ls_amount inherited, inherited_lost;
+    struct ls_estimate estimated_leaks, estimated_live;
+    /* A kind of leak, and the sampled stack that it resembles, share a value other than 0. */
+    uint64_t likeness;
     /* The story of one of its direct leaks. The first event is the likeliest place of the fault. */
     struct ls_event *events;
     uint32_t event_count;
@@ -172,6 +180,7 @@ struct ls_report {
     bool resident_estimated;
     bool is_tree;        /* The sum of related processes, in which what they share counts once. */
     bool is_lower_bound; /* Nobody cleared recycled blocks, so old words may hide leaks. */
+    bool is_sampled;     /* Only some blocks have stacks, so the figures of a stack are partial. */
     bool only_new;       /* Leaks that an earlier check found are left out. */
 
     /* Why the check is incomplete; none if it saw everything. */

@@ -6,7 +6,8 @@
 #include "scanner/model/model.h"
 
 #define LS_SNAPSHOT_FORMAT "leakscan-snapshot"
-enum { LS_SNAPSHOT_VERSION = 1 };
+/* Only a sampled snapshot has the newer version: older readers would take its stacks for whole. */
+enum { LS_FIRST_SNAPSHOT_VERSION = 1, LS_SNAPSHOT_VERSION = 2 };
 
 /* A member's C type and JSON form. Absent, it is "", LS_NONE for an index, and otherwise zero. */
 enum ls_field_type {

@@ -1,5 +1,4 @@
 /* Makes room in a cell's row. A change that takes several stores is made in a new row. */
-#include "scanner/base/memory.h"
 #include "scanner/table/update.h"
 
 enum { SLAB_BYTES = 4096, FIRST_CAPACITY = 7, EXTENT_WORDS = 2 };
@@ -16,7 +15,8 @@ static void give_row(struct ls_table_writer *writer, uint64_t *row, size_t words
     writer->spare_rows[words / 2] = row;
 }
 
-static uint64_t *take_row(struct ls_table_writer *writer, size_t words)
+static uint64_t *take_row(const struct ls_table *table, struct ls_table_writer *writer,
+                          size_t words)
 {
     uint64_t *row = writer->spare_rows[words / 2];
     if (row) {
@@ -25,7 +25,7 @@ static uint64_t *take_row(struct ls_table_writer *writer, size_t words)
     }
     size_t left = (size_t)(writer->slab_end - writer->slab);
     if (left < words) {
-        uint64_t *slab = ls_memory_permanent(SLAB_BYTES);
+        uint64_t *slab = ls_table_memory(table, SLAB_BYTES);
         if (!slab)
             return NULL;
         if (left)
@@ -47,8 +47,9 @@ static size_t wanted_capacity(uint64_t slots, size_t count, size_t slots_of_new_
 }
 
 /* Copies the live entries to a row that also has a slot for `bit`. */
-static uint64_t rebuild(struct ls_table_writer *writer, struct ls_cell *cell, uint64_t state,
-                        uint64_t bit, size_t slots_of_new_block, bool large)
+static uint64_t rebuild(const struct ls_table *table, struct ls_table_writer *writer,
+                        struct ls_cell *cell, uint64_t state, uint64_t bit,
+                        size_t slots_of_new_block, bool large)
 {
     uint64_t *old = ls_cell_row(state);
     size_t old_capacity = state >> LS_CELL_CAPACITY;
@@ -59,7 +60,7 @@ static uint64_t rebuild(struct ls_table_writer *writer, struct ls_cell *cell, ui
     uint64_t fresh = (state & LS_CELL_HAS_LARGE) | (large ? LS_CELL_HAS_LARGE : 0) | LS_LOCKED;
     size_t words = ls_align_up(capacity + words_besides_entries(fresh), 2);
     capacity = words - words_besides_entries(fresh);
-    uint64_t *row = take_row(writer, words);
+    uint64_t *row = take_row(table, writer, words);
     if (!row)
         return 0;
 
@@ -115,7 +116,7 @@ uint64_t ls_row_place(const struct ls_table *table, struct ls_table_writer *writ
     if (slots)
         row[0] = slots;
     else
-        state = rebuild(writer, cell, state, bit, usable >> table->slot_shift, large);
+        state = rebuild(table, writer, cell, state, bit, usable >> table->slot_shift, large);
     if (!state)
         return 0;
 

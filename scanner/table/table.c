@@ -9,6 +9,20 @@ static size_t bucket_of(uintptr_t number)
     return ls_hash_word(number) % LS_TABLE_BUCKETS;
 }
 
+void *ls_table_memory(const struct ls_table *table, size_t size)
+{
+    if (!table->arena)
+        return ls_memory_permanent(size);
+    void *room = ls_arena_alloc(table->arena, 1, size + LS_CACHE_LINE);
+    return (void *)ls_align_up((uintptr_t)room, LS_CACHE_LINE);
+}
+
+bool ls_table_count_blocks(struct ls_table *table)
+{
+    table->counts = ls_table_memory(table, LS_TABLE_COUNTS * sizeof *table->counts);
+    return table->counts;
+}
+
 struct ls_region *ls_table_region(struct ls_table *table, uintptr_t address, bool create)
 {
     uintptr_t number = address >> LS_REGION_SHIFT;
@@ -21,7 +35,7 @@ struct ls_region *ls_table_region(struct ls_table *table, uintptr_t address, boo
                 return region;
         size_t cells = LS_REGION_SIZE >> ls_cell_shift(table);
         if (create && !fresh)
-            fresh = ls_memory_permanent(sizeof *fresh + cells * sizeof(struct ls_cell));
+            fresh = ls_table_memory(table, sizeof *fresh + cells * sizeof(struct ls_cell));
         if (!fresh)
             return NULL;
         fresh->number = number;
@@ -38,6 +52,35 @@ struct ls_region *ls_table_next_region(const struct ls_table *table, const struc
         if (table->buckets[at])
             return table->buckets[at];
     return NULL;
+}
+
+bool ls_table_look_up(struct ls_table *table, uintptr_t address, struct ls_block *block)
+{
+    const struct ls_region *region =
+        ls_table_surely_lacks(table, address) ? NULL : ls_table_region(table, address, false);
+    size_t slot = address % LS_REGION_SIZE >> table->slot_shift;
+    uint64_t bit = 1ULL << slot % LS_CELL_SLOTS;
+    if (!region || !(region->cells[slot / LS_CELL_SLOTS].live & bit))
+        return false;
+    *block = ls_cell_block(region->cells[slot / LS_CELL_SLOTS].state, bit, address);
+    return true;
+}
+
+void ls_table_each_block(const struct ls_table *table,
+                         void (*visit)(void *context, const struct ls_block *block), void *context)
+{
+    for (struct ls_region *region = NULL; (region = ls_table_next_region(table, region));) {
+        for (size_t at = 0; at < (size_t)LS_REGION_SIZE >> ls_cell_shift(table); at++) {
+            const struct ls_cell *cell = &region->cells[at];
+            for (uint64_t rest = cell->live; rest; rest &= rest - 1) {
+                size_t slot = at * LS_CELL_SLOTS + (size_t)__builtin_ctzll(rest);
+                struct ls_block block = ls_cell_block(cell->state, rest & -rest,
+                                                      (region->number << LS_REGION_SHIFT) +
+                                                          (slot << table->slot_shift));
+                visit(context, &block);
+            }
+        }
+    }
 }
 
 static struct ls_region *region_before(const struct ls_table *table, uintptr_t number)

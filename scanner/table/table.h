@@ -8,6 +8,7 @@
 #ifndef LS_TABLE_TABLE_H
 #define LS_TABLE_TABLE_H
 
+#include "scanner/base/arena.h"
 #include "scanner/os/lock.h"
 
 enum {
@@ -20,6 +21,7 @@ enum {
     LS_TABLE_BUCKETS = 2048,
     LS_WRITER_CACHE = 64,
     LS_ROW_CLASSES = 36,
+    LS_TABLE_COUNTS = 1 << 17,
 };
 
 enum ls_block_flag {
@@ -62,6 +64,8 @@ struct ls_region {
 /* Zero it and set `slot_shift`: blocks are aligned to 1 << slot_shift bytes, which is 8 or 16. */
 struct ls_table {
     unsigned slot_shift;
+    struct ls_arena *arena;   /* For a table that one thread builds and drops; or NULL. */
+    _Atomic uint16_t *counts; /* See ls_table_count_blocks(). */
     _Alignas(LS_CACHE_LINE) struct ls_region *_Atomic buckets[LS_TABLE_BUCKETS];
 };
 
@@ -117,6 +121,30 @@ LS_INLINE struct ls_block ls_cell_block(uint64_t state, uint64_t bit, uintptr_t 
 
 /* The region around `address`, or NULL if there is none or, with `create`, no memory for one. */
 struct ls_region *ls_table_region(struct ls_table *table, uintptr_t address, bool create);
+
+/* Zeroed memory for the table's parts, aligned to a cache line, or NULL. */
+void *ls_table_memory(const struct ls_table *table, size_t size);
+
+/* Makes an empty table count its blocks by the low bits of their addresses. If it stays sparse, one
+ * load then shows of most addresses that no block starts there. Gives false without memory. */
+bool ls_table_count_blocks(struct ls_table *table);
+
+/* Neighbours share a cache line of counts, as they share the allocator's. */
+LS_INLINE _Atomic uint16_t *ls_table_count_of(const struct ls_table *table, uintptr_t address)
+{
+    return &table->counts[address / 32 % LS_TABLE_COUNTS];
+}
+
+LS_INLINE bool ls_table_surely_lacks(const struct ls_table *table, uintptr_t address)
+{
+    return table->counts &&
+           !atomic_load_explicit(ls_table_count_of(table, address), memory_order_relaxed);
+}
+
+/* These two are for a table that nobody is changing. The first finds the block at `address`. */
+bool ls_table_look_up(struct ls_table *table, uintptr_t address, struct ls_block *block);
+void ls_table_each_block(const struct ls_table *table,
+                         void (*visit)(void *context, const struct ls_block *block), void *context);
 
 /* Iterates over the regions in no order, starting from NULL. */
 struct ls_region *ls_table_next_region(const struct ls_table *table, const struct ls_region *after);

@@ -74,6 +74,8 @@ LS_INLINE bool ls_table_add_in(struct ls_table *table, struct ls_table_writer *w
                    : block.size << LS_ENTRY_SIZE | block.usable / sizeof entry << LS_ENTRY_WORDS;
 
     uint64_t state = ls_cell_lock(writer, cell, alone);
+    if (LS_UNLIKELY(table->counts) && !(cell->live & bit))
+        ++*ls_table_count_of(table, block.address);
     uint64_t *row = ls_cell_row(state);
     uint64_t slots = row ? row[0] : 0;
     unsigned rank = ls_rank(slots, bit);
@@ -116,6 +118,8 @@ LS_INLINE bool ls_table_remove(struct ls_table *table, struct ls_table_writer *w
     if (removed && found)
         *removed = ls_cell_block(state, bit, address);
     cell->live &= ~bit;
+    if (LS_UNLIKELY(table->counts) && found)
+        --*ls_table_count_of(table, address);
     if (!alone)
         ls_cell_unlock(writer, cell, state);
     return found;

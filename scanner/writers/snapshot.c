@@ -114,7 +114,8 @@ void ls_write_snapshot(struct ls_output *out, const struct ls_report *report)
     struct ls_json json = {.out = out, .lined_depth = LINED_DEPTH, .reversible = true};
     ls_json_begin_object(&json, NULL);
     ls_json_text(&json, "format", LS_SNAPSHOT_FORMAT);
-    ls_json_number(&json, "version", LS_SNAPSHOT_VERSION);
+    ls_json_number(&json, "version",
+                   report->is_sampled ? LS_SNAPSHOT_VERSION : LS_FIRST_SNAPSHOT_VERSION);
     ls_json_flag(&json, "complete", !report->problems.count);
     write_members(&json, ls_snapshot_members, (const char *)report);
     ls_json_end_object(&json);
