@@ -50,15 +50,6 @@ def leakscan(*arguments, **settings):
     return run([COMMAND, *arguments], **settings)
 
 
-def other_libc(flags):
-    """LEAKSCAN_LIBC names a folder with another glibc's loader and libraries."""
-    folder = os.environ.get("LEAKSCAN_LIBC")
-    if not folder or any(str(flag) in ("-static", "-static-pie") for flag in flags):
-        return []
-    return [f"-Wl,--dynamic-linker={next(Path(folder).glob('ld-linux*'))}",
-            f"-Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath,{folder}"]
-
-
 def build(source, folder, *flags, link=LINK, compiler=None, name=None):
     """Compiles one source file, given by its path under test/programs or in full."""
     source = PROGRAMS / source
@@ -67,7 +58,7 @@ def build(source, folder, *flags, link=LINK, compiler=None, name=None):
     # Newer compilers do this by default.
     strict = ["-Werror=implicit-function-declaration"] if source.suffix == ".c" else []
     subprocess.run([compiler, "-O2", "-g", "-pthread", f"-I{ROOT / 'include'}", f"-I{ROOT}",
-                    *strict, source, "-o", output, *flags, *link, *other_libc(flags)], check=True)
+                    *strict, source, "-o", output, *flags, *link], check=True)
     return output
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 
 def commit():
-    found = subprocess.run(["git", "rev-parse", "--short=8", "HEAD"], cwd=Path(__file__).parent,
+    """Or 1, without git or outside a repository."""
+    found = subprocess.run("git rev-parse --short=8 HEAD", shell=True, cwd=Path(__file__).parent,
                            capture_output=True, text=True, check=False)
     return found.stdout.strip() or "1"
 
