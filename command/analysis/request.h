@@ -5,6 +5,7 @@
 #include "command/analysis/metric.h"
 #include "command/base/words.h"
 #include "scanner/base/output.h"
+#include "scanner/model/baseline.h"
 
 struct ls_request;
 
@@ -44,6 +45,8 @@ struct ls_request {
     struct ls_words modules;           /* --module: likewise. */
     struct ls_amount unfiltered_leaks; /* What the report had before those two. */
     struct ls_words compared;          /* The old and the new snapshot, for `leakscan diff`. */
+
+    const struct ls_baseline_outcome *baseline; /* What was taken out of the report, or NULL. */
 
     bool color;
     const char *source_root; /* --source-root, absolute; by default the working directory. */

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "command/base/platform.h"
@@ -43,4 +44,20 @@ ls_error ls_find_runtime(const char **path, struct ls_arena *arena)
             return NULL;
     }
     return ls_arena_format(arena, "cannot find the runtime: %s is missing or unreadable", *path);
+}
+
+static bool folder_status(const char *path, struct stat *status, struct ls_arena *arena)
+{
+    return !ls_make_absolute(&path, arena) && stat(ls_folder_of(path, arena), status) == 0;
+}
+
+bool ls_would_replace(const char *first, const char *second, struct ls_arena *arena)
+{
+    struct stat one, other;
+    if (!first || !second || !strcmp(first, "-") || !strcmp(second, "-") ||
+        (stat(first, &one) == 0 && !S_ISREG(one.st_mode)))
+        return false;
+    return !strcmp(ls_file_name(first), ls_file_name(second)) &&
+           folder_status(first, &one, arena) && folder_status(second, &other, arena) &&
+           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }

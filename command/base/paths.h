@@ -13,4 +13,8 @@ const char *ls_folder_of(const char *path, struct ls_arena *arena);
 /* The runtime that was built or installed with this command. */
 ls_error ls_find_runtime(const char **path, struct ls_arena *arena);
 
+/* Whether writing to the second path would replace the first. Either may be NULL or "-", and
+ * neither file need exist yet. A device or a pipe can take both. */
+bool ls_would_replace(const char *first, const char *second, struct ls_arena *arena);
+
 #endif

@@ -1,6 +1,5 @@
 /* `leakscan check`: one check of a running process. */
 #include <string.h>
-#include <sys/stat.h>
 
 #include "command/base/console.h"
 #include "command/base/destination.h"
@@ -10,7 +9,6 @@
 #include "command/live/tree.h"
 #include "command/symbols/symbolize.h"
 #include "command/symbols/variables.h"
-#include "scanner/names/function_names.h"
 
 /* A snapshot that cannot be saved does not keep the report from being shown. */
 static ls_error present(struct ls_show *show, struct ls_report *report, const char *save_path)
@@ -27,28 +25,11 @@ static ls_error present(struct ls_show *show, struct ls_report *report, const ch
     return unsaved ? unsaved : unshown;
 }
 
-static bool folder_status(const char *path, struct stat *status, struct ls_arena *arena)
-{
-    return !ls_make_absolute(&path, arena) && stat(ls_folder_of(path, arena), status) == 0;
-}
-
-/* Neither file need exist yet. A device or a pipe can take both. */
-static bool would_replace(const char *first, const char *second, struct ls_arena *arena)
-{
-    struct stat one, other;
-    if (!first || !second || !strcmp(first, "-") || !strcmp(second, "-") ||
-        (stat(first, &one) == 0 && !S_ISREG(one.st_mode)))
-        return false;
-    return !strcmp(ls_file_name(first), ls_file_name(second)) &&
-           folder_status(first, &one, arena) && folder_status(second, &other, arena) &&
-           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
-}
-
 static int run(const struct ls_arguments *arguments)
 {
     const char *save_path = ls_flag_value(arguments, "save");
     const char *output = ls_flag_value(arguments, "output");
-    if (would_replace(save_path, output, arguments->arena))
+    if (ls_would_replace(save_path, output, arguments->arena))
         return ls_fail("-o %s would overwrite the snapshot", output);
     struct ls_target target;
     struct ls_show show;

@@ -8,6 +8,7 @@
 // clang-format off
 #define LS_SUBCOMMANDS(ROW) \
     ROW(run) \
+    ROW(suite) \
     ROW(check) \
     ROW(watch) \
     ROW(report) \

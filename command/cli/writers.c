@@ -10,6 +10,7 @@ static const char *write_leaks(const struct ls_request *request)
 {
     struct ls_text_style style = {.color = request->color,
                                   .show_suppressions = !request->report->is_difference,
+                                  .baseline = request->baseline,
                                   .filtered = request->functions.count || request->modules.count};
     ls_write_leaks_text(request->out, request->report, &style, request->arena);
     return NULL;
@@ -51,6 +52,7 @@ const struct ls_format ls_formats[] = {
     {"text", "The chosen view, for people.", write_view_as_text, false},
     {"json", "The chosen view, for scripts.", write_view_as_json, false},
     {"sarif", "The leaks, for code scanning.", ls_write_sarif, false},
+    {"junit", "The leaks as failed tests, for a CI server.", ls_write_junit, false},
     {"suppressions", "Entries that excuse these leaks in later runs.", ls_write_suppressions,
      false},
     {"html", "One self-contained page with every view.", ls_write_html, false},

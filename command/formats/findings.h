@@ -8,6 +8,7 @@
 
 ls_writer_fn ls_write_json;
 ls_writer_fn ls_write_sarif;
+ls_writer_fn ls_write_junit;
 ls_writer_fn ls_write_suppressions;
 
 /* Parts of the json format. Each adds members to an object that is open. */

@@ -33,7 +33,12 @@ void ls_run_join(void)
 
 bool ls_run_may_count(void)
 {
-    return ls_run.standing != LS_COUNTS_NOT;
+    if (ls_run.standing != LS_COUNTS_IN_USER_CODE)
+        return ls_run.standing == LS_COUNTS_WHOLLY;
+    for (uint32_t id = 1; id < ls_known_module_limit(); id++)
+        if (ls_known_module(id)->path && ls_is_user_code(ls_known_module(id)->path))
+            return true;
+    return false;
 }
 
 ls_error ls_run_deliver(const struct ls_report *report, struct ls_arena *arena, bool *fails)

@@ -23,6 +23,14 @@ struct ls_known_module *ls_known_module(uint32_t id)
     return ls_pool_at(&modules.items, id, sizeof(struct ls_known_module));
 }
 
+uint32_t ls_known_module_limit(void)
+{
+    uint32_t limit = 0;
+    while (limit < modules.items.count && ls_pool_has(&modules.items, limit))
+        limit++;
+    return limit;
+}
+
 static struct load *_Atomic *bucket_of(const void *handle)
 {
     return &loads[ls_hash_word((uintptr_t)handle) % HANDLE_BUCKETS];

@@ -23,6 +23,8 @@ uint32_t ls_module_id(const struct ls_loaded_module *loaded);
 uint32_t ls_module_if_known(const struct ls_loaded_module *loaded);
 
 struct ls_known_module *ls_known_module(uint32_t id);
+/* Every id is below this. A module that is still being added has no path. */
+uint32_t ls_known_module_limit(void);
 
 /* If `block` is the loader's record of a module, forgets all that is known by its addresses. */
 void ls_modules_note_free(const void *block);

@@ -295,7 +295,7 @@ void ls_write_leaks_text(struct ls_output *out, const struct ls_report *report,
     if (!records.count && !report->problems.count && style->quiet_when_clean)
         return;
     write_problems(&writer);
-    if (records.count) {
+    if (records.count && !style->hide_records) {
         write_banner(&writer);
         write_records(&writer, records, arena);
     }

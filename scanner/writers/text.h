@@ -9,7 +9,7 @@
 struct ls_text_style {
     bool color;
     bool lsan_wording; /* LeakSanitizer's banner and summary, to the letter. */
-    bool hide_summary;
+    bool hide_summary, hide_records;
     bool show_suppressions;   /* Those that were used, and those that never matched. */
     bool quiet_when_clean;    /* A complete check without leaks prints nothing. */
     bool filtered;            /* Some stacks may have been left out. */
