@@ -24,7 +24,8 @@ struct ls_subcommand {
     const char *summary;
     const struct ls_flag *flags; /* Ends with a row without a name. May be NULL. */
     size_t min_operands, max_operands;
-    bool takes_program; /* The first operand ends the flags: the rest are a program's own. */
+    bool takes_program;   /* The first operand ends the flags: the rest are a program's own. */
+    bool downloads_names; /* It may ask debuginfod: the user typed it to look at a result. */
     bool hidden;
     void (*more_help)(struct ls_output *out);         /* May be NULL. */
     int (*run)(const struct ls_arguments *arguments); /* Returns the exit status. */

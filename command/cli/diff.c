@@ -29,6 +29,7 @@ const struct ls_subcommand ls_diff_subcommand = {
     .flags = ls_show_flags,
     .min_operands = 2,
     .max_operands = 2,
+    .downloads_names = true,
     .more_help = ls_show_more_help,
     .run = run,
 };

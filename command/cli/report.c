@@ -20,6 +20,7 @@ const struct ls_subcommand ls_report_subcommand = {
     .flags = ls_show_flags,
     .min_operands = 1,
     .max_operands = 1,
+    .downloads_names = true,
     .more_help = ls_show_more_help,
     .run = run,
 };

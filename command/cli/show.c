@@ -14,6 +14,7 @@
 #include "command/formats/findings.h"
 #include "command/load/load.h"
 #include "command/narrow/narrow.h"
+#include "command/symbols/debug_info.h"
 #include "command/symbols/symbolize.h"
 #include "command/symbols/variables.h"
 
@@ -81,6 +82,9 @@ static ls_error read_debug_folders(struct ls_show *show)
     struct ls_words folders = ls_flag_values(show->arguments, "debug-dir");
     /* A later run has no such folder, so names from it would never match. */
     show->debug_folders = show->format->write == ls_write_suppressions ? NULL : folders.items;
+    if (show->format->write != ls_write_suppressions &&
+        show->arguments->subcommand->downloads_names)
+        ls_allow_downloads();
     LS_FOR_EACH (folder, &folders)
         if (access(ls_arena_format(arena, "%s/", *folder), X_OK) != 0)
             return ls_arena_format(arena, "--debug-dir %s: %s", *folder, strerror(errno));

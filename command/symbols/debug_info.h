@@ -2,8 +2,8 @@
 #ifndef LS_COMMAND_SYMBOLS_DEBUG_INFO_H
 #define LS_COMMAND_SYMBOLS_DEBUG_INFO_H
 
-#include "scanner/image/image.h"
 #include "scanner/model/model.h"
+#include "scanner/names/symbol_table.h"
 
 /* Where to look for files. */
 struct ls_debug_search {
@@ -36,13 +36,17 @@ struct ls_source_place {
     uint32_t line;
 };
 
+/* From now on, what this machine lacks is asked of the servers in DEBUGINFOD_URLS, if any. */
+void ls_allow_downloads(void);
+
 /* NULL if there is no file of that very build. */
 struct ls_debug_info *ls_debug_info_open(const struct ls_module *module,
                                          struct ls_debug_search *search);
 void ls_debug_info_close(struct ls_debug_info *info);
 
-/* The file with the fullest symbol table. */
-const struct ls_image *ls_debug_info_image(const struct ls_debug_info *info);
+/* Fills in the lookups from the fullest symbol table. The names live as long as the handle. */
+void ls_debug_info_look_up(const struct ls_debug_info *info, enum ls_image_symbol_kind kind,
+                           struct ls_lookups lookups);
 
 /* Stores the places of `address`, inlined ones first, and returns their number, which may be 0.
  * The last is always the function that the others were inlined into. */

@@ -108,7 +108,7 @@ static void name_module(struct ls_lookups lookups, struct ls_debug_info *info,
                         void (*progress)(void), struct ls_arena *arena)
 {
     struct namer namer = {.arena = arena};
-    ls_look_up_symbols(ls_debug_info_image(info), LS_SYMBOL_FUNCTION, lookups);
+    ls_debug_info_look_up(info, LS_SYMBOL_FUNCTION, lookups);
     LS_FOR_EACH (lookup, &lookups) {
         progress();
         name_frame(&namer, info, lookup);

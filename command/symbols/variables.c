@@ -30,7 +30,7 @@ static int compare_parts(const void *left, const void *right, const void *contex
     return order ? order : ls_order(a->kind, b->kind);
 }
 
-static struct ls_lookups look_up(const struct ls_image *image, struct parts parts,
+static struct ls_lookups look_up(const struct ls_debug_info *info, struct parts parts,
                                  struct ls_arena *scratch)
 {
     struct ls_lookups lookups = {0};
@@ -44,7 +44,7 @@ static struct ls_lookups look_up(const struct ls_image *image, struct parts part
     }
     LS_SORT(&lookups, ls_compare_first_word, NULL);
     bool per_thread = parts.items[0]->kind == LS_ROOT_THREAD_LOCAL;
-    ls_look_up_symbols(image, per_thread ? LS_SYMBOL_THREAD_LOCAL : LS_SYMBOL_DATA, lookups);
+    ls_debug_info_look_up(info, per_thread ? LS_SYMBOL_THREAD_LOCAL : LS_SYMBOL_DATA, lookups);
     return lookups;
 }
 
@@ -78,7 +78,7 @@ static void name_parts(struct parts parts, struct ls_debug_search *search, struc
         ls_debug_info_open(&search->report->modules.items[parts.items[0]->module], search);
     struct ls_lookups lookups = {0};
     if (info)
-        lookups = look_up(ls_debug_info_image(info), parts, search->arena);
+        lookups = look_up(info, parts, search->arena);
     bool named = false;
     LS_FOR_EACH (part, &parts)
         named |= info && (name_at(&lookups, (*part)->words.start) ||

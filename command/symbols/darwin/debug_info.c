@@ -122,9 +122,15 @@ void ls_debug_info_close(struct ls_debug_info *info)
         ls_unmap_module_file(&info->image);
 }
 
-const struct ls_image *ls_debug_info_image(const struct ls_debug_info *info)
+void ls_debug_info_look_up(const struct ls_debug_info *info, enum ls_image_symbol_kind kind,
+                           struct ls_lookups lookups)
 {
-    return &info->image;
+    ls_look_up_symbols(&info->image, kind, lookups);
+}
+
+/* debuginfod serves only ELF files. */
+void ls_allow_downloads(void)
+{
 }
 
 size_t ls_debug_info_places(struct ls_debug_info *info, uint64_t address,

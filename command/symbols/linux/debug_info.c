@@ -6,14 +6,15 @@
 #include "command/symbols/debug_info.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwelf.h>
 #include <stdlib.h>
 
 #include "command/symbols/linux/find_files.h"
+#include "command/symbols/linux/split_dwarf.h"
+#include "scanner/base/cursor.h"
 #include "scanner/base/sort.h"
 #include "scanner/names/symbol_table.h"
 
-enum { DEEPEST_NESTING = 512 };
+enum { DEEPEST_NESTING = 512, MOST_ORIGINS = 16 };
 
 /* A stretch of code, and the position of the unit or scope that it belongs to. */
 struct span {
@@ -42,6 +43,8 @@ struct unit {
 struct ls_debug_info {
     struct ls_arena arena;
     struct ls_elf_file file, shared_file;
+    struct ls_image mini;
+    bool has_mini;
     Dwarf *dwarf, *shared_dwarf;
     LS_VECTOR(struct unit) units;
     struct spans spans;
@@ -116,11 +119,8 @@ static void index_children(struct ls_debug_info *info, struct unit *unit, Dwarf_
 
 static void index_scopes(struct ls_debug_info *info, struct unit *unit)
 {
-    uint8_t type = 0;
-    Dwarf_Die split = {0};
-    dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-    index_children(info, unit, type == DW_UT_skeleton && split.addr ? &split : &unit->die, LS_NONE,
-                   0);
+    Dwarf_Die whole = ls_whole_unit(&info->file, &unit->die);
+    index_children(info, unit, &whole, LS_NONE, 0);
     LS_SORT(&unit->spans, compare_spans, NULL);
     unit->indexed = true;
 }
@@ -140,10 +140,31 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-static const char *text_of(Dwarf_Die *die, unsigned name)
+/* Moves to the entry that this one is an instance or the definition of. dwarf_attr_integrate()
+ * would do that, but libdw 0.188 looks for DWARF 5's references to a shared file in the file
+ * itself. */
+static bool go_to_origin(Dwarf_Die *die)
 {
+    Dwarf_Attribute link;
+    if (!dwarf_attr(die, DW_AT_abstract_origin, &link) &&
+        !dwarf_attr(die, DW_AT_specification, &link))
+        return false;
+    if (link.form != DW_FORM_ref_sup4 && link.form != DW_FORM_ref_sup8)
+        return dwarf_formref_die(&link, die);
+    size_t size = link.form == DW_FORM_ref_sup4 ? 4 : 8;
+    struct ls_cursor offset = ls_cursor_over(link.valp, size);
+    return dwarf_offdie(dwarf_getalt(dwarf_cu_getdwarf(link.cu)), ls_cursor_uint(&offset, size),
+                        die);
+}
+
+static const char *text_of(const Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Die die = *entry;
     Dwarf_Attribute attribute;
-    return or_empty(dwarf_formstring(dwarf_attr_integrate(die, name, &attribute)));
+    for (int step = 0; !dwarf_attr(&die, name, &attribute); step++)
+        if (step == MOST_ORIGINS || !go_to_origin(&die))
+            return "";
+    return or_empty(dwarf_formstring(&attribute));
 }
 
 static bool number_of(Dwarf_Die *die, unsigned name, Dwarf_Word *number)
@@ -213,17 +234,9 @@ size_t ls_debug_info_places(struct ls_debug_info *info, uint64_t address,
     return last || *places->file || *places->name ? last + 1 : 0;
 }
 
-/* dwz moves what several files have in common to another. libdw looks in the system's folder. */
 static void open_shared_dwarf(struct ls_debug_info *info, struct ls_debug_search *search)
 {
-    const char *name;
-    const void *id;
-    ssize_t size = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &name, &id);
-    if (size <= 0 || !*search->folders)
-        return;
-    char build_id[LS_BUILD_ID_TEXT_SIZE];
-    ls_spell_build_id(id, (size_t)size, build_id);
-    ls_find_by_build_id(build_id, search, &info->shared_file);
+    ls_find_shared_file(&info->file, search, &info->shared_file);
     info->shared_dwarf = ls_elf_file_dwarf(&info->shared_file);
     if (info->shared_dwarf)
         dwarf_setalt(info->dwarf, info->shared_dwarf);
@@ -238,6 +251,8 @@ struct ls_debug_info *ls_debug_info_open(const struct ls_module *module,
         return NULL;
     }
     info->dwarf = ls_elf_file_dwarf(&info->file);
+    info->has_mini =
+        !info->file.has_symtab && ls_elf_file_mini_debug_info(&info->file, &info->mini);
     search->progress();
     if (info->dwarf) {
         open_shared_dwarf(info, search);
@@ -256,7 +271,10 @@ void ls_debug_info_close(struct ls_debug_info *info)
     free(info);
 }
 
-const struct ls_image *ls_debug_info_image(const struct ls_debug_info *info)
+void ls_debug_info_look_up(const struct ls_debug_info *info, enum ls_image_symbol_kind kind,
+                           struct ls_lookups lookups)
 {
-    return &info->file.image;
+    ls_look_up_symbols(&info->file.image, kind, lookups);
+    if (info->has_mini)
+        ls_look_up_symbols(&info->mini, kind, lookups);
 }

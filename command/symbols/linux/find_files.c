@@ -7,6 +7,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "command/symbols/linux/debuginfod.h"
 #include "scanner/names/function_names.h"
 #include "scanner/names/symbol_table.h"
 
@@ -59,12 +60,12 @@ static void try_path(struct hunt *hunt, const char *path)
 
 static void index_file(struct ls_debug_search *search, const char *path)
 {
-    struct ls_image image;
-    if (!ls_map_module_file(&image, path, NULL))
+    struct ls_elf_file elf;
+    if (!ls_elf_file_open(&elf, path, NULL))
         return;
     char build_id[LS_BUILD_ID_TEXT_SIZE];
-    ls_spell_build_id(image.build_id, image.build_id_size, build_id);
-    ls_unmap_module_file(&image);
+    ls_elf_file_id(&elf, build_id);
+    ls_elf_file_close(&elf);
     struct indexed_file file = {ls_arena_text(search->arena, path, strlen(path)),
                                 ls_arena_text(search->arena, build_id, strlen(build_id))};
     LS_PUSH(search->arena, &search->index->files, file);
@@ -100,10 +101,26 @@ static void try_user_folders(struct hunt *hunt, const char *name)
             try_path(hunt, file->path);
 }
 
+/* The id comes from a snapshot, and goes into paths and URLs. */
+static bool is_plain_id(const char *id)
+{
+    return strlen(id) > 2 && !id[strspn(id, "0123456789abcdef")];
+}
+
+static void try_servers(struct hunt *hunt, const char *path)
+{
+    if (hunt->best->has_dwarf || !is_plain_id(hunt->build_id))
+        return;
+    const char *cached =
+        ls_download_debug_file(hunt->build_id, ls_file_name(path), hunt->search->arena);
+    if (cached)
+        try_path(hunt, cached);
+}
+
 static void try_build_id_folders(struct hunt *hunt)
 {
     const char *id = hunt->build_id;
-    if (strlen(id) <= 2 || id[strspn(id, "0123456789abcdef")])
+    if (!is_plain_id(id))
         return;
     for (const char *const *folder = hunt->search->folders; *folder; folder++)
         TRY(hunt, "%s/.build-id/%.2s/%s.debug", *folder, id, id + 2);
@@ -152,14 +169,24 @@ bool ls_find_module_file(const struct ls_module *module, struct ls_debug_search 
     try_build_id_folders(&hunt);
     try_debug_link(&hunt, module->path, name);
     try_user_folders(&hunt, name);
+    try_servers(&hunt, module->path);
     return best->elf;
 }
 
-bool ls_find_by_build_id(const char *build_id, struct ls_debug_search *search,
-                         struct ls_elf_file *best)
+void ls_find_shared_file(const struct ls_elf_file *user, struct ls_debug_search *search,
+                         struct ls_elf_file *shared)
 {
-    struct hunt hunt = {.search = search, .build_id = build_id, .best = best};
-    try_build_id_folders(&hunt);
-    try_user_folders(&hunt, "");
-    return best->elf;
+    struct ls_shared_link link = ls_elf_file_shared_link(user);
+    if (!link.path)
+        return;
+    struct hunt hunt = {.search = search, .build_id = link.id, .best = shared};
+    try_path(&hunt,
+             *link.path == '/' ? link.path : ls_path_beside(user->path, link.path, search->arena));
+    /* It may hold only strings, so `has_dwarf` does not end the hunt. */
+    if (!shared->elf)
+        try_build_id_folders(&hunt);
+    if (!shared->elf)
+        try_user_folders(&hunt, ls_file_name(link.path));
+    if (!shared->elf)
+        try_servers(&hunt, link.path);
 }

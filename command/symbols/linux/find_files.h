@@ -10,8 +10,8 @@
 bool ls_find_module_file(const struct ls_module *module, struct ls_debug_search *search,
                          struct ls_elf_file *best);
 
-/* The same for a file that is known by its build id alone. */
-bool ls_find_by_build_id(const char *build_id, struct ls_debug_search *search,
-                         struct ls_elf_file *best);
+/* Opens the file to which dwz has moved what `user` has in common with others, if there is one. */
+void ls_find_shared_file(const struct ls_elf_file *user, struct ls_debug_search *search,
+                         struct ls_elf_file *shared);
 
 #endif
