@@ -3,70 +3,61 @@
 
 #include "runtime/check/job.h"
 #include "runtime/task/task.h"
+#include "scanner/os/headroom.h"
 
 enum { MOST_SHARED_BYTES = 32 << 20 };
 
 /* A copy of the process would go on sharing such memory, so its contents are saved. */
-struct saved_pages {
-    struct ls_job *job;
-    size_t bytes;
-    LS_VECTOR(struct saved_range {
-        struct ls_range range;
-        const void *contents;
-    })
-    ranges;
+struct saved_range {
+    struct ls_range range;
+    const void *contents;
 };
 
-static void save_pages(void *context, struct ls_range range)
-{
-    struct saved_pages *saved = context;
-    struct ls_arena *arena = &saved->job->arena;
-    saved->bytes += range.end - range.start;
-    if (saved->bytes <= MOST_SHARED_BYTES)
-        LS_PUSH(arena, &saved->ranges,
-                (struct saved_range){range, ls_arena_copy(arena, (const void *)range.start,
-                                                          range.end - range.start)});
-}
+typedef LS_VECTOR(struct saved_range) saved_ranges;
 
-static bool is_programs_shared_memory(const struct ls_job *job, const struct ls_mapping *mapping)
+/* A fork would wait for a stopped thread to read its userfaultfd, and a secret must stay one. */
+static bool can_be_copied(const struct ls_job *job)
 {
-    return mapping->kind == LS_MAPPING_SHARED_MEMORY && mapping->readable &&
-           mapping->range.start != (uintptr_t)job->result;
-}
-
-static bool save_shared_memory(struct saved_pages *saved)
-{
-    struct ls_job *job = saved->job;
-    LS_FOR_EACH (mapping, &job->subject.mappings) {
-        if (is_programs_shared_memory(job, mapping))
-            ls_pages_written(&job->process_pages, mapping->range, save_pages, saved);
-        else if (mapping->kind == LS_MAPPING_FOREIGN &&
-                 ls_ranges_overlap(&job->subject.registered, mapping->range))
+    size_t shared_bytes = 0;
+    LS_FOR_EACH (range, &job->shared.ranges)
+        shared_bytes += range->end - range->start;
+    LS_FOR_EACH (mapping, &job->subject.mappings)
+        if ((mapping->kind == LS_MAPPING_FOREIGN || ls_mapping_is_secret(mapping)) &&
+            ls_ranges_overlap(&job->shared.ranges, mapping->range))
             return false;
-    }
-    return saved->bytes <= MOST_SHARED_BYTES && !job->arena.failed;
+    return shared_bytes <= MOST_SHARED_BYTES && !job->kernel_held.has_pager;
 }
 
-static bool restore_shared_memory(const struct saved_pages *saved)
+static bool save_shared_memory(struct ls_job *job, saved_ranges *saved)
 {
-    LS_FOR_EACH (mapping, &saved->job->subject.mappings)
-        if (is_programs_shared_memory(saved->job, mapping) &&
+    LS_FOR_EACH (range, &job->shared.ranges)
+        LS_PUSH(&job->arena, saved,
+                (struct saved_range){*range, ls_arena_copy(&job->arena, (const void *)range->start,
+                                                           range->end - range->start)});
+    return !job->arena.failed;
+}
+
+static bool restore_shared_memory(const struct ls_job *job, const saved_ranges *saved)
+{
+    LS_FOR_EACH (mapping, &job->subject.mappings)
+        if (ls_ranges_overlap(&job->shared.ranges, mapping->range) &&
             !ls_mappings_make_private(mapping->range))
             return false;
-    LS_FOR_EACH (piece, &saved->ranges)
+    LS_FOR_EACH (piece, saved)
         memcpy((void *)piece->range.start, piece->contents, piece->range.end - piece->range.start);
     return true;
 }
 
 bool ls_job_run_in_copy(struct ls_job *job, void (*work)(struct ls_job *job))
 {
-    struct saved_pages saved = {.job = job};
-    if (!save_shared_memory(&saved))
+    saved_ranges saved = {0};
+    if (!can_be_copied(job) || !save_shared_memory(job, &saved))
         return false;
     int copy = ls_task_copy();
     if (copy == 0) {
         job->in_copy = true;
-        if (restore_shared_memory(&saved) &&
+        ls_offer_to_oom_killer(0);
+        if (restore_shared_memory(job, &saved) &&
             ls_mappings_were_copied(&job->subject.mappings, &job->arena))
             work(job);
         ls_task_end_copy();

@@ -9,6 +9,7 @@
 #include "runtime/task/service.h"
 #include "runtime/task/task.h"
 #include "scanner/base/memory.h"
+#include "scanner/os/headroom.h"
 
 enum { SMALLEST_BLOCK = 8, MOST_MARKING_THREADS = 8 };
 
@@ -103,13 +104,24 @@ static void check_and_conclude(struct ls_job *job)
     };
     ls_job_open_subject(job);
     job->findings = ls_check_subject(&job->subject, &options, &job->report, &job->arena);
+    if (job->shared.doubt && job->findings.leaks.order.count)
+        ls_job_add_problem(job, job->shared.doubt);
     ls_job_conclude(job);
+}
+
+static ls_error pause_and_look(struct ls_job *job)
+{
+    ls_error problem = ls_job_pause(job);
+    if (!problem)
+        ls_job_note_shared_state(job);
+    return problem;
 }
 
 static bool wants_copy(const struct ls_job *job)
 {
     return ls_settings.options.mark_in_copy && !job->request->is_last && ls_task_is_separate() &&
-           (ls_threads_are_several() || job->world.caller == ls_service_thread());
+           (ls_threads_are_several() || job->world.caller == ls_service_thread()) &&
+           ls_has_room_for_copy(0);
 }
 
 void ls_job_run(void *argument)
@@ -127,10 +139,10 @@ void ls_job_run(void *argument)
     if (ls_job_wants_snapshot(job))
         ls_footprint_read(&job->subject.footprint, 0, &job->arena);
 
-    ls_error problem = job->problem ? job->problem : ls_job_pause(job);
+    ls_error problem = job->problem ? job->problem : pause_and_look(job);
     if (!problem && copies && ls_job_run_in_copy(job, check_and_conclude) &&
         !job->result->concluded)
-        problem = ls_job_pause(job);
+        problem = pause_and_look(job);
     if (problem) {
         ls_job_resume(job);
         ls_job_add_problem(job, problem);

@@ -9,6 +9,8 @@
 #include "runtime/stop/world.h"
 #include "runtime/threads/thread.h"
 #include "scanner/check/check.h"
+#include "scanner/os/kernel_held.h"
+#include "scanner/os/readable.h"
 
 struct ls_found_block {
     uintptr_t address;
@@ -40,6 +42,8 @@ struct ls_job {
     struct ls_range caller_frames;
     struct ls_subject subject;
     struct ls_pages pages, process_pages; /* They differ in a copy. */
+    struct ls_readable shared;            /* The memory that a copy would go on sharing. */
+    struct ls_kernel_held kernel_held;
     bool is_stopping, in_copy, has_retired_threads;
 
     struct ls_report report;
@@ -81,7 +85,9 @@ bool ls_job_run_in_copy(struct ls_job *job, void (*work)(struct ls_job *job));
 void ls_job_open_subject(struct ls_job *job);
 void ls_job_close_subject(struct ls_job *job);
 
-/* own_memory.c, for the subject. */
+/* own_memory.c: notes what must be known before the threads go on, and later lists all that the
+ * subject can read. */
+void ls_job_note_shared_state(struct ls_job *job);
 ls_ranges ls_job_readable_memory(struct ls_job *job);
 
 /* conclude.c: fills in the head of the report; and later writes it, and sets the result. */

@@ -1,62 +1,57 @@
-/* Which of this process's memory a check can read. */
-#include <string.h>
-
+/* Which of this process's memory a check can read, and what the kernel holds for it. */
 #include "runtime/check/job.h"
-#include "scanner/base/system.h"
+#include "runtime/options/settings.h"
+#include "runtime/task/service.h"
+#include "runtime/task/task.h"
+#include "scanner/base/memory.h"
 
-enum { MOST_BYTES_TO_FETCH = 64 << 20 };
-
-struct readable {
-    struct ls_job *job;
-    ls_ranges ranges;
-};
-
-static void add_shared_file_pages(void *context, struct ls_range range)
+/* The service thread has descriptors of its own. */
+static uint64_t thread_with_descriptors(const struct ls_job *job)
 {
-    struct readable *found = context;
-    ls_ranges_add(&found->ranges, &found->job->arena, range);
-    ls_ranges_add(&found->job->pages.shared, &found->job->arena, range);
+    if (job->world.caller != ls_service_thread())
+        return job->world.caller;
+    return job->world.threads.count ? job->world.threads.items->id : (uint64_t)job->process;
 }
 
-/* A shared file is read only where it was registered, and its pages exist. */
-static void add_registered_file(void *context, struct ls_range range)
+static void read_as_caller(void *context)
 {
-    ls_pages_in_memory(range, add_shared_file_pages, context);
+    struct ls_job *job = context;
+    uint64_t thread = thread_with_descriptors(job);
+    ls_kernel_held_read(&job->kernel_held, 0, thread == job->world.caller ? 0 : thread,
+                        &job->arena);
 }
 
-/* Brings back the pages that have gone to the disk, as far as the file goes. */
-static void fetch_pages(void *context, struct ls_range range)
+void ls_job_note_shared_state(struct ls_job *job)
 {
-    size_t *room = context;
-    for (uintptr_t at = ls_align_down(range.start, ls_page_size());
-         at < range.end && *room && ls_is_readable(at); at += ls_page_size())
-        *room -= ls_page_size();
-}
+    /* After a change of user, only a thread of the process may look at its descriptors. */
+    if (ls_kernel_held_read(&job->kernel_held, job->process, thread_with_descriptors(job),
+                            &job->arena))
+        ls_task_run_on_caller(read_as_caller, job);
 
-static bool is_shared_file(const struct ls_mapping *mapping)
-{
-    return mapping->kind == LS_MAPPING_FOREIGN && *mapping->name == '/' &&
-           strncmp(mapping->name, "/dev/", 5) != 0;
-}
-
-static void find_readable(struct readable *found)
-{
-    size_t room = MOST_BYTES_TO_FETCH;
-    LS_FOR_EACH (mapping, &found->job->subject.mappings) {
-        if (mapping->readable && is_shared_file(mapping))
-            ls_ranges_inside(&found->job->subject.registered, mapping->range, fetch_pages, &room);
-        if (mapping->readable && mapping->kind != LS_MAPPING_FOREIGN)
-            ls_ranges_add(&found->ranges, &found->job->arena, mapping->range);
-        else if (mapping->readable)
-            ls_ranges_inside(&found->job->subject.registered, mapping->range, add_registered_file,
-                             found);
-    }
-    ls_ranges_sort(&found->job->pages.shared);
+    ls_ranges own = {0};
+    struct ls_range range;
+    for (size_t cursor = 0; ls_memory_next_mapping(&cursor, &range);)
+        ls_ranges_add(&own, &job->arena, range);
+    ls_ranges_sort(&own);
+    job->shared = (struct ls_readable){.pages = &job->process_pages,
+                                       .mappings = &job->subject.mappings,
+                                       .arena = &job->arena,
+                                       .has_pager = job->kernel_held.has_pager,
+                                       .was_forked = job->process != ls_settings.pid};
+    ls_readable_add_shared(&job->shared, &job->subject.registered, &own);
 }
 
 ls_ranges ls_job_readable_memory(struct ls_job *job)
 {
-    struct readable found = {.job = job};
-    find_readable(&found);
-    return found.ranges;
+    struct ls_readable all = job->shared;
+    all.pages = &job->pages;
+    all.ranges = (ls_ranges){0};
+    LS_FOR_EACH (range, &job->shared.ranges)
+        ls_ranges_add(&all.ranges, &job->arena, *range);
+    ls_readable_add_private(&all);
+    job->shared.doubt = all.doubt;
+    LS_PUSH(&job->arena, &job->subject.held,
+            (struct ls_held_words){"the kernel: an epoll set, a timer or io_uring",
+                                   job->kernel_held.words.items, job->kernel_held.words.count});
+    return all.ranges;
 }

@@ -18,6 +18,9 @@ ls_error ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may
 bool ls_task_is_separate(void);
 bool ls_task_may_start_processes(void);
 
+/* From inside `work`: has the thread that started the task run `errand`, and waits for that. */
+void ls_task_run_on_caller(void (*errand)(void *), void *argument);
+
 /* Like fork, but unseen by the host. Returns 0 in the copy, its id, or a negative number. */
 int ls_task_copy(void);
 __attribute__((noreturn)) void ls_task_end_copy(void);

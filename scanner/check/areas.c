@@ -1,6 +1,7 @@
 #include "scanner/check/areas.h"
 
 #include "scanner/base/output.h"
+#include "scanner/base/sort.h"
 
 struct lister {
     struct ls_census *census;
@@ -30,7 +31,15 @@ static void end_area(struct lister *lister, enum ls_area_kind kind, const char *
 
 static void extend_by_readable(struct lister *lister, struct ls_range range)
 {
-    ls_space_inside(&lister->roots->subject->memory, range, extend_area, lister);
+    const ls_mappings *mappings = &lister->roots->subject->mappings;
+    for (size_t at = ls_max(LS_COUNT_UP_TO(mappings, range.start), 1) - 1;
+         at < mappings->count && mappings->items[at].range.start < range.end; at++) {
+        const struct ls_mapping *mapping = &mappings->items[at];
+        struct ls_range part = {ls_max(mapping->range.start, range.start),
+                                ls_min(mapping->range.end, range.end)};
+        if (mapping->readable && mapping->kind != LS_MAPPING_FOREIGN && part.start < part.end)
+            extend_area(lister, part);
+    }
 }
 
 static void list_heaps(struct lister *lister)

@@ -59,6 +59,9 @@
     FLAG(subprocesses, true,                                                                       \
          "Let a check start processes. With 0 it stops threads by signal, marks in place and "     \
          "gives no lines.")                                                                        \
+    FLAG(keep_proc, true,                                                                          \
+         "Keep a descriptor for /proc in a process that may enter a chroot, so that it"            \
+         " can be checked.")                                                                       \
     FLAG(mark_in_copy, true,                                                                       \
          "Pause other threads only to take a copy of the process, and mark in that.")              \
     COUNT(mark_threads, 0, 0, 16, "Threads that mark a large heap; 0 means one a core, up to 8.")  \

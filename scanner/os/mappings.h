@@ -22,8 +22,11 @@ struct ls_mapping {
 
 typedef LS_VECTOR(struct ls_mapping) ls_mappings;
 
-/* Lists them in address order.  */
+/* Lists them in address order. */
 ls_error ls_mappings_read(ls_mappings *mappings, struct ls_arena *arena);
+
+/* The same for another process, on Linux. Any of its threads' ids will do. */
+ls_error ls_mappings_read_of(int process, ls_mappings *mappings, struct ls_arena *arena);
 
 /* In a copy of the process: whether it has all that `original` had, with the same contents. */
 bool ls_mappings_were_copied(const ls_mappings *original, struct ls_arena *arena);
@@ -37,14 +40,15 @@ bool ls_is_readable(uintptr_t address);
 /* Tells which pages hold anything. Several threads may ask at once. */
 struct ls_pages {
     int fd;
-    bool may_be_swapped;
-    ls_ranges shared;
+    bool may_be_swapped, has_mincore;
+    ls_ranges shared, unwritten;
 };
 
 void ls_pages_open(struct ls_pages *pages, const ls_mappings *mappings, struct ls_arena *arena);
 void ls_pages_close(struct ls_pages *pages);
 
-/* Visits at least the parts of `range` that the process has written to. `pages` is an ls_pages. */
+/* Visits at least the parts of `range` that the process has written to. Of shared memory
+ * that is all. `pages` is an ls_pages. */
 void ls_pages_written(void *pages, struct ls_range range, ls_range_fn *visit, void *context);
 
 /* How many bytes of the pages around `range` count towards the process's resident size. */
@@ -55,7 +59,7 @@ bool ls_pages_each_resident(const struct ls_pages *pages, struct ls_range range,
                             void *context);
 
 /* Visits the parts of `range` that are in memory. It needs no descriptor and little stack.
- * Gives false if the system would not say. */
+ * Gives false if the system would not say. On Linux, call it only if `has_mincore`. */
 bool ls_pages_in_memory(struct ls_range range, ls_range_fn *visit, void *context);
 
 #endif

@@ -17,6 +17,9 @@ from trials import (MARKER, SEED, SOAK, assert_explained, assert_right, attempt,
 
 WAYS = ["", "stop=signals", "subprocesses=0"]
 KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+# By systemd's @system-service without @privileged, in its old versions too.
+KILLED_BY_SERVICE_MANAGERS = ["ptrace", "mincore", "capset", "close_range", "pidfd_open",
+                              "pidfd_getfd", "open_tree"]
 # docs/robustness.md promises that a check under each setting makes none of these calls.
 CALLS_AVOIDED = {
     "stop=signals": "ptrace",
@@ -81,7 +84,13 @@ def in_own_mounts(commands):
 def test_without_proc(trial, threads):
     hidden = in_own_mounts("mount -t tmpfs none /proc")
     assert_explained(trial(f"{threads} leak check", before=hidden), "/proc")
-    assert_explained(trial(f"{threads} leak chroot=. check"), "/proc")
+    assert_explained(trial(f"{threads} leak chroot=. check", "keep_proc=0"), "/proc")
+
+
+@pytest.mark.parametrize("options", [*WAYS, "listen=1"])
+@pytest.mark.parametrize("actions", ["thread leak chroot=. drop check", "chroot=. fork thread leak"])
+def test_in_an_empty_chroot(trial, actions, options):
+    assert_right(trial(actions, options))
 
 
 def test_in_a_chroot_that_has_only_proc(trial):
@@ -145,7 +154,16 @@ def test_no_thread_is_started_for_a_closed_pipe_without_subprocesses(patient):
 @pytest.mark.skipif(KERNEL < (5, 16), reason="a core dump ends all that share the memory")
 def test_a_filter_that_kills_the_task(trial):
     assert_right(trial(f"thread leak kill-on={system_call('ptrace')} check"))
-    assert_explained(trial(f"leak kill-on={system_call('close_range')}"), "system call filter")
+    assert_explained(trial(f"leak kill-on={system_call('getppid')}"), "system call filter")
+
+
+@pytest.mark.parametrize("options", [*WAYS, "listen=1", "profile=1:save=out"])
+@pytest.mark.parametrize("user", ["", "drop"])
+def test_calls_that_service_managers_kill_are_not_made(trial, user, options):
+    filters = " ".join(f"kill-on={system_call(call)}" for call in KILLED_BY_SERVICE_MANAGERS)
+    outcome = trial(f"{filters} {user} list=3000 fork thread leak check",
+                    options.replace(":save=out", "") if user else options)
+    assert_right(outcome)
 
 
 @pytest.mark.parametrize("option", ["save", "log_path"])

@@ -20,6 +20,7 @@
 #include "scanner/os/linux/emulator.h"
 #include "scanner/os/linux/proc.h"
 #include "scanner/os/linux/registers.h"
+#include "scanner/os/linux/sandbox.h"
 #include "scanner/os/mappings.h"
 
 enum how { GONE, TRACING, SIGNALLED, TRACED, PARKED };
@@ -35,6 +36,7 @@ struct stop {
     struct ls_map index_by_id;
     LS_VECTOR(struct ls_blocked_call) calls; /* By the same index. */
     size_t waiting, listed;
+    enum { UNASKED, MAY_TRACE, MUST_NOT_TRACE } tracing;
     const struct ls_parked_thread *last_seen;
     ls_error problem;
 };
@@ -57,11 +59,21 @@ static enum activity activity_of(int process, uint64_t id)
     return state == 'R' ? RUNNABLE : BLOCKED;
 }
 
+static bool may_trace(struct stop *stop)
+{
+    if (stop->tracing == UNASKED)
+        stop->tracing = stop->world->method != LS_STOP_SIGNALS && ls_task_is_separate() &&
+                                ls_call_is_survivable(SYS_ptrace, PTRACE_SEIZE)
+                            ? MAY_TRACE
+                            : MUST_NOT_TRACE;
+    return stop->tracing == MAY_TRACE;
+}
+
 static enum how ask_to_stop(struct stop *stop, uint64_t id)
 {
     const struct ls_world *world = stop->world;
     long error = -EPERM;
-    if (world->method != LS_STOP_SIGNALS && ls_task_is_separate()) {
+    if (may_trace(stop)) {
         error = ls_syscall(SYS_ptrace, PTRACE_SEIZE, id, 0, 0);
         if (!error && ls_stop_forgets_call)
             stop->calls.items[stop->calls.count - 1] = ls_blocked_call_of(world->process, id);

@@ -107,3 +107,8 @@ bool ls_task_may_start_processes(void)
 {
     return !processes_forbidden;
 }
+
+void ls_task_run_on_caller(void (*errand)(void *), void *argument)
+{
+    errand(argument);
+}

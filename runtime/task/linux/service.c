@@ -14,7 +14,9 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 
+#include "runtime/options/settings.h"
 #include "runtime/task/linux/descriptors.h"
+#include "runtime/task/linux/keep_proc.h"
 #include "runtime/task/task.h"
 #include "scanner/base/error.h"
 #include "scanner/base/linux/syscall.h"
@@ -24,6 +26,7 @@
 #include "scanner/libc/glibc/texts.h"
 #include "scanner/libc/threads.h"
 #include "scanner/os/linux/proc.h"
+#include "scanner/os/linux/sandbox.h"
 
 enum {
     /* An unusual size, so that a forked child is given its parent's stack again without malloc. */
@@ -52,16 +55,21 @@ static struct {
 
 static int take_own_descriptors(void)
 {
-    if (ls_syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
-        return 0;
-    int error = (int)-ls_syscall(SYS_unshare, CLONE_FILES);
-    if (!error)
-        ls_close_all_but(-1);
-    return error;
+    bool unshared = ls_call_is_survivable(SYS_close_range, -1) &&
+                    ls_syscall(SYS_close_range, ls_kept_proc() + 1, ~0U, CLOSE_RANGE_UNSHARE) == 0;
+    int error = unshared ? 0 : (int)-ls_syscall(SYS_unshare, CLONE_FILES);
+    if (error)
+        return error;
+    ls_close_all_but(-1);
+    if (ls_settings.options.keep_proc)
+        ls_open_proc_for_later(LS_SERVICE_TABLE);
+    return 0;
 }
 
 static ls_error set_up(void)
 {
+    if (ls_settings.options.subprocesses)
+        ls_sandbox_allow_trials();
     uint64_t all = ~0ULL;
     uint64_t awaited = SIGNAL_BIT(WAKE_SIGNAL) | SIGNAL_BIT(SETUID_SIGNAL);
     ls_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, NULL, sizeof all);
@@ -190,7 +198,8 @@ static void follow_capabilities(void)
         wanted[i].effective &= held[i].permitted;
         wanted[i].inheritable &= held[i].inheritable;
     }
-    ls_syscall(SYS_capset, &own, wanted);
+    if (ls_call_is_survivable(SYS_capset, 0))
+        ls_syscall(SYS_capset, &own, wanted);
 }
 
 static void take_signals(void)
@@ -231,6 +240,8 @@ int ls_service_scratch_file(void)
 
 int ls_service_borrow(int descriptor)
 {
+    if (!ls_call_is_survivable(SYS_pidfd_open, -1) || !ls_call_is_survivable(SYS_pidfd_getfd, -1))
+        return -EPERM;
     int process = (int)ls_syscall(SYS_pidfd_open, ls_system_pid(), 0);
     if (process < 0)
         return process;

@@ -17,8 +17,10 @@
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
+#include "scanner/cpu/protection_keys.h"
 #include "scanner/libc/glibc/symbols.h"
 #include "scanner/libc/threads.h"
+#include "scanner/os/linux/sandbox.h"
 
 enum {
     TASK_STACK = 512 << 10,
@@ -26,7 +28,8 @@ enum {
     MAX_WORKERS = 16,
     SPARE_DESCRIPTORS = 8,
     STATUS_FAULT = 70,
-    MOST_DESCRIPTORS_TO_CLOSE = 65536,
+    ERRAND_STACK = 64 << 10,
+    RECHECK_MS = 1000,
     NAMESPACE_NAME = 32,
 };
 
@@ -45,6 +48,14 @@ struct job {
 #define THREAD_FLAGS                                                                     \
     (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_UNTRACED | \
      CLONE_CHILD_CLEARTID)
+
+/* The kernel sets ENDED, and wakes the thread that waits for the task. */
+enum { ENDED, WORKING, AWAITS_ERRAND };
+static _Atomic uint32_t task_state;
+static struct {
+    void (*work)(void *);
+    void *argument;
+} errand;
 
 static bool is_separate;
 static __thread struct {
@@ -70,18 +81,6 @@ static void follow_parent(int parent, uint64_t thread)
     long seen = ls_syscall(SYS_getppid);
     if (seen > 0 && (seen != parent || ls_syscall(SYS_tgkill, parent, thread, 0) == -ESRCH))
         ls_syscall(SYS_exit_group, 1);
-}
-
-void ls_close_all_but(int kept)
-{
-    if ((kept <= 0 || ls_syscall(SYS_close_range, 0, kept - 1, 0) == 0) &&
-        ls_syscall(SYS_close_range, kept + 1, ~0U, 0) == 0)
-        return;
-    struct rlimit limit = {0};
-    ls_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
-    for (int fd = 0; fd < (int)ls_min(limit.rlim_cur, MOST_DESCRIPTORS_TO_CLOSE); fd++)
-        if (fd != kept)
-            ls_system_close(fd);
 }
 
 static struct rlimit make_room_for_descriptors(void)
@@ -120,6 +119,10 @@ static int task_main(void *argument)
         ls_close_all_but(job->kept_fd);
     make_room_for_descriptors();
     reset_signals();
+    /* Stopped along with the program's group, it would keep the threads that it traces from
+     * stopping. */
+    ls_syscall(SYS_setpgid, 0, 0);
+    ls_open_protection_keys();
     while (!job->may_start)
         ls_wait_while(&job->may_start, 0, 1000);
     job->work(job->argument);
@@ -133,6 +136,42 @@ static int await_child(int child)
     while (ls_syscall(SYS_wait4, child, &status, __WALL, NULL) == -EINTR)
         continue;
     return status;
+}
+
+/* Runs its errands until it has ended, and gives its wait status. */
+static int serve_task(int task, char *stack_top)
+{
+    int status = 0;
+    for (uint32_t state; (state = task_state) != ENDED;) {
+        if (state == AWAITS_ERRAND) {
+            ls_call_on_stack(errand.work, errand.argument, stack_top);
+            atomic_compare_exchange_strong(&task_state, &state, WORKING);
+            ls_wake_all(&task_state);
+        }
+        ls_wait_while(&task_state, WORKING, RECHECK_MS);
+        if (task_state != WORKING ||
+            ls_syscall(SYS_wait4, task, &status, __WALL | WNOHANG | WUNTRACED, NULL) != task)
+            continue;
+        if (!WIFSTOPPED(status))
+            return status;
+        /* It was stopped before it had left the program's group, and only the program goes on. */
+        ls_syscall(SYS_kill, task, SIGCONT);
+    }
+    return await_child(task);
+}
+
+void ls_task_run_on_caller(void (*work)(void *), void *argument)
+{
+    if (!is_separate) {
+        work(argument);
+        return;
+    }
+    errand.work = work;
+    errand.argument = argument;
+    task_state = AWAITS_ERRAND;
+    ls_wake_all(&task_state);
+    while (task_state == AWAITS_ERRAND)
+        ls_wait_while(&task_state, AWAITS_ERRAND, RECHECK_MS);
 }
 
 /* A user can still end a program whose report goes to a pipe that nobody reads. */
@@ -152,7 +191,9 @@ static void allow_fatal_signals(uint64_t program_mask)
 static void run_on_this_thread(struct job *job, char *stack_top)
 {
     struct rlimit limit = make_room_for_descriptors();
+    uint64_t keys = ls_open_protection_keys();
     ls_call_on_stack(job->work, job->argument, stack_top);
+    ls_restore_protection_keys(keys);
     ls_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
     job->finished = true;
 }
@@ -194,16 +235,21 @@ static ls_error cause_of_end(int status)
 ls_error ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may_separate)
 {
     static char *stack;
-    if (!stack && !(stack = ls_memory_map(TASK_STACK)))
+    if (!stack && !(stack = ls_memory_map(TASK_STACK + ERRAND_STACK)))
         return "out of memory";
     struct job job = {work, argument, kept_fd, ls_system_pid(), ls_thread_id(), 0, false};
     uint64_t program_mask = 0;
     set_mask(SIG_SETMASK, ~0ULL, &program_mask);
 
+    if (may_separate)
+        ls_sandbox_allow_trials();
     may_separate = may_separate && !child_would_be_init();
     is_separate = true;
-    int task =
-        may_separate ? clone(task_main, stack + TASK_STACK, CLONE_VM | CLONE_UNTRACED, &job) : -1;
+    task_state = WORKING;
+    int task = may_separate ? clone(task_main, stack + TASK_STACK,
+                                    CLONE_VM | CLONE_UNTRACED | CLONE_CHILD_CLEARTID, &job, NULL,
+                                    NULL, &task_state)
+                            : -1;
     allow_fatal_signals(before_hold.mask);
     int status = 0;
     if (task > 0) {
@@ -212,7 +258,7 @@ ls_error ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may
             ls_syscall(SYS_prctl, PR_SET_PTRACER, task);
         job.may_start = 1;
         ls_wake_all(&job.may_start);
-        status = await_child(task);
+        status = serve_task(task, stack + TASK_STACK + ERRAND_STACK);
     } else {
         is_separate = false;
         run_on_this_thread(&job, stack + TASK_STACK);

@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "scanner/base/linux/proc_root.h"
 #include "scanner/base/linux/syscall.h"
 
 size_t ls_page_size(void)
@@ -66,7 +67,10 @@ void ls_system_prefer_large_pages(void *start, size_t size)
 
 int ls_system_open(const char *path, int flags, int mode)
 {
-    return (int)ls_syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, mode);
+    flags |= O_CLOEXEC | O_NOCTTY;
+    int fd = (int)ls_syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+    int kept = fd == -ENOENT || fd == -EACCES ? ls_open_in_kept_proc(path, flags) : -ENOENT;
+    return kept == -ENOENT ? fd : kept;
 }
 
 int ls_system_close(int fd)

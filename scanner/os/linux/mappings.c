@@ -8,7 +8,9 @@
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
+#include "scanner/os/linux/pages.h"
 #include "scanner/os/linux/proc.h"
+#include "scanner/os/linux/smaps.h"
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 extern void *__curbrk;
@@ -21,7 +23,8 @@ static bool starts_with(const char *text, const char *prefix)
 static enum ls_mapping_kind kind_of(const char *name, bool shared)
 {
     bool zeros = starts_with(name, "/dev/zero") || starts_with(name, "/anon_hugepage");
-    bool in_memory = starts_with(name, "/dev/shm/") || starts_with(name, "/memfd:");
+    bool in_memory = starts_with(name, "/dev/shm/") || starts_with(name, "/memfd:") ||
+                     starts_with(name, "/secretmem") || starts_with(name, "anon_inode:[io_uring]");
     if (shared)
         return zeros || in_memory || !*name || starts_with(name, "/SYSV") ||
                        starts_with(name, "[anon_shmem:")
@@ -67,9 +70,9 @@ static ls_error read_own(const char *name, struct ls_arena *arena, struct ls_byt
 }
 
 /* The kernel's heap includes what the program mapped right after it, or took by a raw brk. */
-static bool add_mapping(ls_mappings *mappings, struct ls_mapping mapping, struct ls_arena *arena)
+static bool add_mapping(ls_mappings *mappings, struct ls_mapping mapping, uintptr_t heap_end,
+                        struct ls_arena *arena)
 {
-    uintptr_t heap_end = ls_align_up((uintptr_t)__curbrk, ls_page_size());
     if (mapping.kind == LS_MAPPING_BREAK && heap_end < mapping.range.end) {
         struct ls_mapping heap = mapping;
         heap.range.end = mapping.range.start = ls_max(heap_end, mapping.range.start);
@@ -81,22 +84,49 @@ static bool add_mapping(ls_mappings *mappings, struct ls_mapping mapping, struct
     return LS_PUSH(arena, mappings, mapping);
 }
 
-ls_error ls_mappings_read(ls_mappings *mappings, struct ls_arena *arena)
+static ls_error parse(ls_mappings *mappings, struct ls_bytes text, uintptr_t heap_end,
+                      struct ls_arena *arena)
 {
-    struct ls_bytes text;
-    ls_error error = read_own("maps", arena, &text);
-    if (error)
-        return ls_arena_format(arena, "cannot read /proc/self/maps: %s", error);
     uintptr_t reached = 0;
     for (char *line = (char *)text.data, *end; (end = strchr(line, '\n')); line = end + 1) {
         *end = '\0';
         struct ls_mapping mapping = parse_line(line);
         /* Our own buffer grows during the reading, which can make the kernel repeat a range. */
         mapping.range.start = ls_max(mapping.range.start, reached);
-        if (mapping.range.start < mapping.range.end && add_mapping(mappings, mapping, arena))
+        if (mapping.range.start < mapping.range.end &&
+            add_mapping(mappings, mapping, heap_end, arena))
             reached = mapping.range.end;
     }
-    return mappings->count ? NULL : "/proc/self/maps lists nothing";
+    return mappings->count ? NULL : "the kernel lists no mappings";
+}
+
+ls_error ls_mappings_read(ls_mappings *mappings, struct ls_arena *arena)
+{
+    struct ls_bytes text;
+    ls_error error = read_own("maps", arena, &text);
+    if (error)
+        return ls_arena_format(arena, "cannot read /proc/self/maps: %s", error);
+    return parse(mappings, text, ls_align_up((uintptr_t)__curbrk, ls_page_size()), arena);
+}
+
+ls_error ls_mappings_read_of(int process, ls_mappings *mappings, struct ls_arena *arena)
+{
+    struct ls_bytes text;
+    const char *path = ls_arena_format(arena, "/proc/%d/maps", process);
+    ls_error error = ls_file_read(path, SIZE_MAX, arena, &text);
+    return error ? ls_arena_format(arena, "cannot read %s: %s", path, error)
+                 : parse(mappings, text, UINTPTR_MAX, arena);
+}
+
+bool ls_is_shared_file(const struct ls_mapping *mapping)
+{
+    return mapping->kind == LS_MAPPING_FOREIGN && *mapping->name == '/' &&
+           !starts_with(mapping->name, "/dev/");
+}
+
+static void note_wiped(void *wiped, const struct ls_usage *usage)
+{
+    *(bool *)wiped |= usage->is_wiped_on_fork;
 }
 
 bool ls_mappings_were_copied(const ls_mappings *original, struct ls_arena *arena)
@@ -124,9 +154,8 @@ bool ls_mappings_were_copied(const ls_mappings *original, struct ls_arena *arena
         if (mapping->readable && mapping->kind != LS_MAPPING_FOREIGN &&
             !ls_ranges_cover(&present, mapping->range))
             return false;
-    struct ls_bytes details;
-    return !has_empty_mapping ||
-           (!read_own("smaps", arena, &details) && !strstr((const char *)details.data, " wf "));
+    bool wiped = false;
+    return !has_empty_mapping || (ls_smaps_each(0, note_wiped, &wiped) && !wiped);
 }
 
 bool ls_mappings_make_private(struct ls_range range)

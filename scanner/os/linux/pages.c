@@ -7,7 +7,9 @@
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/system.h"
 #include "scanner/os/linux/emulator.h"
+#include "scanner/os/linux/pages.h"
 #include "scanner/os/linux/proc.h"
+#include "scanner/os/linux/sandbox.h"
 #include "scanner/os/mappings.h"
 
 struct scan_request {
@@ -60,10 +62,10 @@ static struct ls_range whole_pages(struct ls_range range)
 }
 
 /* Each of the three advances `rest->start` as far as it gets. */
-static void ask_by_scan(int fd, struct ls_range *rest, bool written, struct runs *runs)
+static void ask_by_scan(int fd, struct ls_range *rest, uint64_t any_of, uint64_t unwanted,
+                        struct runs *runs)
 {
     struct scan_result results[128];
-    uint64_t unwanted = written ? IS_FILE | IS_ZERO_PAGE | IS_GUARD : IS_ZERO_PAGE;
     while (rest->start < rest->end) {
         struct scan_request request = {.size = sizeof request,
                                        .start = rest->start,
@@ -72,7 +74,7 @@ static void ask_by_scan(int fd, struct ls_range *rest, bool written, struct runs
                                        .result_count = LS_COUNT_OF(results),
                                        .inverted = unwanted,
                                        .all_of = unwanted,
-                                       .any_of = IS_PRESENT | (written ? IS_SWAPPED : 0)};
+                                       .any_of = any_of};
         long count = ls_syscall(SYS_ioctl, fd, SCAN_PAGES, &request);
         if (count < 0 && (unwanted & IS_GUARD)) {
             unwanted &= ~(uint64_t)IS_GUARD; /* Kernels before 6.15 do not know it. */
@@ -128,15 +130,16 @@ bool ls_pages_in_memory(struct ls_range range, ls_range_fn *visit, void *context
 }
 
 /* Gives false if the kernel would not answer for all of the range. */
-static bool ask(const struct ls_pages *pages, bool use_page_map, bool written, struct runs *runs)
+static bool ask(const struct ls_pages *pages, bool written, struct runs *runs)
 {
     struct ls_range rest = whole_pages(runs->wanted);
-    if (use_page_map && pages->fd >= 0) {
-        ask_by_scan(pages->fd, &rest, written, runs);
+    if (pages->fd >= 0) {
+        ask_by_scan(pages->fd, &rest, IS_PRESENT | (written ? IS_SWAPPED : 0),
+                    IS_ZERO_PAGE | (written ? IS_FILE | IS_GUARD : 0), runs);
         ask_by_entries(pages->fd, &rest, written, runs);
     }
     /* mincore cannot tell a page that is swapped out from one that was never used. */
-    if (!written || !pages->may_be_swapped)
+    if (pages->has_mincore && (!written || !pages->may_be_swapped))
         ask_by_mincore(&rest, runs);
     if (written && rest.start < rest.end)
         extend_run(runs, rest.start, rest.end);
@@ -144,17 +147,32 @@ static bool ask(const struct ls_pages *pages, bool use_page_map, bool written, s
     return rest.start >= rest.end;
 }
 
-void ls_pages_written(void *pages, struct ls_range range, ls_range_fn *visit, void *context)
+void ls_pages_written(void *source, struct ls_range range, ls_range_fn *visit, void *context)
 {
+    const struct ls_pages *pages = source;
+    struct runs runs = {range, {0}, visit, context};
     /* Shared memory holds data whether or not this process has its pages mapped. */
-    bool shared = ls_ranges_overlap(&((const struct ls_pages *)pages)->shared, range);
-    ask(pages, !shared, true, &(struct runs){range, {0}, visit, context});
+    if (ls_ranges_overlap(&pages->shared, range))
+        visit(context, range);
+    else if (!ls_ranges_cover(&pages->unwritten, range))
+        ask(pages, true, &runs);
+}
+
+bool ls_pages_each_guard(const struct ls_pages *pages, struct ls_range range, ls_range_fn *visit,
+                         void *context)
+{
+    struct runs runs = {range, {0}, visit, context};
+    struct ls_range rest = whole_pages(range);
+    if (pages->fd >= 0)
+        ask_by_scan(pages->fd, &rest, IS_GUARD, 0, &runs);
+    end_run(&runs);
+    return rest.start >= rest.end || !ls_kernel_is_at_least(6, 13);
 }
 
 bool ls_pages_each_resident(const struct ls_pages *pages, struct ls_range range, ls_range_fn *visit,
                             void *context)
 {
-    return ask(pages, true, false, &(struct runs){whole_pages(range), {0}, visit, context});
+    return ask(pages, false, &(struct runs){whole_pages(range), {0}, visit, context});
 }
 
 static void count_bytes(void *context, struct ls_range range)
@@ -169,27 +187,33 @@ uint64_t ls_pages_resident(const struct ls_pages *pages, struct ls_range range)
     return bytes;
 }
 
-static uint64_t memory_figure(const char *text, const char *name)
+/* gVisor calls every page resident. */
+static bool mincore_is_of_use(void)
 {
-    const char *at = strstr(text, name);
-    if (!at)
-        return 0;
-    at += strlen(name);
-    return ls_proc_number(&at, 10);
+    if (!ls_call_is_survivable(SYS_mincore, -1))
+        return false;
+    uint8_t present[64] = {1};
+    void *untouched = ls_system_map(ls_page_size(), false);
+    if (untouched) {
+        ls_syscall(SYS_mincore, untouched, ls_kernel_page_size(), present);
+        ls_system_unmap(untouched, ls_page_size());
+    }
+    return !(*present & 1);
 }
 
 void ls_pages_open(struct ls_pages *pages, const ls_mappings *mappings, struct ls_arena *arena)
 {
     *pages = (struct ls_pages){.fd = ls_system_open("/proc/thread-self/pagemap", O_RDONLY, 0)};
     LS_FOR_EACH (mapping, mappings)
-        if (mapping->kind == LS_MAPPING_SHARED_MEMORY)
+        if (mapping->kind == LS_MAPPING_SHARED_MEMORY || ls_is_shared_file(mapping))
             ls_ranges_add(&pages->shared, arena, mapping->range);
-    if (pages->fd < 0 || pages->shared.count) {
-        char text[4096];
-        pages->may_be_swapped =
-            ls_proc_read(text, sizeof text, "/proc/meminfo") <= 0 ||
-            memory_figure(text, "SwapTotal:") != memory_figure(text, "SwapFree:");
-    }
+    if (pages->fd >= 0 && !pages->shared.count)
+        return;
+    char text[4096];
+    pages->may_be_swapped =
+        ls_proc_read(text, sizeof text, "/proc/meminfo") <= 0 ||
+        ls_proc_figure(text, "SwapTotal:", 0) != ls_proc_figure(text, "SwapFree:", 0);
+    pages->has_mincore = mincore_is_of_use();
 }
 
 void ls_pages_close(struct ls_pages *pages)

@@ -46,3 +46,44 @@ void ls_proc_skip(const char **text, unsigned count)
         *text += strcspn(*text, " \n");
     }
 }
+
+uint64_t ls_proc_figure(const char *text, const char *label, uint64_t otherwise)
+{
+    for (const char *at = text; (at = strstr(at, label)); at++) {
+        if (at == text || at[-1] == '\n') {
+            at += strlen(label);
+            return ls_proc_number(&at, 10);
+        }
+    }
+    return otherwise;
+}
+
+bool ls_proc_each_line(int fd, void (*visit)(void *context, const char *line), void *context)
+{
+    char text[8192], line[160];
+    size_t length = 0;
+    long got;
+    while ((got = ls_system_read(fd, text, sizeof text)) > 0) {
+        for (long at = 0; at < got; at++) {
+            if (text[at] != '\n') {
+                line[length] = text[at];
+                length += length + 1 < sizeof line;
+                continue;
+            }
+            line[length] = '\0';
+            length = 0;
+            visit(context, line);
+        }
+    }
+    return got == 0;
+}
+
+bool ls_kernel_is_at_least(unsigned major, unsigned minor)
+{
+    char release[64];
+    const char *at = release;
+    ls_proc_read(release, sizeof release, "/proc/sys/kernel/osrelease");
+    uint64_t first = ls_proc_number(&at, 10);
+    at += *at == '.';
+    return first > major || (first == major && ls_proc_number(&at, 10) >= minor);
+}
