@@ -1,6 +1,7 @@
 #include "runtime/profile/profile.h"
 
 #include "hook_support.h"
+#include "runtime/explain/explain.h"
 #include "runtime/profile/timeline.h"
 #include "runtime/stacks/store.h"
 #include "scanner/base/pool.h"
@@ -76,6 +77,10 @@ void ls_profile_start(void)
 
 void ls_profile_allocated(struct ls_thread *thread, const struct ls_block *block)
 {
+    if (ls_explaining) {
+        ls_explain_allocated(block);
+        return;
+    }
     struct ls_amount one = {(int64_t)block->size, 1};
     thread->last_allocation = block->address;
     lock(thread);
@@ -96,6 +101,10 @@ void ls_profile_allocated(struct ls_thread *thread, const struct ls_block *block
 void ls_profile_freed(struct ls_thread *thread, const struct ls_block *block,
                       uint32_t freeing_stack)
 {
+    if (ls_explaining) {
+        ls_explain_freed(thread, block, freeing_stack);
+        return;
+    }
     struct ls_amount one = {(int64_t)block->size, 1};
     lock(thread);
     if (LS_UNLIKELY(profile.rising))
@@ -116,6 +125,8 @@ void ls_profile_freed(struct ls_thread *thread, const struct ls_block *block,
 
 void ls_profile_after_fork(void)
 {
+    if (ls_explaining)
+        ls_explain_after_fork();
     ls_unlock_with(&profile.lock, 0);
 }
 
@@ -127,6 +138,8 @@ struct ls_amount ls_profile_live(uint32_t stack)
 
 void ls_profile_describe(struct ls_translator *translator)
 {
+    if (ls_explaining)
+        return;
     for (uint32_t id = 0; id < translator->stack_limit; id++) {
         const struct counters *counters =
             ls_pool_has(&profile.by_stack, id) ? counters_of(id) : NULL;

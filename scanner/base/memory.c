@@ -142,6 +142,12 @@ bool ls_memory_next_mapping(size_t *cursor, struct ls_range *mapping)
     return false;
 }
 
+const struct ls_range *ls_memory_registry(const size_t **count)
+{
+    *count = (const size_t *)&slots_used;
+    return (const struct ls_range *)mappings;
+}
+
 bool ls_memory_owns(struct ls_range range)
 {
     struct ls_range mapping;

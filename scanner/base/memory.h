@@ -23,6 +23,10 @@ void ls_memory_trim(void);
 /* Iterates over the registered mappings. `*cursor` starts at 0. */
 bool ls_memory_next_mapping(size_t *cursor, struct ls_range *mapping);
 
+/* For a reader in another process: the registered mappings, and where their number is kept. Some
+ * are empty. */
+const struct ls_range *ls_memory_registry(const size_t **count);
+
 /* Whether all of `range` lies in registered mappings. */
 bool ls_memory_owns(struct ls_range range);
 

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <threads.h>
 
+#include "runtime/explain/explain.h"
 #include "runtime/hooks/linux/resource_hooks.h"
 #include "runtime/resources/ranges.h"
 
@@ -21,7 +22,11 @@ static struct ls_range first_byte_of(const pthread_t *handle)
 int ls_hook_pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                            void *(*routine)(void *), void *argument)
 {
+    if (ls_explaining)
+        ls_explain_before_thread();
     int error = LS_NEXT(pthread_create)(handle, attributes, routine, argument);
+    if (ls_explaining)
+        ls_explain_after_thread(error ? 0 : first_byte_of(handle).start);
     if (!error) {
         NOTE_THREAD(LS_HOOK_PTHREAD_CREATE, handle);
     }
@@ -30,7 +35,11 @@ int ls_hook_pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
 
 int ls_hook_thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
 {
+    if (ls_explaining)
+        ls_explain_before_thread();
     int result = LS_NEXT(thrd_create)(handle, routine, argument);
+    if (ls_explaining)
+        ls_explain_after_thread(result == thrd_success ? first_byte_of(handle).start : 0);
     if (result == thrd_success) {
         NOTE_THREAD(LS_HOOK_THRD_CREATE, handle);
     }

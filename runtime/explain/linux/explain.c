@@ -1,0 +1,219 @@
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "runtime/explain/linux/parts.h"
+#include "runtime/options/settings.h"
+#include "scanner/base/linux/syscall.h"
+#include "scanner/base/memory.h"
+#include "scanner/base/system.h"
+
+bool ls_explaining;
+struct ls_casebook *ls_casebook;
+struct ls_desk ls_desk;
+uint64_t ls_command_key;
+
+static _Atomic uint32_t members_born[LS_MOST_CASES];
+static uint32_t member_count;
+
+static struct ls_casebook *map_casebook(const char *path)
+{
+    int fd = ls_system_open(path, O_RDWR, 0);
+    if (fd < 0)
+        return NULL;
+    struct ls_file_status status;
+    long mapped = ls_system_status(fd, &status) == 0 && status.size == sizeof *ls_casebook
+                      ? ls_syscall(SYS_mmap, 0, status.size, PROT_READ | PROT_WRITE, MAP_SHARED, fd)
+                      : -1;
+    ls_system_close(fd);
+    struct ls_casebook *book = ls_syscall_failed(mapped) ? NULL : (struct ls_casebook *)mapped;
+    return book && !strcmp(book->tag, LS_CASEBOOK_TAG) ? book : NULL;
+}
+
+void ls_explain_start(char *const *environment)
+{
+    static const char prefix[] = LS_CASEBOOK_VARIABLE "=";
+    while (*environment && strncmp(*environment, prefix, sizeof prefix - 1) != 0)
+        environment++;
+    if (!*environment || !(ls_casebook = map_casebook(*environment + sizeof prefix - 1)))
+        return;
+    ls_command_key =
+        ls_hash_bytes(ls_settings.command_line, strlen(ls_settings.command_line), 0) | 1;
+    member_count = ls_casebook->is_following ? ls_casebook->birth_count : 0;
+    ls_desk.self = (uintptr_t)&ls_desk;
+    ls_desk.casebook = (uintptr_t)ls_casebook;
+    ls_desk.pid = ls_system_pid();
+    ls_desk.tracer = ls_casebook->tracer;
+    ls_desk.members = ls_memory_map((2 * (size_t)member_count + 1) * sizeof *ls_desk.members);
+    ls_desk.sorted_members = ls_desk.members + member_count;
+    ls_desk.ledger = ls_memory_map(LS_LEDGER_SLOTS * sizeof *ls_desk.ledger);
+    ls_desk.own_mappings = ls_memory_registry(&ls_desk.own_mapping_count);
+    ls_explaining = ls_desk.members && ls_desk.ledger && ls_sites_open();
+}
+
+static struct ls_range range_of(const struct ls_block *block)
+{
+    return (struct ls_range){block->address, block->address + ls_max(block->size, 1)};
+}
+
+static void pass_checkpoint(uint32_t stack)
+{
+    if (atomic_load_explicit(&ls_desk.countdown, memory_order_relaxed) > 0 && !--ls_desk.countdown)
+        ls_call_tracer((struct ls_desk_call){.kind = LS_CALL_CHECKPOINT}, stack);
+}
+
+static void take_as_member(const struct ls_birth *birth, const struct ls_block *block,
+                           struct ls_ledger_entry *entry)
+{
+    const struct ls_wanted_case *wanted = &ls_casebook->cases[birth->case_index];
+    struct ls_range *member = &ls_desk.members[wanted->first_member + birth->member];
+    uintptr_t vacant = 0;
+    if ((wanted->command && wanted->command != ls_command_key) ||
+        ls_desk.is_closed[birth->case_index] ||
+        !atomic_compare_exchange_strong((_Atomic uintptr_t *)&member->start, &vacant,
+                                        block->address))
+        return;
+    *member = range_of(block);
+    entry->is_followed = true;
+    bool is_complete = ++members_born[birth->case_index] == wanted->members;
+    if (is_complete || birth->member < LS_COUNTED_MEMBERS)
+        ls_call_tracer((struct ls_desk_call){.kind = LS_CALL_BORN,
+                                             .case_index = birth->case_index,
+                                             .member = birth->member,
+                                             .is_complete = is_complete,
+                                             .block = range_of(block),
+                                             .site = entry->site},
+                       block->stack);
+}
+
+/* A site's births follow each other, after those for any thread and those of other threads. */
+static LS_NOINLINE void look_for_birth(struct ls_site *site, uint32_t ordinal,
+                                       const struct ls_block *block, struct ls_ledger_entry *entry)
+{
+    bool moves_on = true;
+    for (uint32_t at = site->wanted; at < member_count; at++) {
+        const struct ls_birth *birth = &ls_casebook->births[at];
+        bool is_ours = birth->thread == ls_site_thread(site);
+        if (birth->stack != site->stack || birth->thread > ls_site_thread(site)) {
+            site->wanted = moves_on ? LS_NONE : site->wanted;
+            return;
+        }
+        if (moves_on)
+            site->wanted = at;
+        if (is_ours && birth->ordinal > ordinal)
+            return;
+        moves_on &= birth->thread != LS_ANY_THREAD;
+        if (birth->thread == LS_ANY_THREAD || (is_ours && birth->ordinal == ordinal))
+            take_as_member(birth, block, entry);
+    }
+}
+
+void ls_explain_allocated(const struct ls_block *block)
+{
+    uint32_t number = ls_site_of(block->stack);
+    struct ls_ledger_entry *entry = ls_ledger_entry_of(block->address, block->size, true);
+    if (!entry)
+        return;
+    struct ls_site *site = &ls_desk.sites[number];
+    uint32_t ordinal = site->count++;
+    if (!ls_casebook->is_following) {
+        *entry = (struct ls_ledger_entry){.site = number, .note = ordinal};
+        return;
+    }
+    *entry = (struct ls_ledger_entry){
+        .site = number,
+        .note = ls_ledger_extent(ls_ledger_level(block->size), block->address, block->size)};
+    pass_checkpoint(block->stack);
+    if (number && site->wanted != LS_NONE)
+        look_for_birth(site, ordinal, block, entry);
+}
+
+static LS_NOINLINE void drop_member(uintptr_t address, uint32_t stack)
+{
+    for (uint32_t index = 0; index < ls_casebook->case_count; index++) {
+        const struct ls_wanted_case *wanted = &ls_casebook->cases[index];
+        struct ls_range *members = &ls_desk.members[wanted->first_member];
+        for (uint32_t member = 0; member < wanted->members; member++) {
+            if (members[member].start != address)
+                continue;
+            ls_call_tracer((struct ls_desk_call){.kind = LS_CALL_FREED, .case_index = index},
+                           stack);
+            members_born[index]--;
+            members[member].start = 0;
+        }
+    }
+}
+
+/* The block of a realloc has gone by now, and cannot be read. */
+static bool is_holder(const struct ls_desk_trail *trail, struct ls_range block, bool is_readable)
+{
+    if (ls_range_has(block, trail->slot))
+        return true;
+    size_t count = is_readable ? trail->member_count : 0;
+    for (uintptr_t at = block.start; count && at + sizeof at <= block.end; at += sizeof at)
+        if (ls_points_into(trail->members, count, *(const uintptr_t *)at))
+            return true;
+    return false;
+}
+
+void ls_explain_freed(const struct ls_thread *thread, const struct ls_block *block,
+                      uint32_t freeing_stack)
+{
+    struct ls_ledger_entry *entry =
+        ls_casebook->is_following ? ls_ledger_entry_of(block->address, block->size, false) : NULL;
+    if (!entry)
+        return;
+    struct ls_desk_call call = {
+        .kind = LS_CALL_HOLDER_FREED, .block = range_of(block), .site = entry->site};
+    if (entry->is_followed)
+        drop_member(block->address, freeing_stack);
+    *entry = (struct ls_ledger_entry){0};
+    if (!ls_desk.is_traced)
+        return;
+    for (unsigned at = 0; at < LS_MOST_TRAILS; at++)
+        call.trails |= (uint32_t)is_holder(&ls_desk.trails[at], call.block, !thread->resizing)
+                       << at;
+    if (call.trails)
+        ls_call_tracer(call, freeing_stack);
+    else
+        pass_checkpoint(freeing_stack);
+}
+
+/* A child answers only for the blocks that it allocates itself. */
+void ls_explain_after_fork(void)
+{
+    for (uint32_t index = 0; index < ls_casebook->case_count; index++) {
+        const struct ls_wanted_case *wanted = &ls_casebook->cases[index];
+        if (atomic_exchange(&members_born[index], 0))
+            memset(ls_desk.members + wanted->first_member, 0,
+                   wanted->members * sizeof *ls_desk.members);
+        ls_desk.is_closed[index] = false;
+    }
+    ls_sites_after_fork();
+    ls_calls_after_fork();
+}
+
+void ls_explain_before_last_check(void)
+{
+    ls_call_tracer((struct ls_desk_call){.kind = LS_CALL_LEAVING}, 0);
+}
+
+static void confirm(const struct ls_leaks *leaks, uint32_t case_index)
+{
+    uintptr_t address = ls_desk.members[ls_casebook->cases[case_index].first_member].start;
+    size_t before = LS_COUNT_UP_TO(leaks, address);
+    if (!before || leaks->items[before - 1].address != address)
+        return;
+    uint32_t at = ls_casebook->confirmation_count++;
+    if (at < LS_MOST_CONFIRMATIONS) {
+        ls_casebook->confirmations[at][0] = (uint32_t)ls_desk.pid;
+        ls_casebook->confirmations[at][1] = case_index;
+    }
+}
+
+void ls_explain_leaks(const struct ls_leaks *leaks, struct ls_arena *arena)
+{
+    if (!ls_casebook->is_following)
+        ls_enter_specimens(leaks, arena);
+    for (uint32_t index = 0; index < ls_casebook->case_count; index++)
+        confirm(leaks, index);
+}
