@@ -4,18 +4,19 @@
 #include <errno.h>
 #include <string.h>
 
+#include "runtime/check/destination.h"
 #include "runtime/check/job.h"
-#include "runtime/check/standard_error.h"
 #include "runtime/host/platform.h"
 #include "runtime/options/settings.h"
 #include "runtime/profile/timeline.h"
 #include "runtime/record/record.h"
+#include "runtime/stacks/side_stack.h"
 #include "runtime/task/task.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
 #include "scanner/libc/threads.h"
 
-enum { TURN_RECHECK_MS = 1000, FLAGGING_STACK = 64 << 10 };
+enum { TURN_RECHECK_MS = 1000, TURN_STACK = 128 << 10 };
 
 #define ALL_SIGNALS UINT64_MAX
 
@@ -66,7 +67,6 @@ static const char *expand_path(struct ls_arena *arena, const char *path, int pid
 
 static void choose_destinations(struct ls_job *job)
 {
-    static int logged_pid;
     const struct ls_check_request *request = job->request;
     const struct ls_options *options = &ls_settings.options;
     if (request->save_path)
@@ -76,44 +76,31 @@ static void choose_destinations(struct ls_job *job)
                                      job->process != ls_settings.first_pid);
     job->output_fd = request->snapshot_fd;
     if (request->prints) {
-        job->output_fd =
-            strcmp(options->log_path, "stdout") ? ls_standard_error(request->is_last) : 1;
-        job->first_in_log = logged_pid != job->process;
-        logged_pid = job->process;
+        job->output_fd = ls_report_descriptor(request->is_last);
+        job->first_in_log = ls_log_begins(job->process);
     }
 }
 
-static void flag_found(void *argument)
+static void remember(const struct ls_job_result *result)
 {
-    const struct ls_job_result *result = argument;
-    for (size_t i = 0; i < result->found_count; i++)
-        ls_table_flag(&ls_runtime.table, &ls_current_thread()->writer, result->found[i].address,
-                      result->found[i].stack, LS_BLOCK_REPORTED);
-}
-
-/* An address that was left on the program's stack could hide that leak from later checks. */
-static void remember(struct ls_job *job)
-{
-    char *stack = ls_arena_alloc(&job->arena, FLAGGING_STACK, 1);
     struct ls_call call = LS_ENTER(LS_HOOK_COUNT);
     if (!call.thread)
         return;
     ls_set_phase(call.thread, LS_IN_RECORDS);
-    if (call.outer_phase != LS_IN_RECORDS && stack)
-        ls_call_on_stack(flag_found, job->result, stack + FLAGGING_STACK);
-    else if (call.outer_phase != LS_IN_RECORDS)
-        flag_found(job->result);
+    for (size_t i = 0; call.outer_phase != LS_IN_RECORDS && i < result->found_count; i++)
+        ls_table_flag(&ls_runtime.table, &call.thread->writer, result->found[i].address,
+                      result->found[i].stack, LS_BLOCK_REPORTED);
     ls_leave(call);
 }
 
-static struct ls_check_outcome fail(const struct ls_job *job, const char *cause)
+static struct ls_check_outcome fail(const struct ls_check_request *request, const char *cause)
 {
     char line[256];
     size_t length =
         ls_format(line, sizeof line, "==%d==ERROR: leakscan: the check is incomplete: %s\n",
-                  job->process, cause);
-    if (job->request->prints)
-        ls_write_all(job->output_fd, line, ls_min(length, sizeof line - 1));
+                  ls_system_pid(), cause);
+    if (request->prints)
+        ls_write_all(ls_report_descriptor(false), line, ls_min(length, sizeof line - 1));
     return (struct ls_check_outcome){.incomplete = true, .failure = cause};
 }
 
@@ -162,39 +149,58 @@ static struct ls_check_outcome run(struct ls_job *job)
     if (!problem && !(job->result && job->result->finished))
         problem = job->result ? "the copy of the process was killed" : "out of memory";
     if (problem)
-        return fail(job, problem);
+        return fail(job->request, problem);
     if (job->result->found_count)
-        remember(job);
+        remember(job->result);
     return job->result->outcome;
 }
 
-/* Its frame must outlast the check, which reads the registers that it saved. */
-static LS_NOINLINE struct ls_check_outcome check_in_turn(const struct ls_check_request *request,
-                                                         ls_error problem, const char *suppressions)
+/* The program's stack may be a small one, and an address that was left on it could hide that leak
+ * from later checks. No handler may run meanwhile: the kernel would take its signal stack for free.
+ */
+static void on_turns_stack(void (*work)(void *), void *argument)
 {
-    /* In leakscan's own memory, and not on a stack that may be small. */
+    static char *stack;
+    uint64_t mask = ls_postpone_signals();
+    if (stack || (stack = ls_memory_map(TURN_STACK)))
+        ls_call_on_stack(work, argument, stack + TURN_STACK);
+    else
+        work(argument);
+    ls_admit_signals(mask);
+}
+
+struct turn {
+    const struct ls_check_request *request;
+    ls_error problem;
+    const char *suppressions;
+    struct ls_registers registers;
+    struct ls_check_outcome *outcome;
+};
+
+static void check_in_turn(void *argument)
+{
+    const struct turn *turn = argument;
+    const struct ls_check_request *request = turn->request;
     static struct ls_job *job;
-    if (!job && !(job = ls_memory_permanent(sizeof *job)))
-        return fail(&(struct ls_job){.request = request,
-                                     .output_fd = ls_standard_error(false),
-                                     .process = ls_system_pid()},
-                    "out of memory");
+    if (!job && !(job = ls_memory_permanent(sizeof *job))) {
+        *turn->outcome = fail(request, "out of memory");
+        return;
+    }
     *job = (struct ls_job){
-        .request = request, .problem = problem, .program_suppressions = suppressions};
+        .request = request, .problem = turn->problem, .program_suppressions = turn->suppressions};
 
     struct ls_registers *registers = &job->caller_state.registers;
-    ls_capture_registers(registers);
+    *registers = turn->registers;
     uintptr_t deepest = registers->value[LS_REGISTER_SP];
     ls_platform_unwind_to_caller(registers, request->caller.function, request->caller.sp);
     /* Only a coroutine's stack needs this: of any other, the whole dead part is known. */
     if (registers->value[LS_REGISTER_SP] - deepest < 1UL << 20)
         job->caller_frames = (struct ls_range){deepest, registers->value[LS_REGISTER_SP]};
 
-    struct ls_check_outcome outcome = run(job);
+    *turn->outcome = run(job);
     if (job->result)
         ls_memory_unmap(job->result, job->result_size);
     ls_arena_release(&job->arena);
-    return outcome;
 }
 
 struct ls_check_outcome ls_check(const struct ls_check_request *request)
@@ -210,9 +216,37 @@ struct ls_check_outcome ls_check(const struct ls_check_request *request)
         if (ls_check_lacks_threads())
             problem = "the process was made among threads by vfork, _Fork or clone";
         uint64_t signals = take_turn();
-        outcome = check_in_turn(request, problem, suppressions);
+        /* Only the one whose turn it is writes this, which spares the program's stack. */
+        static struct turn turn;
+        turn.request = request;
+        turn.problem = problem;
+        turn.suppressions = suppressions;
+        turn.outcome = &outcome;
+        ls_capture_registers(&turn.registers);
+        on_turns_stack(check_in_turn, &turn);
         end_turn(request->ends_program ? ALL_SIGNALS : signals);
     }
     errno = saved;
     return outcome;
+}
+
+struct errand {
+    void (*work)(void *);
+    void *argument;
+};
+
+static void run_errand(void *argument)
+{
+    const struct errand *errand = argument;
+    ls_task_run(errand->work, errand->argument, LS_KEEP_ALL_DESCRIPTORS,
+                ls_settings.options.subprocesses);
+}
+
+void ls_check_errand(void (*work)(void *), void *argument)
+{
+    int saved = errno;
+    uint64_t signals = take_turn();
+    on_turns_stack(run_errand, &(struct errand){work, argument});
+    end_turn(signals);
+    errno = saved;
 }

@@ -30,7 +30,7 @@ struct ls_check_request {
 };
 
 struct ls_check_outcome {
-    int64_t leaked_blocks;
+    int64_t leaked_blocks, leaked_bytes;
     bool incomplete;
     bool skipped; /* Checks are turned off. */
     ls_error save_error;
@@ -39,6 +39,10 @@ struct ls_check_outcome {
 
 /* Checks take turns. It keeps errno, and may be called from a signal handler. */
 struct ls_check_outcome ls_check(const struct ls_check_request *request);
+
+/* Runs `work` as a check would be run, in its turn and its task, where it may start the command.
+ * It keeps errno, and the program's descriptors are open there. */
+void ls_check_errand(void (*work)(void *), void *argument);
 
 /* Whether this is a child that was made among threads, without the fork handlers. Nothing says
  * which of its blocks those threads held. */

@@ -1,11 +1,10 @@
 /* Writes a check's report to wherever it was asked for. */
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 
 #include "runtime/ask/baseline.h"
+#include "runtime/check/destination.h"
 #include "runtime/check/job.h"
-#include "runtime/check/standard_error.h"
 #include "runtime/host/platform.h"
 #include "runtime/options/settings.h"
 #include "runtime/task/task.h"
@@ -55,23 +54,11 @@ static ls_error save(const struct ls_job *job)
     return ls_new_file_commit(&file);
 }
 
-/* Never through a link that someone else may have planted. */
 static int open_log(struct ls_job *job)
 {
-    const struct ls_options *options = &ls_settings.options;
-    const char *slash = strrchr(ls_settings.program, '/');
-    const char *name = options->log_exe_name && slash ? slash + 1 : "";
-    const char *path = ls_arena_format(&job->arena, "%s%s%s.%d%s", options->log_path,
-                                       *name ? "." : "", name, job->process, options->log_suffix);
-    struct ls_file_status status;
-    if (job->first_in_log || (ls_system_path_status(path, &status) == 0 &&
-                              (status.kind != LS_FILE_REGULAR || status.links != 1)))
-        ls_system_unlink(path);
-    int fd = ls_system_open(path,
-                            O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK |
-                                (job->first_in_log ? O_EXCL : 0),
-                            0644);
-    if (fd < 0)
+    const char *path = ls_log_path(job->process, &job->arena);
+    int fd = path ? ls_log_open(path, job->first_in_log) : -1;
+    if (path && fd < 0)
         ls_job_add_problem(job, ls_arena_format(&job->arena, "cannot write %s: %s", path,
                                                 ls_system_error_text(fd)));
     return fd;
@@ -93,18 +80,9 @@ static bool says_when_clean(const struct ls_job *job)
 static ls_error print_to(struct ls_job *job, int fd, const struct ls_baseline_outcome *baseline)
 {
     const struct ls_options *options = &ls_settings.options;
-    struct ls_text_style style = {.color = options->color == LS_COLOR_ALWAYS ||
-                                           (options->color == LS_COLOR_AUTO &&
-                                            !ls_settings.no_color && ls_system_is_terminal(fd)),
-                                  .lsan_wording = options->lsan_wording,
-                                  .hide_summary = !options->print_summary,
-                                  .show_suppressions = options->print_suppressions,
-                                  .quiet_when_clean = !says_when_clean(job),
-                                  .max_records = options->max_leaks,
-                                  .strip_prefix = options->strip_path_prefix,
-                                  .frame_format = options->stack_trace_format,
-                                  .dedup_frames = options->dedup_token_length,
-                                  .baseline = baseline};
+    struct ls_text_style style = ls_report_style(fd);
+    style.quiet_when_clean = !says_when_clean(job);
+    style.baseline = baseline;
     struct ls_output out;
     ls_output_to_fd(&out, fd);
     if (options->verbosity)
@@ -123,19 +101,15 @@ static void print(struct ls_job *job, const struct ls_baseline_outcome *baseline
     const struct ls_options *options = &ls_settings.options;
     if (!options->symbolize)
         forget_names(&job->report);
-    bool to_stdout = !strcmp(options->log_path, "stdout");
     bool has_news = says_when_clean(job) || job->result->outcome.leaked_blocks ||
                     job->report.problems.count || options->verbosity;
-    int log =
-        *options->log_path && !to_stdout && strcmp(options->log_path, "stderr") != 0 && has_news
-            ? open_log(job)
-            : -1;
+    int log = has_news ? open_log(job) : -1;
     ls_error error = log < 0 ? NULL : print_to(job, log, baseline);
     if (log >= 0)
         ls_system_close(log);
     if (error)
         ls_job_add_problem(job, ls_arena_format(&job->arena, "cannot write the log: %s", error));
-    if ((log < 0 || error) && (to_stdout || ls_is_standard_error(job->output_fd)))
+    if ((log < 0 || error) && ls_is_report_descriptor(job->output_fd))
         print_to(job, job->output_fd, baseline);
 }
 
@@ -202,6 +176,8 @@ void ls_job_conclude(struct ls_job *job)
                                                 outcome->save_error));
     outcome->leaked_blocks = ls_report_total(&job->report, LS_DIRECT).blocks +
                              ls_report_total(&job->report, LS_INDIRECT).blocks;
+    outcome->leaked_bytes = ls_report_total(&job->report, LS_DIRECT).bytes +
+                            ls_report_total(&job->report, LS_INDIRECT).bytes;
     if (job->request->snapshot_fd >= 0)
         send_snapshot(job);
     if (job->request->prints)

@@ -8,6 +8,7 @@
 #include "runtime/life/run_news.h"
 #include "runtime/options/settings.h"
 #include "runtime/record/record.h"
+#include "runtime/stacks/side_stack.h"
 #include "scanner/base/system.h"
 #include "scanner/libc/threads.h"
 #include "scanner/os/lock.h"
@@ -20,6 +21,12 @@ static _Atomic uint64_t judge; /* The process, then the thread that makes the ch
 static _Atomic uint32_t judged_process;
 static struct ls_check_outcome last_outcome;
 static int last_verdict;
+static void (*_Atomic death_callback)(void);
+
+void ls_call_before_failing(void (*callback)(void))
+{
+    death_callback = callback;
+}
 
 static int status_after(struct ls_check_outcome outcome)
 {
@@ -35,8 +42,10 @@ static int status_after(struct ls_check_outcome outcome)
     return status;
 }
 
-static void deliver_failure(ls_error cause)
+static void deliver_failure(void *unused)
 {
+    (void)unused;
+    ls_error cause = last_outcome.failure;
     struct ls_arena arena = {0};
     struct ls_report report = {.program = ls_settings.program, .problems = {&cause, 1, 1}};
     bool fails;
@@ -83,7 +92,8 @@ static void reach_verdict(struct ls_caller caller, enum ls_occasion occasion)
                                        .says_when_clean = !asked_by_program &&
                                                           !ls_settings.in_suite && !is_descendant(),
                                        .is_last = !asked_by_program,
-                                       .ends_program = occasion == LS_AT_THE_END,
+                                       /* A callback may need a lock of another thread's. */
+                                       .ends_program = occasion == LS_AT_THE_END && !death_callback,
                                        .saves_by_option = true,
                                        .snapshot_fd = -1};
     last_outcome = (struct ls_check_outcome){.skipped = true};
@@ -91,7 +101,7 @@ static void reach_verdict(struct ls_caller caller, enum ls_occasion occasion)
     if (may_count && (asked_by_program || ls_settings.check_at_exit))
         last_outcome = ls_check(&request);
     if (last_outcome.failure && request.delivers)
-        deliver_failure(last_outcome.failure);
+        ls_on_side_stack(deliver_failure, NULL);
     last_verdict = may_count ? status_after(last_outcome) : 0;
     if (!may_count && ls_system_pid() == ls_settings.pid)
         ls_tell_run_verdict(LS_VERDICT_LEFT_OUT, 0);
@@ -125,6 +135,9 @@ int ls_last_check(int status, struct ls_caller caller, enum ls_occasion occasion
     /* No exit handler runs, as with LeakSanitizer, but what the program printed is not lost. */
     if (occasion == LS_ASKED_BY_PROGRAM && ftrylockfile(stdout) == 0)
         fflush(stdout);
+    void (*callback)(void) = atomic_exchange(&death_callback, NULL);
+    if (callback)
+        callback();
     if (ls_settings.options.abort_on_error && last_outcome.leaked_blocks)
         abort();
     return last_verdict;

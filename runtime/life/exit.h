@@ -16,6 +16,9 @@ bool ls_checks_at_bare_exit(void);
  * `status` is the program's own. Returns the status to exit with. */
 int ls_last_check(int status, struct ls_caller caller, enum ls_occasion occasion);
 
+/* `callback`, which may be NULL, is called once if the last check is about to fail the process. */
+void ls_call_before_failing(void (*callback)(void));
+
 /* Ends the process by the C library's own _exit. */
 __attribute__((noreturn)) void ls_exit_at_once(int status);
 

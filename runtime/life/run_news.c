@@ -2,21 +2,34 @@
 
 #include "runtime/ask/run.h"
 #include "runtime/options/settings.h"
+#include "runtime/stacks/side_stack.h"
 #include "scanner/base/system.h"
 #include "scanner/protocol/run.h"
 
-static void tell(int pid, const char *word, int status, const char *program)
+struct news {
+    int pid, status;
+    const char *word, *program;
+};
+
+static void send_news(void *argument)
 {
-    if (!ls_run.mailbox)
-        return;
+    const struct news *news = argument;
     char line[LS_LONGEST_RUN_LINE];
-    ls_format(line, sizeof line - 1, "%d %s %d %s", pid, word, status, program);
+    ls_format(line, sizeof line - 1, "%d %s %d %s", news->pid, news->word, news->status,
+              news->program);
     size_t length = 0;
     for (; line[length]; length++)
         if (line[length] == '\n')
             line[length] = '?';
     line[length++] = '\n';
     ls_mailbox_send(ls_run.mailbox, LS_MAIL_NEWS, (struct ls_bytes){(uint8_t *)line, length}, NULL);
+}
+
+/* A handler on a small stack may exit, or start another program. */
+static void tell(int pid, const char *word, int status, const char *program)
+{
+    if (ls_run.mailbox)
+        ls_on_side_stack(send_news, &(struct news){pid, status, word, program});
 }
 
 bool ls_tell_run_start(void)

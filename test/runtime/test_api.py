@@ -91,8 +91,8 @@ def test_glibcs_debugging_malloc_in_front_makes_the_check_incomplete(tmp_path):
 
 def test_the_runtime_exports_only_the_api_and_documented_hooks():
     listing = subprocess.check_output(["nm", "-D", "--defined-only", RUNTIME], text=True)
-    names = {line.split()[-1] for line in listing.splitlines()}
+    names = {line.split()[-1].split("@")[0] for line in listing.splitlines() if " A " not in line}
     documented = (ROOT / "docs" / "dev" / "internals.md").read_text()
-    own = ("leakscan_", "__lsan_", "_Zn", "_Zd")
+    own = ("leakscan_", "__lsan_", "__sanitizer_", "_Zn", "_Zd")
     hooks = {name for name in names if not name.startswith(own)}
     assert "malloc" in hooks and not {name for name in hooks if f"`{name}`" not in documented}

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
@@ -28,7 +29,12 @@ enum how { GONE, TRACING, SIGNALLED, TRACED, PARKED };
 /* In a task's flags: it is the kernel's, such as an io_uring worker, and runs no user code. */
 enum { KERNEL_WORKER = 0x10 };
 enum { QUICK_POLLS = 200, POLL_US = 50, POLLS_PER_ROLL_CALL = 20 };
-enum { RETIREMENT_MS = 5000, SIGNAL_ROOM = 8 << 10, SMALLEST_PAGE = 4096 };
+enum {
+    RETIREMENT_MS = 5000,
+    LEAST_SIGNAL_FRAME = 4 << 10,
+    HANDLER_ROOM = 4 << 10,
+    SMALLEST_PAGE = 4096
+};
 
 struct stop {
     struct ls_world *world;
@@ -301,10 +307,12 @@ void ls_world_resume(struct ls_world *world)
     ls_signal_stop_release();
 }
 
-/* A coroutine's stack may be too short. A thread's smallest has more than this left. */
+/* A coroutine's stack may be too short. The kernel says how large its frame is, which depends on
+ * the processor's registers. */
 static bool has_room_for_signal(const struct ls_stopped_thread *thread)
 {
-    for (size_t depth = 0; depth <= SIGNAL_ROOM; depth += SMALLEST_PAGE)
+    size_t room = ls_max(getauxval(AT_MINSIGSTKSZ), LEAST_SIGNAL_FRAME) + HANDLER_ROOM;
+    for (size_t depth = 0; depth <= ls_align_up(room, SMALLEST_PAGE); depth += SMALLEST_PAGE)
         if (!ls_is_readable(thread->registers.value[LS_REGISTER_SP] - depth))
             return false;
     return true;
