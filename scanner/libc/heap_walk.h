@@ -43,6 +43,7 @@ struct ls_heap_walk {
     /* Results. */
     ls_ranges memory; /* All that the chunks lie in. Empty if the allocator has never been used. */
     uint32_t arenas;
+    struct ls_range variables; /* The allocator's own, which point into the heap. */
 };
 
 /* Fails for a damaged heap and for a layout that is not known, possibly after some visits. */

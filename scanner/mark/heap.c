@@ -111,6 +111,8 @@ bool ls_heap_open(struct ls_heap *heap, const struct ls_table *table,
     heap->regions.count = kept;
     ls_ranges_sort(&heap->beyond_own_region);
     build_directory(heap, arena);
+    if (memory->digest && !arena->failed)
+        ls_heap_number_blocks(heap, false, arena);
     return !arena->failed;
 }
 
@@ -123,6 +125,7 @@ static uint64_t blocks_in(const struct ls_heap_region *region, size_t cell, bool
 size_t ls_heap_number_blocks(struct ls_heap *heap, bool only_unmarked, struct ls_arena *arena)
 {
     size_t total = 0;
+    heap->digest = only_unmarked ? NULL : heap->memory->digest;
     LS_FOR_EACH (region, &heap->regions) {
         uint32_t count = 0;
         for (size_t cell = region->cell_begin; cell < region->cell_end; cell++) {
@@ -140,6 +143,19 @@ size_t ls_heap_number_blocks(struct ls_heap *heap, bool only_unmarked, struct ls
         total += count;
     }
     return total;
+}
+
+bool ls_heap_scan_digest(const struct ls_heap *heap, struct ls_place place,
+                         const struct ls_block *block, ls_word_fn *visit, void *context)
+{
+    if (block->usable > heap->digest->largest || heap->unaligned ||
+        (((block->flags & LS_BLOCK_LARGE) || place.region->has_holes) &&
+         !ls_space_at(&heap->memory->readable, block->address, block->usable)))
+        return false;
+    size_t count;
+    const uintptr_t *words = ls_heap_digested(heap, place, &count);
+    ls_heap_scan_words(heap, words, count, 0, visit, context);
+    return true;
 }
 
 void ls_heap_each_block(const struct ls_heap *heap, bool only_unmarked, ls_block_fn *visit,

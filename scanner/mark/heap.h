@@ -6,6 +6,14 @@
 #include "scanner/mark/filter.h"
 #include "scanner/table/table.h"
 
+/* Where memory is slow to reach in no order: of each block, the words that may be pointers. */
+struct ls_digest {
+    const uintptr_t *words;
+    const uint32_t
+        *first;     /* Where each block's begin, in address order, and where the last's end. */
+    size_t largest; /* Blocks with more usable bytes have none, and are read. */
+};
+
 /* The memory that blocks and roots lie in. */
 struct ls_memory_view {
     /* What may be read without a fault and is not dead stack. */
@@ -13,6 +21,7 @@ struct ls_memory_view {
     /* Visits the parts of a long range that were ever written. May be NULL. */
     void (*written)(void *source, struct ls_range range, ls_range_fn *visit, void *context);
     void *source;
+    const struct ls_digest *digest; /* May be NULL. */
 };
 
 struct ls_heap_region {
@@ -31,7 +40,8 @@ struct ls_heap {
     const struct ls_memory_view *memory;
     unsigned slot_shift, cell_shift;
     size_t block_count;
-    struct ls_range bounds; /* Holds every word that can keep a block. */
+    const struct ls_digest *digest; /* The memory's, for as long as all blocks have numbers. */
+    struct ls_range bounds;         /* Holds every word that can keep a block. */
     ls_filter_fn *filter;
     uintptr_t address_bits; /* Of a word. The rest may be a tag, a count or a signature. */
     bool unaligned;         /* Pointers are looked for at every byte. */
@@ -162,9 +172,24 @@ LS_INLINE void ls_heap_scan_words(const struct ls_heap *heap, const uintptr_t *w
     }
 }
 
+/* A block's words in the digest. */
+LS_INLINE const uintptr_t *ls_heap_digested(const struct ls_heap *heap, struct ls_place place,
+                                            size_t *count)
+{
+    const uint32_t *first = &heap->digest->first[ls_heap_number(place, false)];
+    *count = first[1] - first[0];
+    return heap->digest->words + first[0];
+}
+
+/* Gives false if the digest lacks the block, or has words of it that are not to be read. */
+bool ls_heap_scan_digest(const struct ls_heap *heap, struct ls_place place,
+                         const struct ls_block *block, ls_word_fn *visit, void *context);
+
 LS_INLINE void ls_heap_scan_block(const struct ls_heap *heap, struct ls_place place,
                                   const struct ls_block *block, ls_word_fn *visit, void *context)
 {
+    if (heap->digest && ls_heap_scan_digest(heap, place, block, visit, context))
+        return;
     if (LS_LIKELY(!(block->flags & LS_BLOCK_LARGE) && !place.region->has_holes && !heap->unaligned))
         ls_heap_scan_words(heap, ls_region_at(place.region, block->address),
                            block->usable / sizeof(uintptr_t), block->address, visit, context);

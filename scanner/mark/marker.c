@@ -180,7 +180,15 @@ static void claim_group(struct worker *worker, struct ls_heap_region *region,
         if (LS_UNLIKELY(!is_plain || !ls_heap_find_nearby(heap, region, word, &place, &block) ||
                         (block.flags & LS_BLOCK_LARGE))) {
             visit_unusual(worker, region, word, items[i].label);
-        } else if (claim(worker, place, &block, items[i].label)) {
+        } else if (!claim(worker, place, &block, items[i].label)) {
+            continue;
+        } else if (heap->digest) {
+            size_t word_count;
+            const uintptr_t *words = ls_heap_digested(heap, place, &word_count);
+            __builtin_prefetch(words);
+            group->blocks[group->count++] =
+                (struct claimed){words, (uint32_t)word_count, worker->label};
+        } else {
             __builtin_prefetch(ls_region_at(region, block.address + block.usable / 2));
             __builtin_prefetch(ls_region_at(region, block.address + block.usable - 1));
             group->blocks[group->count++] =

@@ -112,7 +112,8 @@ static bool open_heap(struct ls_root_set *roots)
     const struct ls_subject *subject = roots->subject;
     add_all(&roots->never_roots, roots->arena, &subject->own_variables);
     roots->view = (struct ls_memory_view){.written = subject->pages.written,
-                                          .source = subject->pages.written_source};
+                                          .source = subject->pages.written_source,
+                                          .digest = subject->digest};
     ls_space_without(&roots->view.readable, roots->arena, &subject->memory, &roots->never_roots);
     if (!ls_heap_open(&roots->heap, subject->blocks.table, &roots->view, roots->arena))
         return false;

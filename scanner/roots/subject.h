@@ -70,6 +70,7 @@ struct ls_subject {
     LS_VECTOR(struct ls_stopped_thread) threads;
     const struct ls_libc *libc; /* Without it, stacks and TLS are scanned whole, as any mapping. */
     struct ls_block_source blocks;
+    const struct ls_digest *digest; /* Of those blocks. May be NULL. */
     struct ls_describer describer;
     LS_VECTOR(struct ls_held_words) held;
     ls_ranges registered;

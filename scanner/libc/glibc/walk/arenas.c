@@ -13,6 +13,7 @@ static ls_error read_arenas(struct ls_walker *walker, struct ls_range first)
     if (head != LS_GLIBC_HEAD_WITH_FAST_BINS && head != LS_GLIBC_HEAD_WITHOUT_FAST_BINS)
         return unknown_layout;
     walker->head_words = head;
+    walker->walk->variables = first;
     uintptr_t at = first.start;
     do {
         const uintptr_t *words = ls_space_at(walker->walk->space, at, size);

@@ -104,6 +104,29 @@ static bool is_in_an_arena(const struct ls_walker *walker, uintptr_t address)
     return stretch && stretch->kind != LS_STRETCH_MAPPED && address < stretch->range.end;
 }
 
+static void follow_cache(struct lists *lists, uintptr_t address, struct cache cache)
+{
+    struct ls_walker *walker = lists->walker;
+    uintptr_t chunk = address - sizeof(struct ls_chunk_header);
+    LS_PUSH(walker->arena, &walker->reserved, (struct ls_reserved_chunk){chunk, LS_CHUNK_OWN});
+    for (size_t bin = 0; bin < cache.layout->bins && !lists->broken; bin++) {
+        size_t length = follow(lists, cache.lists[bin], sizeof(struct ls_chunk_header), bin);
+        if (!lists->broken && length != count_in_bin(walker, cache, bin))
+            lists->broken = cache.lists[bin] ? cache.lists[bin] : address;
+    }
+}
+
+/* After a fork from another thread, nothing may lead to the main thread's TLS. Its cache is the
+ * first block that was ever allocated, unless the C library makes caches only when needed. */
+static void follow_first_cache(struct lists *lists)
+{
+    uintptr_t address = ls_align_up(lists->walker->parameters.break_start, LS_CHUNK_ALIGNMENT) +
+                        sizeof(struct ls_chunk_header);
+    struct cache cache;
+    if (read_cache(lists->walker, address, &cache) && !cache.layout->counts_room)
+        follow_cache(lists, address, cache);
+}
+
 static void follow_caches(void *context, struct ls_range thread_locals)
 {
     struct lists *lists = context;
@@ -113,15 +136,8 @@ static void follow_caches(void *context, struct ls_range thread_locals)
          at + sizeof at <= thread_locals.end; at += sizeof at) {
         uintptr_t address = *(const uintptr_t *)ls_piece_at(piece, at);
         struct cache cache;
-        if (!is_in_an_arena(walker, address) || !read_cache(walker, address, &cache))
-            continue;
-        uintptr_t chunk = address - sizeof(struct ls_chunk_header);
-        LS_PUSH(walker->arena, &walker->reserved, (struct ls_reserved_chunk){chunk, LS_CHUNK_OWN});
-        for (size_t bin = 0; bin < cache.layout->bins && !lists->broken; bin++) {
-            size_t length = follow(lists, cache.lists[bin], sizeof(struct ls_chunk_header), bin);
-            if (!lists->broken && length != count_in_bin(walker, cache, bin))
-                lists->broken = cache.lists[bin] ? cache.lists[bin] : address;
-        }
+        if (is_in_an_arena(walker, address) && read_cache(walker, address, &cache))
+            follow_cache(lists, address, cache);
     }
 }
 
@@ -138,6 +154,8 @@ static uintptr_t follow_all(struct ls_walker *walker, bool scrambled)
                 &lists,
                 ls_space_word(space, arena->address + (FIRST_FAST_BIN + bin) * sizeof(uintptr_t)),
                 0, bin);
+    if (walker->parameters.cache_depth)
+        follow_first_cache(&lists);
     LS_FOR_EACH (range, walker->walk->thread_locals)
         ls_space_inside(space, *range, follow_caches, &lists);
     return lists.broken;
