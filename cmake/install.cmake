@@ -19,13 +19,14 @@ install(FILES ${templates}/completion.bash RENAME leakscan
 # pkg-config
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(${templates}/leakscan.pc.in ${staged}/leakscan.pc @ONLY)
+configure_file(${templates}/leakscan-wrap.pc.in ${staged}/leakscan-wrap.pc @ONLY)
 install(CODE "
     set(version ${PROJECT_VERSION})
     set(architecture \"${CMAKE_LIBRARY_ARCHITECTURE}\")
     set(folder \"${CMAKE_INSTALL_LIBDIR}\")
     set(output \"${staged}/leakscan-libdir.pc\")
     include(\"${templates}/libdir.cmake\")")
-install(FILES ${staged}/leakscan.pc ${staged}/leakscan-libdir.pc
+install(FILES ${staged}/leakscan.pc ${staged}/leakscan-wrap.pc ${staged}/leakscan-libdir.pc
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 file(CREATE_LINK ../libleakscan.a ${staged}/libleakscan.a SYMBOLIC)
 install(FILES ${staged}/libleakscan.a DESTINATION ${CMAKE_INSTALL_LIBDIR}/leakscan-static)

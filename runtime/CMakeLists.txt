@@ -2,7 +2,8 @@ include(GNUInstallDirs)
 
 leakscan_find_sources(sources *.c)
 # These are objects of their own, which link.cmake adds where they belong.
-list(REMOVE_ITEM sources link/linux/anchor.c link/linux/preinit.c link/linux/dynamic_only.c)
+list(REMOVE_ITEM sources link/linux/anchor.c link/linux/preinit.c link/linux/dynamic_only.c
+     link/linux/wrap.c)
 add_library(leakscan_runtime OBJECT ${sources})
 target_include_directories(leakscan_runtime PUBLIC host/${LEAKSCAN_OS})
 target_link_libraries(leakscan_runtime PUBLIC leakscan_scanner)

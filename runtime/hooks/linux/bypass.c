@@ -3,6 +3,7 @@
 
 #include "hook_support.h"
 #include "runtime/hooks/linux/other_heaps.h"
+#include "runtime/host/linux/wrapped.h"
 #include "runtime/host/platform.h"
 #include "runtime/stacks/own_stack.h"
 #include "runtime/threads/thread.h"
@@ -27,20 +28,18 @@ void ls_note_side_door(const char *name)
 
 void ls_look_for_side_doors(void)
 {
-    static const char *const names[] = {
-        "mi_malloc",      "mi_zalloc", "mi_calloc", "mi_realloc", "mi_malloc_aligned",
-        "mi_heap_malloc", "mi_new",    "mi_free",   "tc_malloc",  "tc_calloc",
-        "tc_realloc",     "tc_new",    "tc_free",   "tc_delete",  "reallocf"};
+    static const char *const names[] = {"mi_cfree",         "mi_reallocarr", "reallocarr",
+                                        "mi_heap_realpath", "mi_wcsdup",     "mi_dupenv_s",
+                                        "mi_wdupenv_s"};
     for (size_t i = 0; ls_next.allocator.end && i < LS_COUNT_OF(names); i++)
         if (ls_platform_in_allocator((uintptr_t)ls_find_first(names[i]).address))
             ls_note_side_door(names[i]);
 }
 
 /* Whether the first malloc in the search order ends up in a hook, as a wrapper does. */
-static bool reaches_hooks(void *(*allocate)(size_t))
+static bool reaches_hooks(void *(*allocate)(size_t), void (*release)(void *))
 {
     struct ls_thread *thread = ls_thread_claim();
-    void (*volatile first_free)(void *) = free;
     if (!thread || thread->phase)
         return true;
     /* Too large for a wrapper's cache of small blocks. */
@@ -49,7 +48,7 @@ static bool reaches_hooks(void *(*allocate)(size_t))
     bool recorded = !block || ls_table_flag(&ls_runtime.table, &thread->writer, (uintptr_t)block,
                                             LS_NONE, LS_BLOCK_IGNORED);
     thread->phase = LS_OUTSIDE;
-    first_free(block);
+    release(block);
     return recorded;
 }
 
@@ -84,6 +83,7 @@ void ls_watch_first_malloc(void)
 /* Calling it is a last resort: it may take a lock that this thread holds, or one that is gone. */
 static void judge_first_malloc(void)
 {
+    void (*volatile first_free)(void *) = free;
     ls_next.malloc = real_malloc;
     /* The hook may have been called by a module that goes round a whole allocator. */
     bool is_whole_allocator = ls_defines(first_malloc.module, "malloc_usable_size");
@@ -91,11 +91,24 @@ static void judge_first_malloc(void)
                     ls_is_called_from((uintptr_t)first_malloc.address) != LS_YES;
     if (hook_was_called && !(is_whole_allocator && may_call))
         return;
-    if (!may_call || !reaches_hooks(first_malloc.address))
+    if (!may_call || !reaches_hooks(first_malloc.address, first_free))
+        ls_format(
+            cause, sizeof cause,
+            "the malloc in %s comes before leakscan's and does not call it, so nothing was "
+            "recorded; link or preload leakscan first, or for an allocator inside the program "
+            "link with pkg-config's leakscan-wrap",
+            name_of(first_malloc.module));
+}
+
+/* jemalloc's operators go straight to its insides, where the linker cannot wrap them. */
+static void judge_wrapped_operators(void)
+{
+    struct ls_definition new = ls_find_first("_Znwm"), delete = ls_find_first("_ZdlPv");
+    if (new.module == ls_first_link_map() && delete.address &&
+        ls_is_in_signal_handler() != LS_YES && !reaches_hooks(new.address, delete.address))
         ls_format(cause, sizeof cause,
-                  "the malloc in %s comes before leakscan's and does not call it, so nothing was "
-                  "recorded; link or preload leakscan first",
-                  name_of(first_malloc.module));
+                  "the program's operator new goes round leakscan; put the flags of leakscan-wrap "
+                  "before the allocator's archive");
 }
 
 ls_error ls_platform_bypassed(void)
@@ -103,6 +116,8 @@ ls_error ls_platform_bypassed(void)
     static atomic_bool asked;
     if (first_malloc.address && !asked)
         judge_first_malloc();
+    if (ls_wrapped_calls && !asked)
+        judge_wrapped_operators();
     asked = true;
     return *cause ? cause : NULL;
 }

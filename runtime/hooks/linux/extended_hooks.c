@@ -1,11 +1,10 @@
 /* Calls that an allocator has beyond the standard ones. Exporting hooks for them would change
  * programs that test whether they exist, so the allocator's own are rebound. */
-#include <string.h>
-
-#include "runtime/hooks/linux/rebind.h"
+#include "runtime/hooks/linux/allocators/allocators.h"
 #include "runtime/hooks/linux/resource_hooks.h"
 #include "runtime/record/record.h"
 #include "runtime/stacks/own_stack.h"
+#include "scanner/libc/glibc/symbols.h"
 
 static struct {
     void *(*mallocx)(size_t size, int flags);
@@ -79,17 +78,6 @@ void (*const ls_extended_hooks[LS_HOOK_NEW - LS_HOOK_MALLOCX])(void) = {
     (void (*)(void))ls_hook_mmap,           (void (*)(void))ls_hook_mremap,
     (void (*)(void))ls_hook_pthread_create, (void (*)(void))ls_hook_thrd_create};
 
-static void take_over(const char *name, void *replacement, void *real_call)
-{
-    struct ls_definition old = ls_find_first(name);
-    if (!replacement || !ls_range_has(ls_next.allocator, (uintptr_t)old.address))
-        return;
-    if (real_call)
-        memcpy(real_call, &old.address, sizeof old.address);
-    if (!ls_rebind_everywhere(name, old, (uintptr_t)replacement))
-        ls_note_side_door(name);
-}
-
 void ls_hook_extended_calls(void)
 {
     static const char *const like_free[] = {"free_sized", "free_aligned_sized", "cfree"};
@@ -97,17 +85,20 @@ void ls_hook_extended_calls(void)
     static const char *const copying[] = {"strdup", "strndup", "wcsdup", "realpath"};
     if (!ls_next.allocator.end)
         return;
-    take_over("mallocx", hook_mallocx, &real.mallocx);
+    ls_take_over("mallocx", hook_mallocx, &real.mallocx);
     /* jemalloc's first call starts leakscan, by mapping memory, so no other can have been missed.
      */
     if (real.mallocx && ls_is_called_from((uintptr_t)real.mallocx) == LS_YES)
         ls_note_side_door("mallocx");
-    take_over("rallocx", hook_rallocx, &real.rallocx);
-    take_over("xallocx", hook_xallocx, &real.xallocx);
-    take_over("dallocx", hook_dallocx, &real.dallocx);
-    take_over("sdallocx", hook_sdallocx, &real.sdallocx);
+    ls_take_over("rallocx", hook_rallocx, &real.rallocx);
+    ls_take_over("xallocx", hook_xallocx, &real.xallocx);
+    ls_take_over("dallocx", hook_dallocx, &real.dallocx);
+    ls_take_over("sdallocx", hook_sdallocx, &real.sdallocx);
     for (size_t i = 0; i < LS_COUNT_OF(like_free); i++)
-        take_over(like_free[i], ls_malloc_hooks[LS_HOOK_FREE], NULL);
+        ls_take_over(like_free[i], ls_malloc_hooks[LS_HOOK_FREE], NULL);
     for (size_t i = 0; i < LS_COUNT_OF(copying); i++)
-        take_over(copying[i], ls_find_in(ls_libc_link_map(), copying[i]).address, NULL);
+        ls_take_over(copying[i], ls_find_in(ls_libc_link_map(), copying[i]).address, NULL);
+    ls_take_over("mi_realpath", ls_find_in(ls_libc_link_map(), "realpath").address, NULL);
+    ls_hook_own_names();
+    ls_hook_bulk_frees();
 }

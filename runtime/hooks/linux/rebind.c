@@ -62,29 +62,44 @@ bool ls_rebind_symbols(const struct link_map *module, const struct ls_rebinding 
 struct change {
     const char *name;
     uintptr_t from, to;
+    const struct link_map *spared;
 };
 
 static bool fails_to_change(const struct ls_reference *reference, void *context)
 {
     const struct change *change = context;
-    if (strcmp(reference->name, change->name) != 0 || *reference->slot != change->from)
+    /* A spared slot that is still to be bound would find the replacement. */
+    bool is_spared = reference->module == change->spared;
+    if (strcmp(reference->name, change->name) != 0 ||
+        (*reference->slot == change->from) == is_spared)
         return false;
     struct ls_range range = {(uintptr_t)reference->slot, (uintptr_t)(reference->slot + 1)};
     if (!protect(reference->module, range, PROT_WRITE))
         return true;
-    *reference->slot = change->to;
+    *reference->slot = is_spared ? change->from : change->to;
     return !protect(reference->module, range, 0);
 }
 
-bool ls_rebind_everywhere(const char *name, struct ls_definition old, uintptr_t replacement)
+static bool rebind(const char *name, struct ls_definition old, uintptr_t replacement,
+                   const struct link_map *spared)
 {
     /* The loader would call the replacement of an indirect function to learn an address. */
     if (ELF64_ST_TYPE(old.symbol->st_info) != STT_FUNC ||
         !ls_rebind_symbols(old.module, &(struct ls_rebinding){old.symbol, replacement}, 1))
         return false;
-    struct change change = {name, (uintptr_t)old.address, replacement};
+    struct change change = {name, (uintptr_t)old.address, replacement, spared};
     for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next)
         if (ls_any_reference(module, fails_to_change, &change))
             return false;
     return true;
+}
+
+bool ls_rebind_everywhere(const char *name, struct ls_definition old, uintptr_t replacement)
+{
+    return rebind(name, old, replacement, NULL);
+}
+
+bool ls_rebind_elsewhere(const char *name, struct ls_definition old, uintptr_t replacement)
+{
+    return rebind(name, old, replacement, old.module);
 }

@@ -17,4 +17,7 @@ bool ls_rebind_symbols(const struct link_map *module, const struct ls_rebinding 
 /* Changes one symbol, and also what the loader has already bound to it. */
 bool ls_rebind_everywhere(const char *name, struct ls_definition old, uintptr_t replacement);
 
+/* The same, but the module that defines the symbol goes on calling its own function. */
+bool ls_rebind_elsewhere(const char *name, struct ls_definition old, uintptr_t replacement);
+
 #endif

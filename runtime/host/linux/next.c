@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "hook_support.h"
+#include "runtime/host/linux/wrapped.h"
 #include "runtime/host/platform.h"
 #include "runtime/host/runtime.h"
 #include "scanner/libc/glibc/own_threads.h"
@@ -11,9 +12,23 @@
 struct ls_next ls_next;
 __thread struct ls_own_storage ls_own;
 
+struct ls_wrapped_call *ls_wrapped_calls;
+
+struct ls_wrapped_call *ls_find_wrapped(const char *name)
+{
+    for (struct ls_wrapped_call *call = ls_wrapped_calls; call && call->name; call++)
+        if (call->real && !strcmp(call->name, name))
+            return call;
+    return NULL;
+}
+
 /* leakscan may come after the C library, if it was loaded late or as another library's need. */
 static struct ls_definition find_hidden(const char *name)
 {
+    const struct ls_wrapped_call *wrapped = ls_find_wrapped(name);
+    if (wrapped)
+        return (struct ls_definition){ls_link_map_at((uintptr_t)wrapped->real), NULL,
+                                      wrapped->real};
     struct ls_definition found = ls_find_next(name);
     return found.address ? found : ls_find_in(ls_libc_link_map(), name);
 }

@@ -77,6 +77,24 @@ if(PROJECT_IS_TOP_LEVEL OR LEAKSCAN_INSTALL)
     add_dependencies(leakscan leakscan_static)
 endif()
 
+# leakscan-wrap, for a program with an allocator linked in. Its calls must be jumps, to add no frame.
+add_library(leakscan_wrap OBJECT link/linux/wrap.c)
+target_include_directories(leakscan_wrap PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(leakscan_wrap PRIVATE -g0 -O2 -fno-lto -fno-builtin -fno-sanitize=all)
+add_custom_command(OUTPUT ${lib}/leakscan_wrap.o
+    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:leakscan_wrap> ${lib}/leakscan_wrap.o
+    DEPENDS leakscan_wrap $<TARGET_OBJECTS:leakscan_wrap>
+    VERBATIM)
+add_custom_target(leakscan_wrap_file DEPENDS ${lib}/leakscan_wrap.o)
+add_dependencies(leakscan leakscan_wrap_file)
+# The library itself and not its twin: its operators keep the linker from taking the allocator's.
+file(GENERATE OUTPUT ${lib}/libleakscan-wrap.so CONTENT "INPUT(leakscan_wrap.o libleakscan.so.1)\n")
+file(STRINGS link/linux/wrap.c rows REGEX "^    ROW")
+string(REGEX MATCHALL "[a-z_]+," wrapped "${rows}")
+list(JOIN wrapped "--wrap=" wrapped)
+set(LEAKSCAN_WRAP_FLAGS "-Wl,--wrap=${wrapped}-u,mallctl" PARENT_SCOPE)
+
 set(LEAKSCAN_LINK_FILES
+    ${lib}/libleakscan-wrap.so ${lib}/leakscan_wrap.o
     ${lib}/libleakscan.so ${lib}/libleakscan.a ${lib}/libleakscan_static.a ${lib}/leakscan_anchor.o
     ${lib}/leakscan_link.so PARENT_SCOPE)

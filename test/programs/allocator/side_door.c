@@ -1,10 +1,10 @@
-/* Frees a block by a name of mimalloc's own. */
+/* Frees a block by a name of mimalloc's that has no hook. */
 #include <stdlib.h>
 
-void mi_free(void *block);
+void mi_cfree(void *block);
 
 int main(void)
 {
-    mi_free(malloc(32));
+    mi_cfree(malloc(32));
     return 0;
 }
