@@ -25,6 +25,10 @@ void leakscan_ignore(const void *pointer);
 void leakscan_disable(void);
 void leakscan_enable(void);
 
+/* From now on, records a stack for about one allocation in `bytes`, or with 0 for every one.
+ * Returns 0, or -1 with errno set. */
+int leakscan_set_sample(size_t bytes);
+
 /* Adds memory to scan for pointers, or removes what the same arguments added. */
 void leakscan_add_root(const void *start, size_t size);
 void leakscan_remove_root(const void *start, size_t size);

@@ -11,6 +11,7 @@
     ROW(suite) \
     ROW(check) \
     ROW(watch) \
+    ROW(sample) \
     ROW(report) \
     ROW(diff) \
     ROW(merge) \

@@ -95,10 +95,10 @@ static bool receive(struct call *call)
     return true;
 }
 
-static ls_error converse(struct call *call, enum ls_live_kind question)
+static ls_error converse(struct call *call, struct ls_live_message question)
 {
     uint8_t bytes[LS_LIVE_MESSAGE_SIZE];
-    ls_live_write((struct ls_live_message){question, 0}, bytes);
+    ls_live_write(question, bytes);
     /* If this fails, a refusal may be waiting. */
     (void)send(call->connection, bytes, sizeof bytes, MSG_NOSIGNAL);
     while (call->received < sizeof call->answer) {
@@ -127,9 +127,13 @@ static ls_error load(const struct call *call, struct ls_report *report)
 static ls_error understand(const struct call *call, struct ls_report *report)
 {
     struct ls_live_message answer = ls_live_read((struct ls_bytes){call->answer, call->received});
+    if (answer.kind == (report ? LS_LIVE_SNAPSHOT : LS_LIVE_RATE_IS_SET))
+        return report ? load(call, report) : NULL;
+    if (answer.kind == LS_LIVE_MALFORMED && !report)
+        return "runs a version of leakscan that cannot sample";
     switch (answer.kind) {
-    case LS_LIVE_SNAPSHOT:
-        return load(call, report);
+    case LS_LIVE_NEEDS_EVERY_BLOCK:
+        return "must record every block, for a profile or to tell its own from its parent's";
     case LS_LIVE_REFUSED:
         return "refused: only its own user or root may ask";
     case LS_LIVE_TURNED_OFF:
@@ -145,8 +149,9 @@ static ls_error understand(const struct call *call, struct ls_report *report)
     }
 }
 
-ls_error ls_target_ask(struct ls_target *target, enum ls_live_kind question,
-                       struct ls_report *report, struct ls_arena *arena)
+/* `report` is NULL unless the question is for a check. */
+static ls_error ask(struct ls_target *target, struct ls_live_message question,
+                    struct ls_report *report, struct ls_arena *arena)
 {
     struct call call = {target, arena, ls_system_monotonic_ns(), -1, -1, 0, 0, {0}};
     ls_error problem = dial(&call);
@@ -159,6 +164,18 @@ ls_error ls_target_ask(struct ls_target *target, enum ls_live_kind question,
     if (call.snapshot >= 0)
         close(call.snapshot);
     return problem ? ls_arena_format(arena, "process %d %s", (int)target->pid, problem) : NULL;
+}
+
+ls_error ls_target_ask(struct ls_target *target, enum ls_live_kind question,
+                       struct ls_report *report, struct ls_arena *arena)
+{
+    return ask(target, (struct ls_live_message){.kind = question}, report, arena);
+}
+
+ls_error ls_target_set_rate(struct ls_target *target, uint32_t bytes, struct ls_arena *arena)
+{
+    return ask(target, (struct ls_live_message){.kind = LS_LIVE_SET_RATE, .rate = bytes}, NULL,
+               arena);
 }
 
 int ls_status_of(const struct ls_report *report)

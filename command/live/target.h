@@ -26,6 +26,9 @@ ls_error ls_target_choose(struct ls_target *target, const struct ls_arguments *a
 ls_error ls_target_ask(struct ls_target *target, enum ls_live_kind question,
                        struct ls_report *report, struct ls_arena *arena);
 
+/* Has it record a stack for about one allocation in `bytes`. */
+ls_error ls_target_set_rate(struct ls_target *target, uint32_t bytes, struct ls_arena *arena);
+
 /* 0, 23 or 24. */
 int ls_status_of(const struct ls_report *report);
 void ls_explain_live_status(struct ls_output *out);

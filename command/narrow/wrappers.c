@@ -114,6 +114,17 @@ static void shorten(struct rewrite *rewrite, struct ls_stack *stack)
     stack->depth = depth;
 }
 
+static void add_figures(struct ls_stack *to, const struct ls_stack *from)
+{
+    for (size_t total = 0; total < LS_TOTAL_COUNT; total++)
+        ls_amount_add(&to->totals[total], from->totals[total]);
+    ls_amount_add(&to->estimated_leaks.amount, from->estimated_leaks.amount);
+    ls_amount_add(&to->estimated_leaks.variance, from->estimated_leaks.variance);
+    ls_amount_add(&to->estimated_live.amount, from->estimated_live.amount);
+    ls_amount_add(&to->estimated_live.variance, from->estimated_live.variance);
+    to->likeness = to->likeness ? to->likeness : from->likeness;
+}
+
 /* Returns each old stack's new index. */
 static uint32_t *merge_stacks(struct ls_report *report, struct ls_arena *arena)
 {
@@ -127,8 +138,7 @@ static uint32_t *merge_stacks(struct ls_report *report, struct ls_arena *arena)
         if (moved[i] == kept)
             report->stacks.items[kept++] = stack;
         else
-            for (size_t total = 0; total < LS_TOTAL_COUNT; total++)
-                ls_amount_add(&report->stacks.items[moved[i]].totals[total], stack.totals[total]);
+            add_figures(&report->stacks.items[moved[i]], &stack);
     }
     report->stacks.count = kept;
     return moved;

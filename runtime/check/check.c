@@ -9,6 +9,7 @@
 #include "runtime/host/platform.h"
 #include "runtime/options/settings.h"
 #include "runtime/profile/timeline.h"
+#include "runtime/record/flags.h"
 #include "runtime/record/record.h"
 #include "runtime/stacks/side_stack.h"
 #include "runtime/task/task.h"
@@ -88,8 +89,8 @@ static void remember(const struct ls_job_result *result)
         return;
     ls_set_phase(call.thread, LS_IN_RECORDS);
     for (size_t i = 0; call.outer_phase != LS_IN_RECORDS && i < result->found_count; i++)
-        ls_table_flag(&ls_runtime.table, &call.thread->writer, result->found[i].address,
-                      result->found[i].stack, LS_BLOCK_REPORTED);
+        ls_flag_block(call.thread, result->found[i].address, result->found[i].stack,
+                      LS_BLOCK_REPORTED);
     ls_leave(call);
 }
 

@@ -4,8 +4,11 @@
 
 #include <string.h>
 
+#include "runtime/check/walk.h"
+#include "runtime/host/platform.h"
 #include "runtime/options/settings.h"
 #include "runtime/profile/profile.h"
+#include "runtime/record/sampling.h"
 #include "runtime/task/service.h"
 #include "runtime/task/task.h"
 #include "scanner/base/memory.h"
@@ -20,6 +23,8 @@ static bool map_result(struct ls_job *job, bool shared)
     struct ls_range mapping;
     for (size_t cursor = 0; job->request->remembers && ls_memory_next_mapping(&cursor, &mapping);)
         room += (mapping.end - mapping.start) / SMALLEST_BLOCK;
+    if (job->request->remembers && ls_sampling.walks_heap)
+        room += (size_t)ls_platform_resident().total / SMALLEST_BLOCK / 4;
     job->result_size = sizeof *job->result + room * sizeof job->result->found[0];
     job->result = shared ? ls_memory_map_shared(job->result_size) : ls_memory_map(job->result_size);
     if (job->result)
@@ -43,13 +48,14 @@ static void read_suppressions(struct ls_job *job)
         ls_job_add_problem(job, problem);
 }
 
-static void add_profile(void *context, struct ls_root_set *roots, const struct ls_leaks *leaks)
+static void add_figures(void *context, struct ls_root_set *roots, const struct ls_leaks *leaks)
 {
     (void)roots;
-    (void)leaks;
     struct ls_job *job = context;
     if (ls_runtime.profile && ls_job_wants_snapshot(job))
         ls_profile_describe(&job->translator);
+    if (job->walked)
+        ls_job_estimate(job, leaks);
 }
 
 static void release_subject(void *context)
@@ -98,7 +104,7 @@ static void check_and_conclude(struct ls_job *job)
                        ? settings->mark_threads
                        : (unsigned)ls_min(ls_processor_count(), MOST_MARKING_THREADS),
         .context = job,
-        .after_marking = add_profile,
+        .after_marking = add_figures,
         .release_subject = release_subject,
         .name_frames = name_frames,
     };

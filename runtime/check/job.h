@@ -48,6 +48,7 @@ struct ls_job {
 
     struct ls_report report;
     struct ls_translator translator;
+    struct ls_walked_heap *walked; /* NULL if the table has every block. */
     uint32_t loader_module, allocator_module;
     struct ls_suppressions suppressions;
     struct ls_findings findings;

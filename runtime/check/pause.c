@@ -1,5 +1,5 @@
 /* Brings the other threads to a halt where the records agree with the heap. */
-#include "runtime/check/job.h"
+#include "runtime/check/walk.h"
 #include "runtime/host/platform.h"
 #include "runtime/record/roots.h"
 #include "scanner/base/system.h"
@@ -10,6 +10,8 @@ enum {
     FIRST_PATIENCE_MS = 30,
     HOOK_PATIENCE_MS = 500,
     QUICK_POLLS = 100,
+    ALLOCATOR_ATTEMPTS = 200,
+    ALLOCATOR_PATIENCE_MS = 5000,
 
 };
 
@@ -62,9 +64,25 @@ static ls_error stop(struct ls_job *job)
     }
 }
 
+/* A heap can be walked only while no thread is changing it. */
+static ls_error stop_outside_allocator(struct ls_job *job)
+{
+    uint64_t deadline = ls_system_monotonic_ns() + ALLOCATOR_PATIENCE_MS * 1000000ULL;
+    for (unsigned attempt = 1;; attempt++) {
+        ls_error problem = stop(job);
+        if (problem || !ls_job_caught_allocator(job))
+            return problem;
+        if (attempt == ALLOCATOR_ATTEMPTS || ls_system_monotonic_ns() > deadline ||
+            (job->caller && job->caller->phase))
+            return "a thread stays inside the allocator, so the heap cannot be walked";
+        ls_job_resume(job);
+        ls_system_sleep_us(10UL * attempt);
+    }
+}
+
 ls_error ls_job_pause(struct ls_job *job)
 {
-    ls_error problem = stop(job);
+    ls_error problem = stop_outside_allocator(job);
     if (!problem && ls_runtime.lost_record)
         problem =
             ls_arena_format(&job->arena, "%s, so some blocks are unknown", ls_runtime.lost_record);

@@ -1,7 +1,8 @@
 /* This process, paused or copied, as the subject of a check. */
-#include "runtime/check/job.h"
+#include "runtime/check/walk.h"
 #include "runtime/host/platform.h"
 #include "runtime/options/settings.h"
+#include "runtime/record/sampling.h"
 #include "runtime/resources/ranges.h"
 #include "runtime/stacks/frames.h"
 #include "runtime/stacks/modules.h"
@@ -83,7 +84,7 @@ static const char *keeps_itself(void *context, const struct ls_block *block)
     /* The registers of the parent's other threads are gone, so none of its blocks can be judged. */
     if (block->generation < ls_runtime.oldest_judged)
         return "a block inherited from a process with several threads";
-    uint32_t caller = calling_module(block->stack);
+    uint32_t caller = block->stack < job->translator.stack_limit ? calling_module(block->stack) : 0;
     if (caller && caller == job->loader_module)
         return "a block of the dynamic loader";
     /* The allocator's variables, which may point to it, are not scanned. */
@@ -110,9 +111,12 @@ static void add_blocks(struct ls_job *job)
                                                    ls_runtime.generation};
 }
 
-static uint32_t describe_stack(void *job, uint32_t stack)
+static uint32_t describe_stack(void *context, uint32_t stack)
 {
-    return ls_translate_stack_index(&((struct ls_job *)job)->translator, stack);
+    struct ls_job *job = context;
+    return stack < job->translator.stack_limit
+               ? ls_translate_stack_index(&job->translator, stack)
+               : ls_kind_describe(&job->walked->kinds, stack, &job->report);
 }
 
 static uint32_t describe_frame(void *job, uintptr_t code)
@@ -151,6 +155,8 @@ void ls_job_open_subject(struct ls_job *job)
     add_modules(job, &readable);
     add_threads(job);
     add_blocks(job);
+    if (ls_sampling.walks_heap)
+        ls_job_walk_heap(job);
     if (ls_job_wants_snapshot(job))
         ls_list_causes(subject, &job->arena);
 }

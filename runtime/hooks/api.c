@@ -8,8 +8,10 @@
 
 #include "runtime/check/standard_error.h"
 #include "runtime/life/exit.h"
+#include "runtime/record/flags.h"
 #include "runtime/record/record.h"
 #include "runtime/record/roots.h"
+#include "runtime/record/sampling.h"
 #include "scanner/base/output.h"
 
 static long check(struct ls_caller caller, bool only_new)
@@ -58,10 +60,17 @@ void leakscan_ignore(const void *pointer)
         return;
     if (pointer && call.outer_phase != LS_IN_RECORDS) {
         ls_set_phase(call.thread, LS_IN_RECORDS);
-        ls_table_flag(&ls_runtime.table, &call.thread->writer, (uintptr_t)pointer, LS_NONE,
-                      LS_BLOCK_IGNORED);
+        ls_flag_block(call.thread, (uintptr_t)pointer, LS_NONE, LS_BLOCK_IGNORED);
     }
     ls_leave(call);
+}
+
+int leakscan_set_sample(size_t bytes)
+{
+    if (bytes <= LS_LARGEST_RATE && ls_start() && !ls_sampling_set_rate((uint32_t)bytes))
+        return 0;
+    errno = bytes > LS_LARGEST_RATE ? EINVAL : ENOTSUP;
+    return -1;
 }
 
 static void warn(const char *text)

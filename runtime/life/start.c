@@ -12,6 +12,7 @@
 #include "runtime/options/settings.h"
 #include "runtime/profile/profile.h"
 #include "runtime/record/roots.h"
+#include "runtime/record/sampling.h"
 #include "runtime/threads/thread.h"
 #include "scanner/base/memory.h"
 #include "scanner/libc/threads.h"
@@ -44,6 +45,7 @@ static void in_child(void)
     ls_check_after_fork();
     ls_roots_after_fork();
     ls_profile_after_fork();
+    ls_sampling_after_fork();
     ls_standard_error_after_fork();
 }
 
@@ -78,6 +80,9 @@ static enum ls_mode start(void)
     ls_runtime.profile = options->profile;
     if (options->profile)
         ls_profile_start();
+    ls_error refusal = ls_sampling_start((uint32_t)options->sample);
+    if (refusal)
+        say("warning: sample is ignored, because ", refusal, "");
     ls_platform_start();
     pthread_atfork(before_fork, NULL, in_child);
     return LS_RECORDING;

@@ -5,6 +5,7 @@
 
 #include "runtime/check/check.h"
 #include "runtime/live/listener.h"
+#include "runtime/record/sampling.h"
 #include "scanner/base/error.h"
 #include "scanner/base/system.h"
 #include "scanner/protocol/live.h"
@@ -43,7 +44,7 @@ size_t ls_callers_list(int descriptors[LS_SERVICE_MOST_DESCRIPTORS])
 static void answer(int connection, enum ls_live_kind kind, int error, int snapshot)
 {
     uint8_t bytes[LS_LIVE_MESSAGE_SIZE];
-    ls_live_write((struct ls_live_message){kind, (uint16_t)error}, bytes);
+    ls_live_write((struct ls_live_message){kind, (uint16_t)error, 0}, bytes);
     ls_connection_send(connection, (struct ls_bytes){bytes, sizeof bytes}, snapshot);
 }
 
@@ -85,9 +86,14 @@ static bool hear(struct caller *caller)
     if (caller->received < sizeof caller->question && (got > 0 || got == -EAGAIN) &&
         ls_system_monotonic_ns() < caller->deadline)
         return false;
-    enum ls_live_kind kind =
-        ls_live_read((struct ls_bytes){caller->question, caller->received}).kind;
-    if (!ls_live_is_question(kind))
+    struct ls_live_message message =
+        ls_live_read((struct ls_bytes){caller->question, caller->received});
+    enum ls_live_kind kind = message.kind;
+    if (kind == LS_LIVE_SET_RATE)
+        answer(caller->connection,
+               ls_sampling_set_rate(message.rate) ? LS_LIVE_NEEDS_EVERY_BLOCK : LS_LIVE_RATE_IS_SET,
+               0, -1);
+    else if (!ls_live_is_question(kind))
         answer(caller->connection, kind == LS_LIVE_OTHER_VERSION ? kind : LS_LIVE_MALFORMED, 0, -1);
     else if (!ls_connection_is_abandoned(caller->connection))
         check_for(caller->connection, kind);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "scanner/base/common.h"
+#include "hook_support.h"
 
 /* No longer than a cell of the table, which notes the pages of such blocks itself. */
 enum { LS_CLEAR_AT_ONCE = 512, LS_CLEAR_INLINE = 80 };
@@ -25,6 +25,14 @@ LS_INLINE void ls_clear_short(char *start, size_t size)
 #pragma GCC unroll 5
     for (size_t at = 0; at < LS_CLEAR_INLINE; at += store)
         memset(start + ls_min(at, last), 0, store);
+}
+
+/* For a block without a record: the start, which has the allocator's links, and is all of most. */
+LS_INLINE void ls_clear_cheaply(void *block)
+{
+    size_t usable = ls_quick_usable_size(block);
+    if (LS_LIKELY(usable))
+        ls_clear_short(block, ls_min(usable, LS_CLEAR_INLINE));
 }
 
 /* Zeroes a block from `from` on, unless `is_zero`. Pages fresh from the kernel stay untouched. */

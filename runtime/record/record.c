@@ -5,9 +5,11 @@
 #include "runtime/host/platform.h"
 #include "runtime/profile/profile.h"
 #include "runtime/record/clearing.h"
+#include "runtime/record/sampling.h"
 #include "runtime/stacks/modules.h"
 #include "runtime/stacks/own_stack.h"
 #include "runtime/stacks/side_stack.h"
+#include "runtime/stacks/store.h"
 #include "runtime/threads/collector.h"
 #include "scanner/base/memory.h"
 #include "scanner/libc/threads.h"
@@ -165,8 +167,26 @@ static LS_NOINLINE void profile_allocation(struct ls_thread *thread, struct ls_h
     ls_profile_allocated(thread, &block);
 }
 
+static LS_NOINLINE uint32_t with_rate(struct ls_thread *thread, uint32_t stack, uint32_t rate)
+{
+    ls_begin_adding_stack(thread);
+    thread->last_stack = stack ? ls_stack_with_rate(stack, rate) : 0;
+    ls_end_adding_stack(thread);
+    if (!thread->last_stack)
+        ls_lose_record(LS_LOST_TO_MEMORY);
+    return thread->last_stack;
+}
+
+/* What a handler leaves for later is recorded for certain. */
+LS_INLINE uint32_t sample(struct ls_call call, struct ls_hook_frame frame, size_t size)
+{
+    return LS_UNLIKELY(ls_sampling.rate) && call.outer_phase != LS_IN_RECORDS
+               ? ls_sample(call.thread, frame.record, size)
+               : 0;
+}
+
 LS_INLINE void *record_allocation(struct ls_call call, struct ls_hook_frame frame, void *block,
-                                  size_t size, bool is_plain)
+                                  size_t size, uint32_t rate, bool is_plain)
 {
     struct ls_thread *thread = call.thread;
     struct ls_block record = describe(call, block, size);
@@ -180,6 +200,8 @@ LS_INLINE void *record_allocation(struct ls_call call, struct ls_hook_frame fram
     enter_records(thread);
     struct ls_region *region = approach(thread, record.address);
     record.stack = ls_capture_for_block(thread, frame, call.hook);
+    if (rate)
+        record.stack = with_rate(thread, record.stack, rate);
     add_in(thread, region, record);
     if (!is_plain && ls_runtime.profile)
         profile_allocation(thread, frame, record);
@@ -191,18 +213,21 @@ LS_INLINE void *record_allocation(struct ls_call call, struct ls_hook_frame fram
 static LS_NOINLINE void *leave_allocated_slowly(struct ls_call call, struct ls_hook_frame frame,
                                                 void *block, size_t size)
 {
-    if (block)
-        return record_allocation(call, frame, block, size, false);
+    uint32_t rate = block ? sample(call, frame, size) : LS_NOT_SAMPLED;
+    if (rate != LS_NOT_SAMPLED)
+        return record_allocation(call, frame, block, size, rate, false);
+    if (block && call.hook != LS_HOOK_CALLOC)
+        ls_clear_cheaply(block);
     ls_leave(call);
-    return NULL;
+    return block;
 }
 
 /* The common case is compiled apart, so that the others cost it no registers. */
 void *ls_leave_allocated(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size)
 {
-    if (LS_UNLIKELY(!block || call.outer_phase || ls_runtime.profile))
+    if (LS_UNLIKELY(!block || call.outer_phase || ls_runtime.profile || ls_sampling.rate))
         return leave_allocated_slowly(call, frame, block, size);
-    return record_allocation(call, frame, block, size, true);
+    return record_allocation(call, frame, block, size, 0, true);
 }
 
 static LS_NOINLINE void profile_free(struct ls_call call, struct ls_hook_frame frame, void *block)
@@ -302,17 +327,20 @@ LS_INLINE void *resize(struct ls_call call, struct ls_hook_frame frame, void *bl
 
     enter_records(thread);
     bool failed = !moved && size;
-    struct ls_region *region = moved ? approach(thread, (uintptr_t)moved) : NULL;
-    uint32_t stack =
-        size || moved || ls_runtime.profile ? ls_capture_for_block(thread, frame, call.hook) : 0;
+    uint32_t rate = moved ? sample(call, frame, size) : LS_NOT_SAMPLED;
+    bool records = rate != LS_NOT_SAMPLED;
+    struct ls_region *region = records ? approach(thread, (uintptr_t)moved) : NULL;
+    uint32_t stack = records || failed || ls_runtime.profile
+                         ? ls_capture_for_block(thread, frame, call.hook)
+                         : 0;
     if (LS_UNLIKELY(known && failed))
         ls_undo_resize(thread, old, stack);
     else if (LS_UNLIKELY(known && ls_runtime.profile))
         ls_profile_freed(thread, &old->block, stack);
     old->block.address = 0;
-    if (moved) {
+    if (records) {
         struct ls_block record = describe(call, moved, size);
-        record.stack = stack;
+        record.stack = rate ? with_rate(thread, stack, rate) : stack;
         ls_clear_block(moved, ls_min(kept, record.usable), record.usable, false);
         add_in(thread, region, record);
         if (LS_UNLIKELY(ls_runtime.profile))

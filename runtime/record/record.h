@@ -15,12 +15,17 @@ struct ls_call {
 
 struct ls_call ls_enter_slowly(const void *return_address);
 
+LS_INLINE bool ls_may_enter(const struct ls_thread *thread)
+{
+    return thread && !thread->phase &&
+           !atomic_load_explicit(&thread->deferred, memory_order_relaxed) &&
+           !atomic_load_explicit(&ls_runtime.gate, memory_order_relaxed);
+}
+
 LS_INLINE struct ls_call ls_enter(enum ls_hook hook, const void *return_address)
 {
     struct ls_call call = {.thread = ls_current_thread()};
-    if (LS_LIKELY(call.thread && !call.thread->phase &&
-                  !atomic_load_explicit(&call.thread->deferred, memory_order_relaxed) &&
-                  !atomic_load_explicit(&ls_runtime.gate, memory_order_relaxed)))
+    if (LS_LIKELY(ls_may_enter(call.thread)))
         call.thread->phase = LS_IN_ALLOCATOR;
     else
         call = ls_enter_slowly(return_address);

@@ -18,7 +18,9 @@ struct ls_thread {
     /* The children of a block are in neither its old record nor its new one while this is set. */
     volatile uint32_t resizing;
     struct ls_deferred *_Atomic deferred, *_Atomic spare_deferred;
-    uintptr_t argument; /* What the thread was started with, until it frees that. */
+    uint32_t sample_rate;  /* At which `until_sample` was drawn; 0 if it has not been. */
+    uint64_t until_sample; /* In bytes. */
+    uintptr_t argument;    /* What the thread was started with, until it frees that. */
     struct ls_memo memo;
     uintptr_t last_allocation, last_frame; /* With profile=1. */
     _Atomic uint64_t *volatile held_lock;  /* Other than a cell's. */

@@ -22,6 +22,8 @@
           "Frames kept for each allocation; 256 with profile=1.")                                  \
     CHOICE(unwinder, "fast|libunwind",                                                            \
            "What walks the stacks. libunwind is the slow reference; it waits for the loader's lock.") \
+    COUNT(sample, 0, 0, 1 << 30,                                                                   \
+          "Record a stack for about one allocation in this many bytes. 0 records every block.")    \
     FLAG(profile, false, "Also record who allocates and who frees, the peak and a timeline.")      \
     CHOICE(timeline, "bytes|time", "Space the timeline's samples by bytes allocated or by time.")  \
     FLAG(listen, false, "Answer `leakscan check` and `leakscan watch`, on a thread of leakscan's.") \

@@ -6,7 +6,7 @@
 
 #include "scanner/base/common.h"
 
-enum { LS_LIVE_MESSAGE_SIZE = 16 };
+enum { LS_LIVE_MESSAGE_SIZE = 16, LS_LARGEST_RATE = 1 << 30 };
 
 enum ls_live_kind {
     /* These two are what reading gives for a foreign message, and the answers to one. */
@@ -21,12 +21,18 @@ enum ls_live_kind {
     LS_LIVE_REFUSED,
     LS_LIVE_TURNED_OFF,
     LS_LIVE_FAILED,
+
+    /* To a runtime of 0.1.0 this is malformed. The answer is one of the two that follow. */
+    LS_LIVE_SET_RATE,
+    LS_LIVE_RATE_IS_SET,
+    LS_LIVE_NEEDS_EVERY_BLOCK,
     LS_LIVE_KIND_COUNT
 };
 
 struct ls_live_message {
     enum ls_live_kind kind;
     uint16_t error; /* With LS_LIVE_FAILED: an errno value, or 0 if the check itself failed. */
+    uint32_t rate;  /* With LS_LIVE_SET_RATE. */
 };
 
 void ls_live_write(struct ls_live_message message, uint8_t bytes[LS_LIVE_MESSAGE_SIZE]);

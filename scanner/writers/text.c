@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "scanner/base/sort.h"
+#include "scanner/writers/estimate_text.h"
 #include "scanner/writers/frame_format.h"
 #include "scanner/writers/leak_records.h"
 #include "scanner/writers/stack_text.h"
@@ -185,6 +186,7 @@ static void write_record(const struct writer *writer, struct ls_leak_record reco
         write_consequences(writer, record.stack->totals);
         ls_write_story(writer->out, writer->report, record.stack, writer->style, writer->arena);
     }
+    ls_write_sample_notes(writer->out, writer->report, record, writer->style);
     write_leakers(writer, record);
     write_objects(writer, record);
     ls_write_text(writer->out, "\n");

@@ -83,7 +83,7 @@ def test_standard_input_is_read():
     ('{"a":"' + "x" * (10 << 20), "value is too long"),
     (TEXT.replace('"stacks": [', '"stacks": [' + "{}," * 2000000), "too many items"),
     (TEXT.replace('"objects"', '"stacks": [], "objects"'), "stacks: given twice"),
-    ('{"format":"leakscan-snapshot","stacks":{},"version":2}', "version 2, which is newer")],
+    ('{"format":"leakscan-snapshot","stacks":{},"version":3}', "version 3, which is newer")],
     ids=range(16))
 def test_a_file_that_is_no_snapshot(tmp_path, contents, cause):
     assert_refused(report(tmp_path, contents), cause)
@@ -106,7 +106,7 @@ def test_a_file_that_is_huge_or_unreadable(tmp_path):
 
 
 @pytest.mark.parametrize("place, value, cause", [
-    ("format", "other", "not a leakscan snapshot"), ("version", 2, "newer"),
+    ("format", "other", "not a leakscan snapshot"), ("version", 3, "newer"),
     ("version", "1", "version: expected"), ("version", ABSENT, "version: missing"),
     ("stacks", ABSENT, "stacks: missing"), ("complete", "no", "complete: expected"),
     ("program", "a\0b", "program: expected a string"),

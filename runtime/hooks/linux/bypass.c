@@ -43,7 +43,10 @@ static bool reaches_hooks(void *(*allocate)(size_t), void (*release)(void *))
     if (!thread || thread->phase)
         return true;
     /* Too large for a wrapper's cache of small blocks. */
+    uint8_t flags = thread->block_flags;
+    thread->block_flags = LS_BLOCK_IGNORED; /* Such a block is not left to sampling. */
     char *block = allocate(100000);
+    thread->block_flags = flags;
     thread->phase = LS_IN_RECORDS;
     bool recorded = !block || ls_table_flag(&ls_runtime.table, &thread->writer, (uintptr_t)block,
                                             LS_NONE, LS_BLOCK_IGNORED);

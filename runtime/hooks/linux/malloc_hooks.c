@@ -3,11 +3,12 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-#include "runtime/record/record.h"
+#include "runtime/record/unsampled.h"
 #include "scanner/libc/glibc/loader_state.h"
 
 static void *hook_malloc(size_t size)
 {
+    LS_RETURN_IF_UNSAMPLED(NULL, size, ls_next.malloc(size), true, true);
     LS_ALLOCATE(LS_HOOK_MALLOC, size, ls_next.malloc_flags, ls_next.malloc(size));
     return block;
 }
@@ -17,6 +18,7 @@ static void *hook_calloc(size_t count, size_t size)
     if (LS_UNLIKELY(size == LS_LOADERS_VERSION_SIZE) &&
         ls_range_has(ls_next.loader, (uintptr_t)__builtin_return_address(0)))
         ls_settle_late_operators();
+    LS_RETURN_IF_UNSAMPLED(NULL, count * size, ls_next.calloc(count, size), false, true);
     LS_ALLOCATE(LS_HOOK_CALLOC, count * size, 0, ls_next.calloc(count, size));
     return block;
 }
@@ -56,6 +58,7 @@ static int hook_posix_memalign(void **result, size_t alignment, size_t size)
 
 static void *hook_realloc(void *block, size_t size)
 {
+    LS_RETURN_IF_UNSAMPLED(block, size, ls_next.realloc(block, size), !block, true);
     return ls_resize(LS_ENTER(LS_HOOK_REALLOC), LS_HOOK_FRAME(), block, size);
 }
 
@@ -75,7 +78,7 @@ static void *hook_reallocarray(void *block, size_t count, size_t size)
 
 static void hook_free(void *block)
 {
-    if (block)
+    if (block && !ls_free_unsampled(__builtin_frame_address(0), block))
         ls_release(LS_ENTER(LS_HOOK_FREE), LS_HOOK_FRAME(), block);
 }
 

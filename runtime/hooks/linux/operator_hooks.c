@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "runtime/hooks/linux/operators.h"
-#include "runtime/record/record.h"
+#include "runtime/record/unsampled.h"
 
 /* For a program that has a static C++ library and yet was linked against these operators. */
 extern void (*cxx_new_handler(void))(void) __asm__("_ZSt15get_new_handlerv")
@@ -132,22 +132,24 @@ LS_INLINE bool forwards(void)
                                         .by_name = (void (*)(void))(linkage),                  \
                                         .simpler = &form##simpler_linkage}
 
-#define NEW(linkage, simpler, constant, block_flags, is_aligned, throws)            \
-    static struct form form##linkage;                                               \
-    static void *hook##linkage(size_t size, uintptr_t second, uintptr_t third)      \
-    {                                                                               \
-        size_t alignment = (is_aligned) ? second : 0;                               \
-        if (!forwards()) {                                                          \
-            struct ls_call call = LS_ENTER(constant);                               \
-            call.flags = (block_flags);                                             \
-            void *block = allocate(call, LS_HOOK_FRAME(), size, alignment);         \
-            if (LS_LIKELY(block))                                                   \
-                return block;                                                       \
-        }                                                                           \
-        if (LS_UNLIKELY(ls_runtime.mode == LS_NOT_STARTED))                         \
-            return ((any_operator *)ls_find_hidden(#linkage))(size, second, third); \
-        return new_slowly(&form##linkage, size, second, third, alignment, throws);  \
-    }                                                                               \
+#define NEW(linkage, simpler, constant, block_flags, is_aligned, throws)                          \
+    static struct form form##linkage;                                                             \
+    static void *hook##linkage(size_t size, uintptr_t second, uintptr_t third)                    \
+    {                                                                                             \
+        size_t alignment = (is_aligned) ? second : 0;                                             \
+        if (!forwards()) {                                                                        \
+            if (!(is_aligned))                                                                    \
+                LS_RETURN_IF_UNSAMPLED(NULL, size, ls_next.malloc(size ? size : 1), true, false); \
+            struct ls_call call = LS_ENTER(constant);                                             \
+            call.flags = (block_flags);                                                           \
+            void *block = allocate(call, LS_HOOK_FRAME(), size, alignment);                       \
+            if (LS_LIKELY(block))                                                                 \
+                return block;                                                                     \
+        }                                                                                         \
+        if (LS_UNLIKELY(ls_runtime.mode == LS_NOT_STARTED))                                       \
+            return ((any_operator *)ls_find_hidden(#linkage))(size, second, third);               \
+        return new_slowly(&form##linkage, size, second, third, alignment, throws);                \
+    }                                                                                             \
     EXPORT_OPERATOR(linkage, simpler)
 
 #define DELETE(linkage, simpler, constant)                                               \
@@ -155,7 +157,7 @@ LS_INLINE bool forwards(void)
     static void hook##linkage(void *block, uintptr_t second, uintptr_t third)            \
     {                                                                                    \
         if (!forwards()) {                                                               \
-            if (block)                                                                   \
+            if (block && !ls_free_unsampled(__builtin_frame_address(0), block))          \
                 ls_release(LS_ENTER(constant), LS_HOOK_FRAME(), block);                  \
         } else if (ls_runtime.mode == LS_NOT_STARTED) {                                  \
             ((any_operator *)ls_find_hidden(#linkage))((uintptr_t)block, second, third); \

@@ -63,6 +63,13 @@ LS_INLINE int64_t ls_block_header_size(void)
     return 0;
 }
 
+/* It would take a call. */
+LS_INLINE size_t ls_quick_usable_size(const void *block)
+{
+    (void)block;
+    return 0;
+}
+
 /* How much of a block may be written, or `otherwise` if the allocator does not say. */
 LS_INLINE size_t ls_usable_size(unsigned hook, void *block, size_t otherwise)
 {

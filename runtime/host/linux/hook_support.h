@@ -7,6 +7,7 @@
 #include "cpu.h"
 #include "runtime/host/linux/next.h"
 #include "scanner/base/system.h"
+#include "scanner/libc/glibc/chunk.h"
 
 /* An ifunc resolver can call a hook before the loader has told us where this variable is. What is
  * read then lies at the thread pointer itself, so `thread` is placed where glibc has a zero.
@@ -49,13 +50,15 @@ LS_INLINE void ls_real_free(void *block)
     ls_next.free(block);
 }
 
-/* glibc keeps a chunk's size, and flags in its low bits, in the word before the block. */
-enum { LS_CHUNK_FLAGS = 7, LS_CHUNK_IS_MAPPED = 2 };
+LS_INLINE const struct ls_chunk_header *ls_header_of(const void *block)
+{
+    return (const struct ls_chunk_header *)block - 1;
+}
 
 /* Whether the block's pages came from the kernel for it alone. */
 LS_INLINE bool ls_has_own_mapping(const void *block)
 {
-    return ls_next.is_glibc && (((const size_t *)block)[-1] & LS_CHUNK_IS_MAPPED);
+    return ls_next.is_glibc && (ls_header_of(block)->size & LS_CHUNK_IS_MAPPED);
 }
 
 LS_INLINE int64_t ls_block_header_size(void)
@@ -63,15 +66,19 @@ LS_INLINE int64_t ls_block_header_size(void)
     return ls_next.is_glibc ? sizeof(size_t) : 0;
 }
 
+/* The usable size where it takes no call, and else 0. It is a word too high with an own mapping. */
+LS_INLINE size_t ls_quick_usable_size(const void *block)
+{
+    return LS_LIKELY(ls_next.is_glibc) ? ls_chunk_size(ls_header_of(block)) - sizeof(size_t) : 0;
+}
+
 /* How much of a block may be written, or `otherwise` if the allocator does not say. */
 LS_INLINE size_t ls_usable_size(unsigned hook, void *block, size_t otherwise)
 {
     if (LS_LIKELY(ls_next.is_glibc)) {
-        size_t header = ((const size_t *)block)[-1];
         /* The overhead of a mapped chunk differs between versions. */
-        return LS_UNLIKELY(header & LS_CHUNK_IS_MAPPED)
-                   ? ls_next.usable_size(block)
-                   : (header & ~(size_t)LS_CHUNK_FLAGS) - sizeof header;
+        return LS_UNLIKELY(ls_has_own_mapping(block)) ? ls_next.usable_size(block)
+                                                      : ls_quick_usable_size(block);
     }
     if (hook == LS_HOOK_PVALLOC)
         otherwise = ls_align_up(otherwise, ls_page_size());
