@@ -7,7 +7,7 @@
 #include <linux/userfaultfd.h>
 #include <sys/ioctl.h>
 
-enum { BUFFER_PAGES = 8, INSTALL_GUARD = 102 };
+enum { BUFFER_PAGES = 8, INSTALL_GUARD = 102, USER_MODE_ONLY = 1 };
 
 static void *volatile kept[3], *volatile fences[3];
 static size_t page;
@@ -28,7 +28,7 @@ static void page_on_demand(void *start)
     struct uffdio_api api = {.api = UFFD_API};
     struct uffdio_register range = {.range = {(uintptr_t)start, page},
                                     .mode = UFFDIO_REGISTER_MODE_MISSING};
-    int faults = (int)syscall(SYS_userfaultfd, O_CLOEXEC | UFFD_USER_MODE_ONLY);
+    int faults = (int)syscall(SYS_userfaultfd, O_CLOEXEC | USER_MODE_ONLY);
     CHECK(madvise(start, page, MADV_DONTNEED) == 0);
     if (ioctl(faults, UFFDIO_API, &api) == 0)
         CHECK(ioctl(faults, UFFDIO_REGISTER, &range) == 0);

@@ -5,6 +5,8 @@
 // needs: hooks
 #include "scenario.h"
 
+enum { CLOSE_RANGE = 436 }; // glibc 2.28 has no name for it.
+
 static int data;
 
 static void on_signal(int sig)
@@ -16,7 +18,7 @@ static void on_signal(int sig)
 static void child(void)
 {
     CHECK(dup2(data, 3) == 3);
-    closefrom(4);
+    CHECK(syscall(CLOSE_RANGE, 4, ~0U, 0) == 0);
     for (int copies = 0; copies < 1000; copies++)
         if (dup(3) < 0)
             break;

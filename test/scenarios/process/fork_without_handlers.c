@@ -14,7 +14,9 @@ int main(void)
 {
     start(hold_and_park, NULL);
     await_ready(1);
-    pid_t child = _Fork();
+    // It came with glibc 2.34.
+    pid_t (*bare_fork)(void) = (pid_t(*)(void))dlsym(RTLD_DEFAULT, "_Fork");
+    pid_t child = bare_fork ? bare_fork() : (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
     if (child == 0)
         exit(0);
     await_success(child);
