@@ -69,13 +69,15 @@ static void list_module(struct lister *lister, const struct ls_module_roots *mod
                              ls_align_up(module->span.end, lister->census->page_size)};
     bool is_runtime = *module->source->loaded.path &&
                       ls_range_has(module->span, lister->roots->subject->own_code);
-    ls_ranges_add(listed, lister->roots->arena, pages);
     for (size_t i = 0; i < LS_COUNT_OF(kinds); i++) {
         LS_FOR_EACH (mapping, &lister->roots->subject->mappings) {
             struct ls_range part = {ls_max(mapping->range.start, pages.start),
                                     ls_min(mapping->range.end, pages.end)};
-            if (kind_in_module(mapping) == kinds[i])
-                extend_by_readable(lister, part);
+            if (part.start >= part.end || kind_in_module(mapping) != kinds[i] ||
+                !ls_image_part(&module->source->image, part).end)
+                continue;
+            extend_by_readable(lister, part);
+            ls_ranges_add(listed, lister->roots->arena, part);
         }
         /* Data is sized by its sections. A page that both kinds share is resident as the first. */
         if (kinds[i] == LS_AREA_DATA)

@@ -82,6 +82,10 @@ struct ls_image_layout {
 
 struct ls_image_layout ls_image_layout(const struct ls_image *image);
 
+/* The part of `range` from the first to the last byte that a segment has, or an empty range. The
+ * kernel leaves gaps between the segments that it loads, and anything may be mapped there. */
+struct ls_range ls_image_part(const struct ls_image *image, struct ls_range range);
+
 struct ls_section {
     char name[128], segment[20];
     uint64_t address, size;

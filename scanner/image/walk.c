@@ -112,3 +112,16 @@ bool ls_section_next(struct ls_section_walk *walk, struct ls_section *section)
         section->address += walk->image->slide;
     return true;
 }
+
+struct ls_range ls_image_part(const struct ls_image *image, struct ls_range range)
+{
+    struct ls_range part = {0};
+    struct ls_segment segment;
+    for (uint64_t at = 0; ls_image_reader(image)->next_segment(image, &at, &segment);) {
+        uintptr_t start = ls_max(segment.start + image->slide, range.start);
+        uintptr_t end = ls_min(segment.end + image->slide, range.end);
+        if (!segment.holds_the_rest && start < end)
+            ls_widen_span(&part, start, end - start);
+    }
+    return part;
+}

@@ -30,7 +30,16 @@ bool ls_module_image(const struct ls_loaded_module *module, const ls_ranges *rea
 /* Iterates over the modules, starting from a zeroed `module`. Other threads must be stopped. */
 bool ls_module_next(struct ls_loaded_module *module, const ls_ranges *readable);
 
-/* The dynamic loader's addresses. */
+/* Where the dynamic loader's code is. Its whole span will not do: older ones have a gap of 2 MiB
+ * before their variables, where they load other modules. */
+LS_INLINE struct ls_range ls_loader_code(const struct ls_loaded_module *loader)
+{
+    bool tables_follow = ls_range_has(loader->span, loader->unwind_header);
+    return (struct ls_range){loader->span.start,
+                             tables_follow ? loader->unwind_header : loader->span.end};
+}
+
+/* That of this process's loader. */
 struct ls_range ls_loader_span(void);
 
 /* The executable's absolute path, or "". */

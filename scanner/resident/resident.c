@@ -142,6 +142,8 @@ static void take_modules(struct accountant *accountant)
         for (const struct ls_mapping *mapping = mapping_from(&subject->mappings, pages.start);
              mapping < end && mapping->range.start < pages.end; mapping++) {
             struct ls_range part = common_part(mapping->range, pages);
+            if (!ls_image_part(&module->source->image, part).end)
+                continue;
             if (mapping->kind == LS_MAPPING_FILE)
                 take(accountant, part, LS_RESIDENT_FILES, LS_NONE, path);
             else if (mapping->kind != LS_MAPPING_FOREIGN)

@@ -54,15 +54,17 @@ static size_t span_index(void)
     return index;
 }
 
-static LS_NOINLINE bool find_unwind_header(struct ls_loaded_module *module)
+/* Whether the address is the module's own, and not in a gap of its span. */
+static LS_NOINLINE bool read_headers(struct ls_loaded_module *module, uintptr_t address)
 {
     /* A module that is being unloaded is unmapped before it leaves the list. */
     if (ls_loader_state()->r_state == RT_DELETE && !ls_is_readable(module->span.start))
         return false;
     struct ls_image image;
-    if (ls_module_image(module, NULL, &image))
-        module->unwind_header = ls_image_layout(&image).unwind_header;
-    return true;
+    if (!ls_module_image(module, NULL, &image))
+        return true;
+    module->unwind_header = ls_image_layout(&image).unwind_header;
+    return ls_image_part(&image, (struct ls_range){address, address + 1}).end;
 }
 
 static bool walk(uintptr_t address, size_t index, struct ls_loaded_module *module)
@@ -72,7 +74,7 @@ static bool walk(uintptr_t address, size_t index, struct ls_loaded_module *modul
         const uintptr_t *word = (const uintptr_t *)map + index;
         struct ls_loaded_module found = {
             .handle = map, .path = map->l_name, .slide = map->l_addr, .span = {word[0], word[1]}};
-        if (ls_range_has(found.span, address) && find_unwind_header(&found)) {
+        if (ls_range_has(found.span, address) && read_headers(&found, address)) {
             *module = found;
             return true;
         }
