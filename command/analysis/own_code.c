@@ -10,25 +10,6 @@ static bool is_below(const char *path, const char *folder)
     return !strncmp(path, folder, strlen(folder));
 }
 
-bool ls_belongs_to_system(const char *path)
-{
-    static const char *const folders[] = {"/usr/include/",
-                                          "/usr/local/include/",
-                                          "/usr/lib/",
-                                          "/usr/lib64/",
-                                          "/lib/",
-                                          "/lib64/",
-                                          "/usr/src/debug/",
-                                          "/rustc/",
-                                          "/System/",
-                                          "/Library/",
-                                          "/Applications/Xcode"};
-    for (size_t at = 0; at < LS_COUNT_OF(folders); at++)
-        if (is_below(path, folders[at]))
-            return true;
-    return strstr(path, "/include/c++/") || strstr(path, "/.cargo/registry/");
-}
-
 /* Drops "." and resolves "..", by the text alone: the files may be on another machine. */
 static const char *tidy(const char *path, struct ls_arena *arena)
 {

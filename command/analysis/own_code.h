@@ -3,6 +3,7 @@
 #define LS_COMMAND_ANALYSIS_OWN_CODE_H
 
 #include "scanner/model/model.h"
+#include "scanner/names/owner.h"
 
 /* In the order in which a frame is worth pointing the user to. */
 enum ls_ownership {
@@ -29,8 +30,5 @@ struct ls_sources {
  * working directory if any lie there, or else the folder that they have in common. */
 struct ls_sources ls_sources_of(const struct ls_report *report, const char *wanted_root,
                                 struct ls_arena *arena);
-
-/* Whether a source file or module lies where the system and its compilers keep theirs. */
-bool ls_belongs_to_system(const char *path);
 
 #endif

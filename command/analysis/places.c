@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "command/analysis/own_code.h"
 #include "scanner/base/hash.h"
 #include "scanner/base/output.h"
 #include "scanner/names/function_names.h"
@@ -64,21 +63,13 @@ static uint32_t add_function(struct builder *builder, const struct ls_symbol *sy
     if (index < table->functions.count)
         return index;
     const char *file = ls_printable(arena, symbol->file);
-    const char *origin = file;
-    if (!*file && module != LS_NONE)
-        origin = ls_printable(arena, table->report->modules.items[module].path);
+    const char *module_path = module == LS_NONE ? "" : table->report->modules.items[module].path;
     struct ls_function function = {ls_printable(arena, symbol->function),
                                    ls_printable(arena, symbol->linkage),
                                    file,
-                                   origin,
+                                   *file ? file : ls_printable(arena, module_path),
                                    module,
-                                   LS_PROGRAM_CODE};
-    const char *module_path = module == LS_NONE ? "" : table->report->modules.items[module].path;
-    if (ls_is_cxx_library(file) || ls_is_cxx_library(module_path))
-        function.owner = LS_CXX_LIBRARY_CODE;
-    else if (!*origin || !strcmp(function.name, "_start") ||
-             ls_belongs_to_system(*file == '/' ? file : module_path))
-        function.owner = LS_SYSTEM_CODE;
+                                   ls_code_owner_of(symbol->function, file, module_path)};
     LS_MUST_PUSH(arena, &table->functions, function);
     return index;
 }
@@ -107,13 +98,13 @@ static uint32_t add_place(struct builder *builder, const struct ls_symbol *symbo
     return index;
 }
 
-static const char *address_name(const struct ls_places *table, const struct ls_frame *frame)
+const char *ls_address_name(const struct ls_report *report, const struct ls_frame *frame,
+                            struct ls_arena *arena)
 {
     if (frame->module == LS_NONE)
-        return ls_arena_format(table->arena, "0x%" PRIx64, frame->offset);
-    return ls_arena_format(table->arena, "%s+0x%" PRIx64,
-                           ls_file_name(table->report->modules.items[frame->module].path),
-                           frame->offset);
+        return ls_arena_format(arena, "0x%" PRIx64, frame->offset);
+    return ls_arena_format(arena, "%s+0x%" PRIx64,
+                           ls_file_name(report->modules.items[frame->module].path), frame->offset);
 }
 
 static struct ls_steps add_frame(struct builder *builder, const struct ls_frame *frame)
@@ -125,7 +116,7 @@ static struct ls_steps add_frame(struct builder *builder, const struct ls_frame 
         if (frame->symbol_count)
             symbol = frame->symbols[i];
         if (!*symbol.function)
-            symbol.function = address_name(&builder->table, frame);
+            symbol.function = ls_address_name(builder->table.report, frame, builder->table.arena);
         steps.items[i] = add_place(builder, &symbol, frame->module);
     }
     return steps;

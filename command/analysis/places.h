@@ -5,13 +5,14 @@
 
 #include "command/base/must.h"
 #include "scanner/model/model.h"
+#include "scanner/names/owner.h"
 
 struct ls_function {
     const char *name; /* Never empty: code without a name is called MODULE+OFFSET. */
     const char *linkage, *file;
     const char *origin; /* The file, or else the module, or else "". */
     uint32_t module;    /* The first that it was seen in, or LS_NONE. */
-    enum { LS_PROGRAM_CODE, LS_SYSTEM_CODE, LS_CXX_LIBRARY_CODE } owner;
+    enum ls_code_owner owner;
 };
 
 struct ls_code_place {
@@ -56,6 +57,10 @@ uint32_t ls_stack_own_line(const struct ls_places *places, const struct ls_stack
 /* A stack on one line, as "PLACE < CALLER < CALLER". So that it reaches the program's own code, the
  * C++ library is left out, and of another system library all but the function that allocated. */
 const char *ls_stack_label(const struct ls_places *places, uint32_t stack, size_t most_places);
+
+/* "MODULE+OFFSET", which stands for the name of a frame that has none. */
+const char *ls_address_name(const struct ls_report *report, const struct ls_frame *frame,
+                            struct ls_arena *arena);
 
 /* A printable form of any text. */
 const char *ls_printable(struct ls_arena *arena, const char *text);

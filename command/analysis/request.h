@@ -41,6 +41,7 @@ struct ls_request {
 
     double threshold;                  /* --threshold, in percent of the total. 0 hides nothing. */
     struct ls_words alloc_fns;         /* --alloc-fn: wrappers to charge to their callers. */
+    bool fold;                         /* --fold: find more of them. */
     struct ls_words functions;         /* --function: keep the stacks through any of these. */
     struct ls_words modules;           /* --module: likewise. */
     struct ls_amount unfiltered_leaks; /* What the report had before those two. */
@@ -48,7 +49,7 @@ struct ls_request {
 
     const struct ls_baseline_outcome *baseline; /* What was taken out of the report, or NULL. */
 
-    bool color;
+    bool color, on_terminal;
     const char *source_root; /* --source-root, absolute; by default the working directory. */
     unsigned width;          /* The terminal's columns, or 100 without one. */
 };

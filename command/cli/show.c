@@ -132,6 +132,7 @@ ls_error ls_show_prepare(struct ls_show *show, const struct ls_arguments *argume
         .metric = CHOOSE(arguments, "metric", LS_DEFAULT_METRIC, ls_metrics, &error),
         .metric_was_chosen = ls_flag_value(arguments, "metric") != NULL,
         .alloc_fns = ls_flag_values(arguments, "alloc-fn"),
+        .fold = ls_flag_value(arguments, "fold") != NULL,
         .functions = ls_flag_values(arguments, "function"),
         .modules = ls_flag_values(arguments, "module"),
         .source_root = source_root(ls_flag_value(arguments, "source-root"), arguments->arena),
@@ -202,6 +203,7 @@ ls_error ls_show_write(struct ls_show *show, struct ls_report *report)
     request.report = report;
     request.color =
         when && strcmp(when, "auto") != 0 ? !strcmp(when, "always") : ls_wants_color(fd);
+    request.on_terminal = isatty(fd);
     request.width = ls_terminal_width(fd);
     request.unfiltered_leaks = ls_report_total(report, LS_DIRECT);
     ls_amount_add(&request.unfiltered_leaks, ls_report_total(report, LS_INDIRECT));

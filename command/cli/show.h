@@ -9,7 +9,7 @@
 
 // clang-format off
 #define LS_NARROW_FLAGS \
-    {"alloc-fn", "FUNCTION", "Charge this wrapper to its callers. Repeatable.", 0}, \
+    {"alloc-fn", "FUNCTION", "Charge this wrapper, or MODULE+OFFSET, to its callers. Repeatable.", 0}, \
     {"function", "PATTERN", "Keep only the stacks through this function. Repeatable.", 0}, \
     {"module", "PATTERN", "Keep only the stacks through this module. Repeatable.", 0}
 
@@ -20,6 +20,7 @@
     {"output", "FILE", "Write to FILE, whole or not at all.", 'o'}, \
     {"threshold", "PERCENT", "Fold away what is below this share of the total.", 0}, \
     LS_NARROW_FLAGS, \
+    {"fold", NULL, "Find the allocation wrappers, and charge them to their callers.", 0}, \
     {"debug-dir", "FOLDER", "Look here too for debug files. Repeatable.", 0}, \
     {"source-root", "FOLDER", "The top of the sources. The default is the working directory.", 0}, \
     {"color", "WHEN", "auto, always or never.", 0}

@@ -81,7 +81,7 @@ static void write_entry(struct ls_output *out, const struct ls_request *request,
     ls_print(out, "{\n   %s-%016" PRIx64 "\n   Memcheck:Leak\n   match-leak-kinds: %s\n", kind,
              ls_stack_fingerprint(request->report, record.stack), kind);
     /* The stack begins at a wrapper here, but at malloc when the entry is used. */
-    if (request->alloc_fns.count)
+    if (request->alloc_fns.count || request->fold)
         ls_write_text(out, "   ...\n");
     if (!write_frames(out, request->report, record.stack))
         ls_write_text(out,

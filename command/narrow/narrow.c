@@ -4,6 +4,7 @@
 
 #include "command/base/console.h"
 #include "command/base/must.h"
+#include "command/narrow/fold.h"
 #include "command/narrow/patterns.h"
 #include "command/narrow/wrappers.h"
 
@@ -12,11 +13,10 @@ typedef bool frame_test_fn(const struct ls_report *, const struct ls_frame *, co
 static bool is_in_function(const struct ls_report *report, const struct ls_frame *frame,
                            const char *pattern)
 {
-    (void)report;
     for (uint32_t i = 0; i < frame->symbol_count; i++)
         if (ls_function_matches(pattern, &frame->symbols[i]))
             return true;
-    return false;
+    return ls_address_matches(pattern, report, frame);
 }
 
 static bool is_in_module(const struct ls_report *report, const struct ls_frame *frame,
@@ -99,9 +99,31 @@ static void clear_figures(struct ls_report *report, const bool *dropped)
     filter_timeline(report, dropped);
 }
 
-void ls_narrow_report(struct ls_report *report, const struct ls_request *request)
+static void announce(const struct ls_folding *folding, struct ls_request *request)
+{
+    LS_VECTOR(const char *) all = {0};
+    LS_FOR_EACH (name, &request->alloc_fns)
+        LS_MUST_PUSH(request->arena, &all, *name);
+    const char *list = "";
+    LS_FOR_EACH (name, &folding->wrappers) {
+        LS_MUST_PUSH(request->arena, &all, *name);
+        list = ls_arena_format(request->arena, "%s%s%s", list, *list ? ", " : "", *name);
+    }
+    if (*list)
+        ls_say("--fold charges the callers of %s%s", list,
+               folding->has_library ? ", and of the C and C++ libraries" : "");
+    else
+        ls_say("--fold found no wrappers%s; --alloc-fn names one",
+               folding->has_library ? " but the C and C++ libraries" : "");
+    request->alloc_fns = (struct ls_words){all.items, all.count};
+}
+
+void ls_narrow_report(struct ls_report *report, struct ls_request *request)
 {
     struct ls_arena *arena = request->arena;
+    /* Before the filters, which would take most of the evidence away. */
+    struct ls_folding folding =
+        request->fold ? ls_find_wrappers(report, arena) : (struct ls_folding){0};
     bool *dropped = LS_MUST_NEW(arena, bool, report->stacks.count);
     if (request->functions.count)
         drop_others(
@@ -114,9 +136,11 @@ void ls_narrow_report(struct ls_report *report, const struct ls_request *request
                     dropped);
     if (request->functions.count || request->modules.count)
         clear_figures(report, dropped);
-    if (request->alloc_fns.count)
+    if (request->alloc_fns.count || request->fold)
         ls_charge_callers(
             report, request->alloc_fns,
             matching_frames(report, "--alloc-fn", request->alloc_fns, is_in_function, arena),
-            arena);
+            folding.places, arena);
+    if (request->fold)
+        announce(&folding, request);
 }

@@ -1,7 +1,9 @@
 #include "command/narrow/patterns.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "scanner/base/output.h"
 #include "scanner/names/function_names.h"
 
 /* Whether the pattern matches the text up to its end or up to one of `stops`. fnmatch() would take
@@ -70,4 +72,22 @@ bool ls_module_matches(const char *pattern, const struct ls_module *module)
 {
     return *pattern && (matches_up_to(pattern, module->path, "") ||
                         matches_up_to(pattern, ls_file_name(module->path), "."));
+}
+
+bool ls_address_matches(const char *pattern, const struct ls_report *report,
+                        const struct ls_frame *frame)
+{
+    pattern += *pattern == '(';
+    const char *plus = strrchr(pattern, '+');
+    if (!plus || strncmp(plus, "+0x", 3) != 0 || frame->module == LS_NONE || frame->is_hook)
+        return false;
+    char *end;
+    if (strtoull(plus + 1, &end, 16) != frame->offset || (*end && *end != ')'))
+        return false;
+    char module[LS_PATH_MAX];
+    ls_format(module, sizeof module, "%.*s", (int)(plus - pattern), pattern);
+    /* Reports leave out a leading "./". */
+    const char *path = report->modules.items[frame->module].path;
+    return ls_module_matches(module, &report->modules.items[frame->module]) ||
+           (!strncmp(path, "./", 2) && !strcmp(path + 2, module));
 }

@@ -12,4 +12,8 @@ bool ls_function_matches(const char *pattern, const struct ls_symbol *symbol);
  * "/lib/libz.so.1". */
 bool ls_module_matches(const char *pattern, const struct ls_module *module);
 
+/* "MODULE+0xOFFSET" as reports print it, with or without its folder and parentheses. */
+bool ls_address_matches(const char *pattern, const struct ls_report *report,
+                        const struct ls_frame *frame);
+
 #endif

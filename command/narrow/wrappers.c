@@ -4,8 +4,10 @@
 
 #include "command/analysis/places.h"
 #include "command/analysis/regroup.h"
+#include "command/combine/addition.h"
 #include "command/narrow/patterns.h"
 #include "scanner/base/hash.h"
+#include "scanner/writers/stack_text.h"
 
 /* How one function, inlined or not, matched. A pattern with `*` counts only next to the allocator:
  * "std::*" is meant to skip a container's insides, not everything that a std::thread runs. */
@@ -22,10 +24,19 @@ struct position {
     uint32_t depth, symbol;
 };
 
-static uint8_t *match_symbols(const struct ls_frame *frame, struct ls_words names,
-                              struct ls_arena *arena)
+/* A frame without a name is one place too. */
+static uint32_t place_count(const struct ls_frame *frame)
 {
-    uint8_t *matches = LS_MUST_NEW(arena, uint8_t, frame->symbol_count);
+    return (uint32_t)ls_max(frame->symbol_count, 1);
+}
+
+static uint8_t *match_symbols(const struct rewrite *rewrite, const struct ls_frame *frame,
+                              struct ls_words names)
+{
+    uint8_t *matches = LS_MUST_NEW(rewrite->arena, uint8_t, place_count(frame));
+    LS_FOR_EACH (name, &names)
+        if (ls_address_matches(*name, rewrite->report, frame))
+            matches[place_count(frame) - 1] = ANYWHERE;
     for (uint32_t i = 0; i < frame->symbol_count; i++) {
         LS_FOR_EACH (name, &names) {
             /* A star among the parameters is a pointer. */
@@ -38,19 +49,18 @@ static uint8_t *match_symbols(const struct ls_frame *frame, struct ls_words name
 }
 
 /* The outermost wrapper. Its depth is LS_NONE if there is none. */
-static struct position find_wrapper(const struct rewrite *rewrite, const struct ls_stack *stack)
+static struct position find_wrapper(const struct rewrite *rewrite, const struct ls_stack *stack,
+                                    uint32_t folded)
 {
     struct position found = {LS_NONE, 0};
     bool adjacent = true;
+    uint32_t place = 0;
     for (uint32_t depth = ls_first_caller(rewrite->report, stack); depth < stack->depth; depth++) {
         uint32_t frame = stack->frames[depth];
         const uint8_t *matches = rewrite->matches[frame];
-        if (!matches) {
-            adjacent = false;
-            continue;
-        }
-        for (uint32_t i = 0; i < rewrite->report->frames.items[frame].symbol_count; i++) {
-            adjacent = matches[i] == ANYWHERE || (adjacent && matches[i] == NEXT_TO_ALLOCATOR);
+        for (uint32_t i = 0; i < place_count(&rewrite->report->frames.items[frame]); i++) {
+            enum match match = place++ < folded ? ANYWHERE : matches ? matches[i] : NO_MATCH;
+            adjacent = match == ANYWHERE || (adjacent && match == NEXT_TO_ALLOCATOR);
             if (adjacent)
                 found = (struct position){depth, i};
         }
@@ -73,7 +83,10 @@ static uint32_t add_frame(struct rewrite *rewrite, struct ls_map *known, uint64_
 /* One frame for a wrapper, whichever of its lines allocated. */
 static uint32_t hook_frame(struct rewrite *rewrite, struct ls_frame frame, uint32_t symbol)
 {
-    struct ls_symbol name = {frame.symbols[symbol].function, frame.symbols[symbol].linkage, "", 0};
+    const struct ls_symbol *known = ls_symbol_of(&frame, symbol);
+    struct ls_symbol name = {known->function, known->linkage, "", 0};
+    if (!*name.function)
+        name.function = ls_address_name(rewrite->report, &frame, rewrite->arena);
     frame.is_hook = true;
     frame.symbols = &name;
     frame.symbol_count = 1;
@@ -97,9 +110,9 @@ static uint32_t remainder_frame(struct rewrite *rewrite, struct ls_frame frame, 
     return add_frame(rewrite, &rewrite->remainders, key, frame);
 }
 
-static void shorten(struct rewrite *rewrite, struct ls_stack *stack)
+static void shorten(struct rewrite *rewrite, struct ls_stack *stack, uint32_t folded)
 {
-    struct position wrapper = find_wrapper(rewrite, stack);
+    struct position wrapper = find_wrapper(rewrite, stack, folded);
     if (wrapper.depth == LS_NONE)
         return;
     struct ls_frame frame = rewrite->report->frames.items[stack->frames[wrapper.depth]];
@@ -114,15 +127,24 @@ static void shorten(struct rewrite *rewrite, struct ls_stack *stack)
     stack->depth = depth;
 }
 
-static void add_figures(struct ls_stack *to, const struct ls_stack *from)
+static void add_estimate(struct ls_estimate *sum, struct ls_estimate more)
+{
+    ls_amount_add(&sum->amount, more.amount);
+    ls_amount_add(&sum->variance, more.variance);
+}
+
+static void merge_stack(struct ls_stack *to, const struct ls_stack *from, struct ls_arena *arena)
 {
     for (size_t total = 0; total < LS_TOTAL_COUNT; total++)
         ls_amount_add(&to->totals[total], from->totals[total]);
-    ls_amount_add(&to->estimated_leaks.amount, from->estimated_leaks.amount);
-    ls_amount_add(&to->estimated_leaks.variance, from->estimated_leaks.variance);
-    ls_amount_add(&to->estimated_live.amount, from->estimated_live.amount);
-    ls_amount_add(&to->estimated_live.variance, from->estimated_live.variance);
+    add_estimate(&to->estimated_leaks, from->estimated_leaks);
+    add_estimate(&to->estimated_live, from->estimated_live);
+    ls_add_leakers(&(struct ls_addition){.sum = &(struct ls_sum){.arena = arena}}, to, from);
     to->likeness = to->likeness ? to->likeness : from->likeness;
+    if (!to->event_count) {
+        to->events = from->events;
+        to->event_count = from->event_count;
+    }
 }
 
 /* Returns each old stack's new index. */
@@ -138,7 +160,7 @@ static uint32_t *merge_stacks(struct ls_report *report, struct ls_arena *arena)
         if (moved[i] == kept)
             report->stacks.items[kept++] = stack;
         else
-            add_figures(&report->stacks.items[moved[i]], &stack);
+            merge_stack(&report->stacks.items[moved[i]], &stack, arena);
     }
     report->stacks.count = kept;
     return moved;
@@ -170,15 +192,16 @@ static uint32_t *merge_roots(struct ls_report *report, const uint32_t *moved_sta
 }
 
 void ls_charge_callers(struct ls_report *report, struct ls_words names, const bool *has_wrapper,
-                       struct ls_arena *arena)
+                       const uint32_t *folded, struct ls_arena *arena)
 {
     struct rewrite rewrite = {report, arena,
                               .matches = LS_MUST_NEW(arena, uint8_t *, report->frames.count)};
     for (size_t i = 0; i < report->frames.count; i++)
         if (has_wrapper[i])
-            rewrite.matches[i] = match_symbols(&report->frames.items[i], names, arena);
-    LS_FOR_EACH (stack, &report->stacks)
-        shorten(&rewrite, stack);
+            rewrite.matches[i] = match_symbols(&rewrite, &report->frames.items[i], names);
+    for (size_t i = 0; i < report->stacks.count; i++)
+        if (!ls_stack_is_kind(report, &report->stacks.items[i]))
+            shorten(&rewrite, &report->stacks.items[i], folded ? folded[i] : 0);
 
     const uint32_t *moved = merge_stacks(report, arena);
     LS_FOR_EACH (holder, &report->holders)
