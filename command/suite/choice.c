@@ -28,7 +28,17 @@ static enum ls_standing standing_of_path(const struct ls_choice *choice, const c
     if (choice->only.count)
         return matches_any(choice->only, path, choice->directory) ? LS_COUNTS_WHOLLY
                                                                   : LS_COUNTS_NOT;
-    return ls_is_user_code(path) ? LS_COUNTS_WHOLLY : LS_COUNTS_IN_USER_CODE;
+    bool is_named = choice->named && !strcmp(path, choice->named);
+    return is_named || ls_is_user_code(path) ? LS_COUNTS_WHOLLY : LS_COUNTS_IN_USER_CODE;
+}
+
+const char *ls_real_program(const char *name, struct ls_arena *arena)
+{
+    struct ls_program found;
+    char path[PATH_MAX];
+    bool is_found =
+        !ls_program_find(&found, (struct ls_words){&name, 1}, arena) && realpath(found.path, path);
+    return is_found ? ls_arena_text(arena, path, strlen(path)) : name;
 }
 
 enum ls_standing ls_standing_of(const struct ls_choice *choice, const char *program)
@@ -37,12 +47,9 @@ enum ls_standing ls_standing_of(const struct ls_choice *choice, const char *prog
         return standing_of_path(choice, program);
     /* One that never had the runtime is known only by the name that it was started under. */
     struct ls_arena scratch = {0};
-    struct ls_program found;
-    char path[PATH_MAX];
-    bool is_found = !ls_program_find(&found, (struct ls_words){&program, 1}, &scratch) &&
-                    realpath(found.path, path);
+    enum ls_standing standing = standing_of_path(choice, ls_real_program(program, &scratch));
     ls_arena_release(&scratch);
-    return standing_of_path(choice, is_found ? path : program);
+    return standing;
 }
 
 struct ls_amount ls_keep_users_leaks(struct ls_report *report, struct ls_arena *scratch)

@@ -11,9 +11,14 @@
 
 enum { FIRST_PROGRESS_NS = 1000000000, PROGRESS_EVERY_NS = 200000000 };
 
+/* A named program that starts one of the user's, as make does, is only a runner. */
 static enum ls_standing standing_of(void *context, const char *program)
 {
-    return ls_standing_of(&((struct ls_suite *)context)->choice, program);
+    struct ls_choice *choice = &((struct ls_suite *)context)->choice;
+    if (choice->named && *program == '/' && strcmp(program, choice->named) != 0 &&
+        ls_is_user_code(program))
+        choice->named = NULL;
+    return ls_standing_of(choice, program);
 }
 
 static bool has_leaks(const struct ls_report *report)
@@ -132,7 +137,8 @@ static const char *joined(struct ls_words words, struct ls_arena *arena)
 ls_error ls_suite_run(struct ls_suite *suite, struct ls_launch launch,
                       struct ls_launch_outcome *outcome)
 {
-    suite->terms.has_patterns = suite->choice.only.count || suite->choice.skip.count;
+    suite->terms.has_patterns = suite->choice.only.count || suite->choice.skip.count ||
+                                (suite->choice.named && !ls_is_user_code(suite->choice.named));
     suite->sum = (struct ls_sum){.arena = suite->arena, .report = {.program = "", .allocator = ""}};
     suite->next_progress_ns = ls_system_monotonic_ns() + FIRST_PROGRESS_NS;
     launch.receiver =

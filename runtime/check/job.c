@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/check/walk.h"
+#include "runtime/explain/explain.h"
 #include "runtime/host/platform.h"
 #include "runtime/options/settings.h"
 #include "runtime/profile/profile.h"
@@ -112,6 +113,8 @@ static void check_and_conclude(struct ls_job *job)
     job->findings = ls_check_subject(&job->subject, &options, &job->report, &job->arena);
     if (job->shared.doubt && job->findings.leaks.order.count)
         ls_job_add_problem(job, job->shared.doubt);
+    if (ls_explaining && job->request->delivers && !job->arena.failed)
+        ls_explain_leaks(&job->findings.leaks, &job->arena);
     ls_job_conclude(job);
 }
 

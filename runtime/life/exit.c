@@ -4,6 +4,7 @@
 
 #include "runtime/ask/run.h"
 #include "runtime/check/check.h"
+#include "runtime/explain/explain.h"
 #include "runtime/life/exit.h"
 #include "runtime/life/run_news.h"
 #include "runtime/options/settings.h"
@@ -97,6 +98,8 @@ static void reach_verdict(struct ls_caller caller, enum ls_occasion occasion)
                                        .saves_by_option = true,
                                        .snapshot_fd = -1};
     last_outcome = (struct ls_check_outcome){.skipped = true};
+    if (ls_explaining)
+        ls_explain_before_last_check();
     bool may_count = ls_run_may_count();
     if (may_count && (asked_by_program || ls_settings.check_at_exit))
         last_outcome = ls_check(&request);

@@ -6,6 +6,7 @@
 #include "hook_support.h"
 #include "runtime/check/check.h"
 #include "runtime/check/standard_error.h"
+#include "runtime/explain/explain.h"
 #include "runtime/host/platform.h"
 #include "runtime/life/run_news.h"
 #include "runtime/live/live.h"
@@ -77,7 +78,9 @@ static enum ls_mode start(void)
     const struct ls_options *options = &ls_settings.options;
     ls_memory_fail_request(options->fail_memory_request);
     ls_runtime.max_frames = (uint32_t)ls_max(options->malloc_context_size, FEWEST_FRAMES);
-    ls_runtime.profile = options->profile;
+    if (ls_settings.in_suite)
+        ls_explain_start(environment);
+    ls_runtime.profile = options->profile || ls_explaining;
     if (options->profile)
         ls_profile_start();
     ls_error refusal = ls_sampling_start((uint32_t)options->sample);
