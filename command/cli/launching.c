@@ -1,15 +1,31 @@
 #include "command/cli/launching.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "command/base/must.h"
 #include "command/base/paths.h"
 #include "command/cli/show.h"
+#include "command/launch/environment.h"
 #include "command/load/load.h"
 #include "scanner/base/file.h"
 #include "scanner/suppress/suppressions.h"
 
 enum { LARGEST_SUPPRESSIONS = 64 << 20 };
+
+ls_error ls_pass_options(const struct ls_arguments *arguments)
+{
+    struct ls_words given = ls_flag_values(arguments, "options");
+    LS_FOR_EACH (text, &given) {
+        const char *before = getenv(LS_OPTIONS_VARIABLE);
+        const char *all =
+            before ? ls_arena_format(arguments->arena, "%s:%s", before, *text) : *text;
+        if (setenv(LS_OPTIONS_VARIABLE, all, true) != 0)
+            return ls_error_from(errno);
+    }
+    return NULL;
+}
 
 ls_error ls_flag_path(const struct ls_arguments *arguments, const char *name, const char **path)
 {

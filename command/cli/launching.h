@@ -10,7 +10,11 @@
 #define LS_BASELINE_FLAG {"baseline", "FILE", "Pass the leaks that this snapshot already has.", 0}
 #define LS_SUPPRESSIONS_FLAG {"suppressions", "FILE", "Pass the leaks that this file describes. Repeatable.", 0}
 #define LS_PLAIN_MALLOC_FLAG {"plain-malloc", NULL, "Turn off the pools of GLib, Python and others, which hide leaks.", 0}
+#define LS_OPTIONS_FLAG {"options", "TEXT", "Add these options to LEAKSCAN_OPTIONS. Repeatable.", 0}
 // clang-format on
+
+/* Adds --options to the command's own environment. */
+ls_error ls_pass_options(const struct ls_arguments *arguments);
 
 /* The absolute path that a flag was given at most once, or NULL. */
 ls_error ls_flag_path(const struct ls_arguments *arguments, const char *name, const char **path);

@@ -68,7 +68,8 @@ static int run(const struct ls_arguments *arguments)
                                .plain_malloc = ls_flag_value(arguments, "plain-malloc"),
                                .arena = arguments->arena};
     ls_error error = pass_save(&launch, arguments);
-    if (error || (error = pass_baseline(&launch, arguments)) ||
+    if (error || (error = ls_pass_options(arguments)) ||
+        (error = pass_baseline(&launch, arguments)) ||
         (error = ls_pass_suppressions(&launch, arguments)) ||
         (error = pass_switch(&launch, arguments, "profile")) ||
         (error = pass_switch(&launch, arguments, "listen")))
@@ -91,6 +92,7 @@ static const struct ls_flag flags[] = {
     LS_BASELINE_FLAG,
     LS_SUPPRESSIONS_FLAG,
     LS_PLAIN_MALLOC_FLAG,
+    LS_OPTIONS_FLAG,
     {0},
 };
 

@@ -49,7 +49,7 @@ static ls_error prepare(struct gate *gate, const struct ls_arguments *arguments)
     gate->save = ls_flag_value(arguments, "save");
     gate->output = ls_flag_value(arguments, "output");
     ls_error error = ls_show_prepare(&gate->show, arguments);
-    if (error || (error = ls_make_absolute(&here, arena)) ||
+    if (error || (error = ls_pass_options(arguments)) || (error = ls_make_absolute(&here, arena)) ||
         (error = ls_flag_baseline(arguments, &gate->launch.baseline_path, &gate->baseline)) ||
         (error = ls_pass_suppressions(&gate->launch, arguments)) ||
         (error = check_destinations(gate, arena)))
@@ -155,6 +155,7 @@ static const struct ls_flag flags[] = {
     LS_BASELINE_FLAG,
     LS_SUPPRESSIONS_FLAG,
     LS_PLAIN_MALLOC_FLAG,
+    LS_OPTIONS_FLAG,
     LS_SHOW_FLAGS,
     {0},
 };

@@ -40,7 +40,10 @@ static void pass_on(int number, siginfo_t *signal, void *context)
 {
     (void)context;
     int saved = errno;
-    if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT)
+    bool asks_to_end =
+        number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+    /* A script may well clear up by signalling its own group. */
+    if (asks_to_end && signal->si_pid != signal_target)
         interruption = number;
     /* A fault of the command's own would otherwise come again for ever. */
     bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;

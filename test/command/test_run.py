@@ -55,6 +55,50 @@ def test_a_leaking_descendant_keeps_its_status_but_fails_the_run(subject):
     assert re.search(r"1 descendant process\(es\) leaked: subject \(\d+\)\n$", outcome.stderr)
 
 
+def test_a_clean_descendant_is_silent(subject):
+    outcome = leakscan("run", "sh", "-c", f'echo "[$({subject} 2>&1)]"')
+    assert outcome == (0, "[]\n", CLEAN + "\n")
+
+
+@pytest.mark.parametrize("subcommand", ["run", "suite"])
+@pytest.mark.parametrize("how", ["no-file-size", "no-sockets", "all-closed", "all-open",
+                                 pytest.param("chroot", marks=needs_root)])
+def test_a_confined_descendant_is_heard(subject, tmp_path, subcommand, how):
+    # Through a pipe, which no file size limit applies to.
+    outcome = subprocess.run([COMMAND, subcommand, subject, "spawn", subject, "confine", how, "leak"],
+                             capture_output=True, text=True, cwd=tmp_path, env=BASE_ENV, check=False)
+    assert (outcome.returncode, outcome.stdout) == (23, "child 0\n"), outcome.stderr
+    assert (subcommand, how) == ("run", "all-closed") or "subject.c:" in outcome.stderr
+
+
+@pytest.mark.parametrize("subcommand", ["run", "suite"])
+def test_the_command_itself_needs_no_file_size(subject, subcommand):
+    job = f"(ulimit -f 0; {COMMAND} {subcommand} {subject} spawn {subject} leak; echo $?) 2>&1 | cat"
+    text = run(["sh", "-c", job]).stdout
+    assert leaked(text) == (48, 1, 0, 0) and text.endswith("\n23\n")
+
+
+@pytest.mark.parametrize("variable", ["LEAKSCAN_OPTIONS", "LSAN_OPTIONS"])
+def test_a_relative_log_path_holds_in_another_folder(subject, tmp_path, variable):
+    (tmp_path / "elsewhere").mkdir()
+    leakscan("run", "sh", "-c", f"cd elsewhere; {subject} leak; true", cwd=tmp_path,
+             env={variable: "log_path=log"})
+    assert sum(leaked(path.read_text())[0] for path in tmp_path.glob("log.*")) == 48
+
+
+def test_every_file_of_suppressions_applies(subject, tmp_path):
+    flags = [f"--suppressions={script(tmp_path / f'{name} rules', f'leak:{name}')}"
+             for name in ("absent", "leak_here", "leak_there")]
+    assert leakscan("run", *flags[:2], subject, "leak", "other-leak").status == 23
+    assert leakscan("run", *flags, subject, "leak", "other-leak").status == 0
+
+
+def test_plain_malloc_and_options_reach_the_program(subject):
+    outcome = leakscan("run", "--plain-malloc", "--options", "exitcode=7", subject, "leak", "getenv",
+                       "PYTHONMALLOC", "getenv", "G_DEBUG", env={"G_DEBUG": "fatal-warnings"})
+    assert outcome[:2] == (7, "malloc\nfatal-warnings,gc-friendly\n")
+
+
 @pytest.fixture(scope="module", name="static")
 def built_static(tmp_path_factory):
     return build("run/subject.c", tmp_path_factory.mktemp("static"), "-static", link=[], name="st")
@@ -220,6 +264,21 @@ def test_a_static_program_runs_but_is_not_called_clean(static, tmp_path):
     assert leakscan("run", static, "exit", 3).status == 3
     outcome = leakscan("run", script(tmp_path / "script", f"#! {static} leak\n"))
     assert outcome.status == 24 and f"interpreter {static} is statically" in outcome.stderr
+
+
+@pytest.mark.parametrize("env", [
+    {"LEAKSCAN_REPORT": "0"}, {"LEAKSCAN_REPORT": "off"}, {"LSAN_OPTIONS": "detect_leaks=0"},
+    {"LEAKSCAN_OPTIONS": "leak_check_at_exit=false"}])
+def test_no_check_is_missed_once_checks_are_off(subject, static, env):
+    assert leakscan("run", static, "leak", env=env) == (0, "", "")
+    assert leakscan("run", subject, "raw-exit", 0, env=env) == (0, "", "")
+
+
+def test_a_program_may_turn_the_check_off_itself(tmp_path):
+    source = script(tmp_path / "off.c", 'const char *__lsan_default_options(void) '
+                    '{ return "detect_leaks=0"; }')
+    program = build("run/subject.c", tmp_path, source, "-rdynamic", link=[])
+    assert leakscan("run", program, "raw-exit", 0) == (0, "", "")
 
 
 def test_another_architecture_is_named(subject, tmp_path):

@@ -66,6 +66,27 @@ def test_fingerprints_are_distinct_and_survive_moved_lines_and_other_sizes(tmp_p
     assert len(set(before.values())) == 3 and fingerprints(40, [9, 8, 7]) == before
 
 
+def test_github_gets_a_flow_a_fingerprint_and_always_a_file(tmp_path):
+    profile = leak_through((LIBC, "./string/strdup.c"), ("/a", "/p/a.c"), ("/a", "/p/main.c"),
+                           (LIBC, ""), program="/p/out/app")
+    profile.add("stacks", {"frames": [profile.add("frames", {"offset": "0x99"})], "direct": [1, 1]})
+    known, generated = run_of(profile, tmp_path, "--source-root", "/p")["results"]
+    steps = known["codeFlows"][0]["threadFlows"][0]["locations"]
+    assert [step["location"]["physicalLocation"]["artifactLocation"]["uri"]
+            for step in steps] == ["main.c", "a.c"]
+    assert len(set(known["partialFingerprints"].values())) == 1
+    assert "primaryLocationLineHash" in known["partialFingerprints"]
+    assert generated["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "out/app"
+
+
+def test_results_beyond_githubs_limit_are_only_counted(tmp_path):
+    profile = Profile(stacks=[{"direct": [size, 1]} for size in range(1, 25003)])
+    run = run_of(profile, tmp_path)
+    assert (len(run["results"]), run["results"][-1]["properties"]["bytes"]) == (25000, 3)
+    (notice,) = run["invocations"][0]["toolExecutionNotifications"]
+    assert "25000 of 25002" in notice["message"]["text"]
+
+
 def test_an_incomplete_check_is_no_success(tmp_path):
     assert run_of(Profile(), tmp_path)["invocations"][0]["executionSuccessful"]
     (invocation,) = run_of(Profile(problems=["no [proc](x) {0}"]), tmp_path)["invocations"]

@@ -12,7 +12,7 @@ from harness import PROGRAMS, ROOT, build, leaked, run
 pytestmark = pytest.mark.xdist_group("install")
 CONSUMER = PROGRAMS / "consumer"
 GATED = {"gated_clean": "Passed", "gated_leaky": "Failed", "gated_suppressed": "Passed",
-         "gated_arguments": "Passed"}
+         "gated_arguments": "Passed", "gated_saved": "Passed"}
 
 
 def must(*argv, **settings):
@@ -94,6 +94,7 @@ def test_find_package(consumer):
 
 def test_function_fails_the_leaking_test(consumer):
     assert gated_verdicts(consumer) == GATED
+    assert '"size":5' in (consumer / "saved.json").read_text()
 
 
 def test_ctest_memcheck_counts_leaks(consumer):

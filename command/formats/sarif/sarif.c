@@ -1,23 +1,21 @@
 /* SARIF 2.1.0, for code scanning: a result for each leak record. */
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
 
-#include "command/analysis/own_code.h"
 #include "command/base/must.h"
 #include "command/formats/findings.h"
+#include "command/formats/sarif/parts.h"
 #include "command/match/fingerprint.h"
 #include "scanner/base/sort.h"
-#include "scanner/names/function_names.h"
-#include "scanner/text/json_writer.h"
 #include "scanner/writers/leak_records.h"
 #include "scanner/writers/stack_text.h"
 
 #define SCHEMA \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-#define ROOT_ID "SRCROOT"
 
 enum { LINED_DEPTH = 5 };
+/* GitHub refuses a run with more results, shows no more than the second figure, and limits the size
+ * of a file. */
+enum { MOST_RESULTS = 25000, MOST_CODE_FLOWS = 5000 };
 
 static const struct rule {
     const char *id, *name, *word, *level, *summary, *help;
@@ -29,61 +27,7 @@ static const struct rule {
      "Fix the direct leak that holds these blocks, and free them along with it."},
 };
 
-struct writer {
-    struct ls_json json;
-    const struct ls_report *report;
-    struct ls_sources sources;
-    struct ls_arena *arena;
-    LS_VECTOR(char) text; /* For one string at a time. */
-};
-
-/* One function of a stack, inlined or not. */
-struct call {
-    const struct ls_frame *frame;
-    const struct ls_symbol *symbol;
-    const struct ls_source *source;
-};
-
-static void append(struct writer *writer, const char *text)
-{
-    for (; *text; text++)
-        LS_MUST_PUSH(writer->arena, &writer->text, *text);
-}
-
-static void write_appended(struct writer *writer, const char *key)
-{
-    LS_MUST_PUSH(writer->arena, &writer->text, '\0');
-    ls_json_text(&writer->json, key, writer->text.items);
-    writer->text.count = 0;
-}
-
-static void write_uri(struct writer *writer, const char *path)
-{
-    append(writer, *path == '/' ? "file://" : "");
-    for (const unsigned char *at = (const unsigned char *)path; *at; at++) {
-        bool plain = (*at >= 'a' && *at <= 'z') || (*at >= 'A' && *at <= 'Z') ||
-                     (*at >= '0' && *at <= '9') || strchr("/-._~", *at);
-        char code[4];
-        snprintf(code, sizeof code, plain ? "%c" : "%%%02X", *at);
-        append(writer, code);
-    }
-    write_appended(writer, "uri");
-}
-
-/* In a message, braces mark placeholders and brackets mark links. */
-static void write_message(struct writer *writer, const char *key, const char *text)
-{
-    ls_json_begin_object(&writer->json, key);
-    for (; *text; text++) {
-        if (strchr("{}[]\\", *text))
-            LS_MUST_PUSH(writer->arena, &writer->text, strchr("{}", *text) ? *text : (char)'\\');
-        LS_MUST_PUSH(writer->arena, &writer->text, *text);
-    }
-    write_appended(writer, "text");
-    ls_json_end_object(&writer->json);
-}
-
-static void write_tool(struct writer *writer)
+static void write_tool(struct ls_sarif *writer)
 {
     struct ls_json *json = &writer->json;
     ls_json_begin_object(json, "tool");
@@ -95,9 +39,9 @@ static void write_tool(struct writer *writer)
         ls_json_begin_object(json, NULL);
         ls_json_text(json, "id", rule->id);
         ls_json_text(json, "name", rule->name);
-        write_message(writer, "shortDescription", rule->summary);
-        write_message(writer, "fullDescription", rule->summary);
-        write_message(writer, "help", rule->help);
+        ls_sarif_message(writer, "shortDescription", rule->summary);
+        ls_sarif_message(writer, "fullDescription", rule->summary);
+        ls_sarif_message(writer, "help", rule->help);
         ls_json_end_object(json);
     }
     ls_json_end_array(json);
@@ -105,127 +49,47 @@ static void write_tool(struct writer *writer)
     ls_json_end_object(json);
 }
 
-static void write_invocation(struct writer *writer)
+static void write_notification(struct ls_sarif *writer, const char *level, const char *text)
+{
+    ls_json_begin_object(&writer->json, NULL);
+    ls_json_text(&writer->json, "level", level);
+    ls_sarif_message(writer, "message", text);
+    ls_json_end_object(&writer->json);
+}
+
+static void write_invocation(struct ls_sarif *writer, size_t results)
 {
     struct ls_json *json = &writer->json;
     ls_json_begin_array(json, "invocations");
     ls_json_begin_object(json, NULL);
     ls_json_flag(json, "executionSuccessful", !writer->report->problems.count);
     ls_json_begin_array(json, "toolExecutionNotifications");
-    LS_FOR_EACH (problem, &writer->report->problems) {
-        ls_json_begin_object(json, NULL);
-        ls_json_text(json, "level", "error");
-        write_message(writer, "message",
-                      ls_arena_format(writer->arena, "The check is incomplete: %s", *problem));
-        ls_json_end_object(json);
-    }
+    LS_FOR_EACH (problem, &writer->report->problems)
+        write_notification(writer, "error",
+                           ls_arena_format(writer->arena, "The check is incomplete: %s", *problem));
+    if (results > MOST_RESULTS)
+        write_notification(
+            writer, "warning",
+            ls_arena_format(
+                writer->arena,
+                "Only the first %d of %zu leaks are results: direct ones, then the largest.",
+                MOST_RESULTS, results));
     ls_json_end_array(json);
     ls_json_end_object(json);
     ls_json_end_array(json);
 }
 
-static void write_root(struct writer *writer)
+static const char *name_a_leaker(const struct ls_sarif *writer, struct ls_leak_record record,
+                                 const char *text)
 {
-    ls_json_begin_object(&writer->json, "originalUriBaseIds");
-    ls_json_begin_object(&writer->json, ROOT_ID);
-    write_uri(writer, writer->sources.root);
-    ls_json_end_object(&writer->json);
-    ls_json_end_object(&writer->json);
+    LS_FOR_EACH (leaker, &record.stack->leakers)
+        if (*leaker->command && ls_leaker_amount(leaker, record.kind).blocks)
+            return ls_arena_format(writer->arena, "%s To see it, run: %s", text, leaker->command);
+    return text;
 }
 
-static struct call call_at(const struct writer *writer, uint32_t index, uint32_t position)
-{
-    static const struct ls_symbol unnamed = {"", "", "", 0};
-    const struct ls_frame *frame = &writer->report->frames.items[index];
-    return (struct call){frame,
-                         position < frame->symbol_count ? &frame->symbols[position] : &unnamed,
-                         &writer->sources.of_frame[index][position]};
-}
-
-static uint32_t calls_in(const struct writer *writer, uint32_t frame)
-{
-    return (uint32_t)ls_max(writer->report->frames.items[frame].symbol_count, 1);
-}
-
-/* The innermost of the calls that are most the user's own. It has no frame for an empty stack. */
-static struct call own_call(const struct writer *writer, const struct ls_stack *stack)
-{
-    struct call best = {0};
-    for (uint32_t depth = 0; depth < stack->depth; depth++) {
-        for (uint32_t at = 0; at < calls_in(writer, stack->frames[depth]); at++) {
-            struct call call = call_at(writer, stack->frames[depth], at);
-            if (!best.frame || call.source->ownership > best.source->ownership)
-                best = call;
-        }
-    }
-    return best;
-}
-
-static void write_physical_location(struct writer *writer, struct call call)
-{
-    struct ls_json *json = &writer->json;
-    ls_json_begin_object(json, "physicalLocation");
-    ls_json_begin_object(json, "artifactLocation");
-    write_uri(writer, call.source->path);
-    if (*call.source->path != '/')
-        ls_json_text(json, "uriBaseId", ROOT_ID);
-    ls_json_end_object(json);
-    if (call.source->is_module && call.frame->offset <= INT64_MAX) {
-        ls_json_begin_object(json, "address");
-        ls_json_number(json, "absoluteAddress", (int64_t)call.frame->offset);
-        ls_json_end_object(json);
-    } else if (!call.source->is_module && call.symbol->line) {
-        ls_json_begin_object(json, "region");
-        ls_json_number(json, "startLine", call.symbol->line);
-        ls_json_end_object(json);
-    }
-    ls_json_end_object(json);
-}
-
-static void write_location(struct writer *writer, const char *key, struct call call, bool physical)
-{
-    struct ls_json *json = &writer->json;
-    ls_json_begin_object(json, key);
-    if (physical && *call.source->path)
-        write_physical_location(writer, call);
-    if (*call.symbol->function) {
-        ls_json_begin_array(json, "logicalLocations");
-        ls_json_begin_object(json, NULL);
-        ls_json_text(json, "fullyQualifiedName", call.symbol->function);
-        ls_json_text(json, "kind", "function");
-        ls_json_end_object(json);
-        ls_json_end_array(json);
-    }
-    ls_json_end_object(json);
-}
-
-/* Files outside the root would be dead links in a viewer, so their frames have names only. */
-static void write_stack(struct writer *writer, const struct ls_stack *stack)
-{
-    struct ls_json *json = &writer->json;
-    ls_json_begin_array(json, "stacks");
-    ls_json_begin_object(json, NULL);
-    write_message(writer, "message",
-                  stack->cut ? "Allocated from (outer frames were cut)" : "Allocated from");
-    ls_json_begin_array(json, "frames");
-    for (uint32_t depth = 0; depth < stack->depth; depth++) {
-        for (uint32_t at = 0; at < calls_in(writer, stack->frames[depth]); at++) {
-            struct call call = call_at(writer, stack->frames[depth], at);
-            ls_json_begin_object(json, NULL);
-            write_location(writer, "location", call, *call.source->path != '/');
-            if (call.frame->module != LS_NONE)
-                ls_json_text(json, "module",
-                             ls_file_name(writer->report->modules.items[call.frame->module].path));
-            ls_json_end_object(json);
-        }
-    }
-    ls_json_end_array(json);
-    ls_json_end_object(json);
-    ls_json_end_array(json);
-}
-
-static const char *describe(const struct writer *writer, struct ls_leak_record record,
-                            const struct rule *rule, struct call call)
+static const char *describe(const struct ls_sarif *writer, struct ls_leak_record record,
+                            const struct rule *rule, struct ls_sarif_call call)
 {
     struct ls_amount amount = record.stack->totals[record.kind];
     struct ls_amount held = record.stack->totals[LS_HELD];
@@ -241,25 +105,29 @@ static const char *describe(const struct writer *writer, struct ls_leak_record r
                            held.bytes, held.blocks);
 }
 
-static void write_result(struct writer *writer, struct ls_leak_record record,
-                         const char *fingerprint)
+static void write_result(struct ls_sarif *writer, struct ls_leak_record record,
+                         const char *fingerprint, bool with_flow)
 {
     struct ls_json *json = &writer->json;
     const struct rule *rule = &rules[record.kind == LS_INDIRECT];
-    struct call call = own_call(writer, record.stack);
+    struct ls_sarif_call call = ls_sarif_own_call(writer, record.stack);
     ls_json_begin_object(json, NULL);
     ls_json_text(json, "ruleId", rule->id);
     ls_json_number(json, "ruleIndex", rule - rules);
     ls_json_text(json, "level", rule->level);
-    write_message(writer, "message", describe(writer, record, rule, call));
+    ls_sarif_message(writer, "message",
+                     name_a_leaker(writer, record, describe(writer, record, rule, call)));
     ls_json_begin_array(json, "locations");
-    if (call.frame)
-        write_location(writer, NULL, call, true);
+    ls_sarif_place(writer, NULL, call);
     ls_json_end_array(json);
     ls_json_begin_object(json, "partialFingerprints");
     ls_json_text(json, "leakscanStack/v1", fingerprint);
+    /* The only one that GitHub follows a result by. */
+    ls_json_text(json, "primaryLocationLineHash", fingerprint);
     ls_json_end_object(json);
-    write_stack(writer, record.stack);
+    ls_sarif_stack(writer, record.stack);
+    if (with_flow)
+        ls_sarif_code_flow(writer, record.stack);
     ls_json_begin_object(json, "properties");
     ls_json_number(json, "bytes", record.stack->totals[record.kind].bytes);
     ls_json_number(json, "blocks", record.stack->totals[record.kind].blocks);
@@ -277,7 +145,7 @@ static int compare_places(const void *left, const void *right, const void *repor
 
 /* Leaks from several lines of one function share a stack fingerprint. They are numbered by their
  * place in the code, which holds better from run to run than their size. */
-static const char **fingerprints_of(const struct writer *writer, struct ls_leak_records records)
+static const char **fingerprints_of(const struct ls_sarif *writer, struct ls_leak_records records)
 {
     const struct ls_leak_record **order =
         LS_MUST_NEW(writer->arena, const struct ls_leak_record *, records.count);
@@ -296,9 +164,9 @@ static const char **fingerprints_of(const struct writer *writer, struct ls_leak_
     return texts;
 }
 
-const char *ls_write_sarif(const struct ls_request *request)
+ls_error ls_write_sarif(const struct ls_request *request)
 {
-    struct writer writer = {
+    struct ls_sarif writer = {
         .json = {.out = request->out, .lined_depth = LINED_DEPTH},
         .report = request->report,
         .sources = ls_sources_of(request->report, request->source_root, request->arena),
@@ -307,6 +175,9 @@ const char *ls_write_sarif(const struct ls_request *request)
     if (writer.arena->failed)
         ls_out_of_memory();
     const char **fingerprints = fingerprints_of(&writer, records);
+    size_t results = 0;
+    LS_FOR_EACH (record, &records)
+        results += ls_leak_record_grew(*record);
 
     struct ls_json *json = &writer.json;
     ls_json_begin_object(json, NULL);
@@ -315,12 +186,13 @@ const char *ls_write_sarif(const struct ls_request *request)
     ls_json_begin_array(json, "runs");
     ls_json_begin_object(json, NULL);
     write_tool(&writer);
-    write_invocation(&writer);
-    write_root(&writer);
+    write_invocation(&writer, results);
+    ls_sarif_root(&writer);
     ls_json_begin_array(json, "results");
-    for (size_t at = 0; at < records.count && !request->out->error; at++)
+    for (size_t at = 0, written = 0;
+         at < records.count && written < MOST_RESULTS && !request->out->error; at++)
         if (ls_leak_record_grew(records.items[at]))
-            write_result(&writer, records.items[at], fingerprints[at]);
+            write_result(&writer, records.items[at], fingerprints[at], written++ < MOST_CODE_FLOWS);
     ls_json_end_array(json);
     ls_json_end_object(json);
     ls_json_end_array(json);

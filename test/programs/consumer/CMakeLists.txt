@@ -26,3 +26,5 @@ leakscan_add_test(NAME gated_clean COMMAND unlinked)
 leakscan_add_test(NAME gated_leaky COMMAND unlinked lost)
 leakscan_add_test(NAME gated_suppressed SUPPRESSIONS known.supp COMMAND unlinked lost)
 leakscan_add_test(NAME gated_arguments COMMAND sh -c "test $# = 2; exit $?" sh "" "a;b")
+leakscan_add_test(NAME gated_saved SAVE saved.json OPTIONS exitcode=0 report_objects=1
+                  COMMAND unlinked lost)

@@ -1,9 +1,14 @@
-/* Does what its arguments say, in order, for the tests of `leakscan run`. */
+/* Does what its arguments say, in order, for the tests of `leakscan run` and `suite`. */
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +16,7 @@
 enum { NOBODY = 65534, BROKEN = 99 };
 
 static void *volatile sink;
+static int is_forked;
 static volatile sig_atomic_t interrupts, finished;
 
 static int number(const char *text)
@@ -84,6 +90,48 @@ static void spawn(char **words)
     printf("child %d\n", WEXITSTATUS(status));
 }
 
+/* The rest of the actions are a child's, which ends by _exit as a forked test does. */
+static void fork_rest(void)
+{
+    fflush(stdout);
+    pid_t child = fork();
+    is_forked = child == 0;
+    int status;
+    if (is_forked)
+        return;
+    require(waitpid(child, &status, 0) == child);
+    printf("child %d\n", WEXITSTATUS(status));
+    exit(0);
+}
+
+static void forbid_sockets(void)
+{
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_socket, 1, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_socketpair, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
+    require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+}
+
+static void confine(const char *how)
+{
+    if (!strcmp(how, "no-file-size"))
+        require(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0}) == 0);
+    else if (!strcmp(how, "no-sockets"))
+        forbid_sockets();
+    else if (!strcmp(how, "chroot"))
+        require(chroot(".") == 0);
+    for (int fd = 0; !strcmp(how, "all-closed") && fd < 2000; fd++)
+        close(fd);
+    while (!strcmp(how, "all-open") && open("/dev/null", O_RDONLY) >= 0)
+        continue;
+}
+
 static void act(const char *word, const char *value)
 {
     if (!strcmp(word, "leak"))
@@ -104,6 +152,10 @@ static void act(const char *word, const char *value)
         require(chdir(value) == 0);
     else if (!strcmp(word, "drop"))
         require(setgid(NOBODY) == 0 && setuid(NOBODY) == 0);
+    else if (!strcmp(word, "fork"))
+        fork_rest();
+    else if (!strcmp(word, "confine"))
+        confine(value);
     else if (!strcmp(word, "count"))
         count_interrupts();
     else if (!strcmp(word, "incomplete"))
@@ -127,5 +179,7 @@ int main(int argc, char **argv)
         }
         act(argv[at], at + 1 < argc ? argv[at + 1] : "");
     }
+    if (is_forked)
+        _exit(0);
     return 0;
 }
