@@ -4,8 +4,8 @@
 
 #include "command/analysis/metric.h"
 #include "command/base/words.h"
-#include "scanner/base/output.h"
 #include "scanner/model/baseline.h"
+#include "scanner/writers/text.h"
 
 struct ls_request;
 
@@ -53,5 +53,15 @@ struct ls_request {
     const char *source_root; /* --source-root, absolute; by default the working directory. */
     unsigned width;          /* The terminal's columns, or 100 without one. */
 };
+
+static inline struct ls_text_style ls_request_style(const struct ls_request *request)
+{
+    return (struct ls_text_style){.color = request->color,
+                                  .on_terminal = request->on_terminal,
+                                  .source_root = request->source_root,
+                                  .show_suppressions = !request->report->is_difference,
+                                  .baseline = request->baseline,
+                                  .filtered = request->functions.count || request->modules.count};
+}
 
 #endif

@@ -8,10 +8,7 @@
 
 static const char *write_leaks(const struct ls_request *request)
 {
-    struct ls_text_style style = {.color = request->color,
-                                  .show_suppressions = !request->report->is_difference,
-                                  .baseline = request->baseline,
-                                  .filtered = request->functions.count || request->modules.count};
+    struct ls_text_style style = ls_request_style(request);
     ls_write_leaks_text(request->out, request->report, &style, request->arena);
     return NULL;
 }

@@ -92,14 +92,14 @@ static void write_largest_stacks(const struct ls_request *request,
 {
     const struct ls_report *report = request->report;
     int64_t least = (int64_t)ls_magnitude(residency->total.bytes) / 100 * LEAST_PERCENT_FOR_STACK;
+    struct ls_text_style style = ls_request_style(request);
     size_t written = 0;
     LS_FOR_EACH (row, &residency->rows) {
         if (row->stack == LS_NONE || row->bytes <= least || written++ >= MOST_STACKS)
             continue;
         ls_print(request->out, "\n%s byte(s) of %s, because of:\n",
                  ls_number(report, row->bytes).text, ls_resident_kinds[row->kind]);
-        ls_write_stack(request->out, report, &report->stacks.items[row->stack],
-                       &(struct ls_text_style){.color = request->color});
+        ls_write_stack(request->out, report, &report->stacks.items[row->stack], &style);
     }
 }
 

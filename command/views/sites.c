@@ -40,8 +40,8 @@ const char *ls_write_sites(const struct ls_request *request)
         ls_print(request->out, "\n%s (%s) from:\n",
                  ls_amount_text(report, sites.items[i].cost.amount).text,
                  ls_share(&scale, sites.items[i].cost.value).text);
-        ls_write_stack(request->out, report, stack,
-                       &(struct ls_text_style){.color = request->color});
+        struct ls_text_style style = ls_request_style(request);
+        ls_write_stack(request->out, report, stack, &style);
         write_other_figures(request, stack);
     }
     ls_scale_write_hidden(&scale, "site(s)");

@@ -81,9 +81,11 @@ int ls_log_open(const char *path, bool begins)
 struct ls_text_style ls_report_style(int fd)
 {
     const struct ls_options *options = &ls_settings.options;
-    bool on_terminal =
-        options->color == LS_COLOR_AUTO && !ls_settings.no_color && ls_system_is_terminal(fd);
-    return (struct ls_text_style){.color = options->color == LS_COLOR_ALWAYS || on_terminal,
+    bool on_terminal = ls_system_is_terminal(fd);
+    bool color = options->color == LS_COLOR_ALWAYS ||
+                 (options->color == LS_COLOR_AUTO && !ls_settings.no_color && on_terminal);
+    return (struct ls_text_style){.color = color,
+                                  .on_terminal = on_terminal,
                                   .lsan_wording = options->lsan_wording,
                                   .hide_summary = !options->print_summary,
                                   .show_suppressions = options->print_suppressions,

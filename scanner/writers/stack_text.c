@@ -5,6 +5,7 @@
 
 #include "scanner/text/utf8.h"
 #include "scanner/writers/frame_format.h"
+#include "scanner/writers/terminal_stack.h"
 
 static bool is_control(uint32_t character)
 {
@@ -130,25 +131,44 @@ static void write_unloaded_modules(struct ls_output *out, const struct ls_report
     }
 }
 
-void ls_write_stack(struct ls_output *out, const struct ls_report *report,
-                    const struct ls_stack *stack, const struct ls_text_style *style)
+static bool has_frame_format(const struct ls_text_style *style)
+{
+    return style->frame_format && *style->frame_format;
+}
+
+void ls_write_frame(struct ls_output *out, const struct ls_report *report,
+                    const struct ls_frame *frame, uint32_t symbol, unsigned number,
+                    const struct ls_text_style *style)
+{
+    if (has_frame_format(style)) {
+        ls_write_formatted_frame(out, style->frame_format, report, frame, symbol, number, style);
+        return;
+    }
+    uint64_t slide = frame->module == LS_NONE ? 0 : report->modules.items[frame->module].slide;
+    ls_print(out, "    #%u 0x%" PRIx64 " %s ", number, slide + frame->offset,
+             *ls_symbol_of(frame, symbol)->function ? "in" : "");
+    ls_write_place(out, report, frame, symbol, style);
+}
+
+static void write_every_frame(struct ls_output *out, const struct ls_report *report,
+                              const struct ls_stack *stack, const struct ls_text_style *style)
 {
     unsigned number = 0;
     for (uint32_t depth = 0; depth < stack->depth; depth++) {
         const struct ls_frame *frame = frame_at(report, stack, depth);
-        uint64_t slide = frame->module == LS_NONE ? 0 : report->modules.items[frame->module].slide;
         for (uint32_t symbol = 0; symbol < ls_max(frame->symbol_count, 1); symbol++) {
-            if (style->frame_format && *style->frame_format) {
-                ls_write_formatted_frame(out, style->frame_format, report, frame, symbol, number++,
-                                         style);
-            } else {
-                ls_print(out, "    #%u 0x%" PRIx64 " %s ", number++, slide + frame->offset,
-                         *ls_symbol_of(frame, symbol)->function ? "in" : "");
-                ls_write_place(out, report, frame, symbol, style);
-            }
+            ls_write_frame(out, report, frame, symbol, number++, style);
             ls_write_text(out, "\n");
         }
     }
+}
+
+void ls_write_stack(struct ls_output *out, const struct ls_report *report,
+                    const struct ls_stack *stack, const struct ls_text_style *style)
+{
+    bool for_a_person = style->on_terminal && !style->lsan_wording && !has_frame_format(style);
+    if (!for_a_person || !ls_write_terminal_frames(out, report, stack, style))
+        write_every_frame(out, report, stack, style);
     if (stack->cut)
         ls_write_text(
             out, "    ... (stack cut here, by malloc_context_size or by missing unwind tables)\n");

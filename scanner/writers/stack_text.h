@@ -24,6 +24,11 @@ void ls_write_place(struct ls_output *out, const struct ls_report *report,
 void ls_write_kind(struct ls_output *out, const struct ls_report *report,
                    const struct ls_stack *stack, const struct ls_text_style *style);
 
+/* One numbered line of a stack. No newline. */
+void ls_write_frame(struct ls_output *out, const struct ls_report *report,
+                    const struct ls_frame *frame, uint32_t symbol, unsigned number,
+                    const struct ls_text_style *style);
+
 /* A numbered line for each frame and inlined function, then a line if the stack was cut, and one
  * for each of its modules that has been unloaded. */
 void ls_write_stack(struct ls_output *out, const struct ls_report *report,

@@ -8,6 +8,7 @@
 /* Zeroed, it gives the plain report. */
 struct ls_text_style {
     bool color;
+    bool on_terminal;  /* A person reads it, so stacks need not have every line. */
     bool lsan_wording; /* LeakSanitizer's banner and summary, to the letter. */
     bool hide_summary, hide_records;
     bool show_suppressions;   /* Those that were used, and those that never matched. */
@@ -15,6 +16,7 @@ struct ls_text_style {
     bool filtered;            /* Some stacks may have been left out. */
     uint64_t max_records;     /* 0 shows all. */
     const char *strip_prefix; /* Paths are shown from after this text on. May be NULL. */
+    const char *source_root;  /* Where relative paths of sources start. May be NULL. */
     const char *frame_format; /* As LeakSanitizer's stack_trace_format. May be NULL or empty. */
     uint32_t dedup_frames; /* How many functions a DEDUP_TOKEN line names; with 0 there is none. */
     const struct ls_baseline_outcome *baseline; /* May be NULL. */

@@ -1,13 +1,13 @@
 #include "command/formats/html/sources.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "command/analysis/cost.h"
+#include "scanner/base/file.h"
 #include "scanner/base/sort.h"
+#include "scanner/names/source_file.h"
 
-enum { CONTEXT_LINES = 3, LONGEST_LINE = 400, LARGEST_FILE = 64 << 20 };
+enum { CONTEXT_LINES = 3, LONGEST_LINE = 400 };
 
 struct wanted {
     const char *file; /* As recorded, not made printable. */
@@ -55,38 +55,14 @@ static int compare_files(const void *left, const void *right, const void *contex
     return strcmp(((const struct wanted *)left)->file, ((const struct wanted *)right)->file);
 }
 
-/* Only plain files are opened: a snapshot could name a pipe or a device. */
-static bool read_source(struct source *source, const char *path)
+static void read_source(struct source *source, const struct ls_request *request, const char *file)
 {
-    struct stat status;
-    if (stat(path, &status) || !S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE)
-        return false;
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return false;
-    char *text = LS_MUST_NEW(&source->arena, char, (size_t)status.st_size + 1);
-    size_t size = fread(text, 1, (size_t)status.st_size, file);
-    fclose(file);
-    if (memchr(text, '\0', size))
-        return false;
-    for (char *line; (line = strsep(&text, "\n")) && (text || *line);) {
-        line[ls_min(strcspn(line, "\r"), LONGEST_LINE)] = '\0';
-        LS_MUST_PUSH(&source->arena, &source->lines, line);
-    }
-    return true;
-}
-
-static void find_source(struct source *source, const struct ls_request *request, const char *file)
-{
-    if (*file == '/') {
-        read_source(source, file);
-        return;
-    }
-    const char *folders[] = {request->source_root, request->report->directory};
-    for (size_t i = 0; i < LS_COUNT_OF(folders); i++)
-        if (*folders[i] &&
-            read_source(source, ls_arena_format(&source->arena, "%s/%s", folders[i], file)))
-            return;
+    struct ls_bytes text = ls_map_source(file, request->source_root, request->report->directory);
+    for (struct ls_bytes rest = text, line; ls_take_source_line(&rest, &line);)
+        LS_MUST_PUSH(&source->arena, &source->lines,
+                     ls_arena_text(&source->arena, (const char *)line.data,
+                                   ls_min(line.size, LONGEST_LINE)));
+    ls_file_unmap(&text);
 }
 
 static void write_excerpt(struct ls_json *json, const struct source *source,
@@ -116,7 +92,7 @@ void ls_write_excerpts(struct ls_json *json, const struct ls_request *request,
             ls_arena_release(&source.arena);
             source = (struct source){0};
             loaded = line->file;
-            find_source(&source, request, loaded);
+            read_source(&source, request, loaded);
         }
         if (line->line <= source.lines.count)
             write_excerpt(json, &source, line);
