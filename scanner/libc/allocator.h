@@ -10,4 +10,8 @@
 bool ls_system_allocator_memory(const struct ls_table *table, struct ls_address_space space,
                                 ls_ranges *state, ls_ranges *heaps, struct ls_arena *arena);
 
+/* The span of its module if it has further mappings that only a walk can find, as when it could not
+ * move the program break; otherwise empty. `state` holds only what the function above has added. */
+struct ls_range ls_system_allocator_to_walk(const ls_ranges *state, struct ls_address_space space);
+
 #endif

@@ -3,6 +3,7 @@
 #include "scanner/roots/root_set.h"
 
 #include "scanner/libc/allocator.h"
+#include "scanner/libc/heap_walk.h"
 
 enum { TAG_BITS = 16, SIGNATURE_BITS = 17 };
 
@@ -107,6 +108,32 @@ static void add_held(struct ls_root_set *roots, struct ls_held_words held)
                     (struct ls_root_span){range, LS_ROOT_OTHER, 0, held.holder, LS_SPAN_AT_HAND});
 }
 
+static void skip_chunk(void *context, const struct ls_chunk *chunk)
+{
+    (void)context;
+    (void)chunk;
+}
+
+/* Should the walk fail, freed blocks count as roots, which can only hide a leak. */
+static void find_system_allocator(struct ls_root_set *roots)
+{
+    const struct ls_subject *subject = roots->subject;
+    struct ls_address_space space = ls_subject_space(subject);
+    roots->knows_system_allocator = ls_system_allocator_memory(
+        subject->blocks.table, space, &roots->never_roots, &roots->heaps, roots->arena);
+
+    struct ls_heap_walk walk = {.space = &subject->memory,
+                                .mappings = &subject->mappings,
+                                .page_size = subject->page_size,
+                                .libc = ls_system_allocator_to_walk(&roots->never_roots, space),
+                                .thread_locals = &(ls_ranges){0},
+                                .written = subject->pages.written,
+                                .source = subject->pages.written_source,
+                                .visit = skip_chunk};
+    if (walk.libc.end && !ls_heap_walk(&walk, roots->arena))
+        add_all(&roots->heaps, roots->arena, &walk.memory);
+}
+
 static bool open_heap(struct ls_root_set *roots)
 {
     const struct ls_subject *subject = roots->subject;
@@ -128,10 +155,8 @@ bool ls_root_set_find(struct ls_root_set *roots, const struct ls_subject *subjec
                       struct ls_root_options options, struct ls_arena *arena)
 {
     *roots = (struct ls_root_set){.subject = subject, .options = options, .arena = arena};
-    roots->knows_system_allocator =
-        subject->libc &&
-        ls_system_allocator_memory(subject->blocks.table, ls_subject_space(subject),
-                                   &roots->never_roots, &roots->heaps, arena);
+    if (subject->libc)
+        find_system_allocator(roots);
     ls_root_set_add_modules(roots);
     ls_root_set_add_threads(roots);
     add_held(roots,

@@ -6,7 +6,7 @@ LEAKSCAN_REPEAT runs each program that many times, since some are races.
 """
 import pytest
 
-from harness import ALLOCATORS, COMMAND, LIB, LINK, RUNTIME
+from harness import ALLOCATORS, COMMAND, LIB, LINK, PROGRAMS, RUNTIME
 from scenario import REPEAT, Variant, cases, check, scenarios
 
 NO_PTRACE = ("ptrace", "ptrace-for-waits")
@@ -51,3 +51,11 @@ for allocator in ALLOCATORS.items():
 @pytest.mark.parametrize("source, variant", cases(scenarios(), EVERYDAY, OTHERS))
 def test_scenario(source, variant, tmp_path):
     check(source, variant, tmp_path, REPEAT)
+
+
+@pytest.mark.parametrize("name", ["nonroot/thread_heap.c", "nonroot/freed_block.c"])
+def test_heaps_for_huge_pages_are_no_roots(name, tmp_path):
+    """They are smaller than usual, and lie at the usual alignment one time in eight."""
+    tuned = Variant(env={"GLIBC_TUNABLES": "glibc.malloc.hugetlb=2",
+                         "LEAKSCAN_OPTIONS": "symbolize=0"})
+    check(PROGRAMS.parent / "scenarios" / name, tuned, tmp_path, repeat=5)

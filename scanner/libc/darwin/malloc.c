@@ -12,3 +12,10 @@ bool ls_system_allocator_memory(const struct ls_table *table, struct ls_address_
             ls_ranges_add(heaps, arena, mapping->range);
     return true;
 }
+
+struct ls_range ls_system_allocator_to_walk(const ls_ranges *state, struct ls_address_space space)
+{
+    (void)state;
+    (void)space;
+    return (struct ls_range){0};
+}

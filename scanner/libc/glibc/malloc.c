@@ -7,6 +7,8 @@
 
 enum { LONGEST_ARENA_HEAD = 16, LONGEST_HEAP_HEADER = 64, LIBC_DATA_AT_MOST = 1 << 20 };
 
+#define LARGEST_HEAP_SIZE (4ULL << 30) /* Four pages of 1 GiB. */
+
 /* A further arena lies just after the header of its first heap. */
 static bool follows_header(uintptr_t address, size_t heap_size)
 {
@@ -54,16 +56,23 @@ struct ls_range ls_glibc_main_arena(struct ls_range data, const struct ls_space 
     return (struct ls_range){0};
 }
 
-static bool is_heap(uintptr_t start, struct ls_address_space space)
+/* The part of a further arena's heap that has been in use, if one begins at `start`. */
+static struct ls_range heap_at(uintptr_t start, struct ls_address_space space)
 {
     const struct ls_glibc_heap_header *header =
-        start % LS_GLIBC_HEAP_SIZE ? NULL : ls_space_at(space.memory, start, sizeof *header);
-    if (!header)
-        return false;
-    return follows_header(header->arena, LS_GLIBC_HEAP_SIZE) &&
-           header->previous_heap % LS_GLIBC_HEAP_SIZE == 0 && header->size &&
-           header->size % space.page_size == 0 && header->size <= header->protected_size &&
-           header->protected_size <= LS_GLIBC_HEAP_SIZE;
+        start % LS_GLIBC_SMALLEST_HEAP_SIZE ? NULL
+                                            : ls_space_at(space.memory, start, sizeof *header);
+    bool is_heap = header && follows_header(header->arena, LS_GLIBC_SMALLEST_HEAP_SIZE) &&
+                   header->previous_heap % LS_GLIBC_SMALLEST_HEAP_SIZE == 0 && header->size &&
+                   header->size % space.page_size == 0 && header->size <= header->protected_size &&
+                   header->protected_size <= ls_min(start & -start, LARGEST_HEAP_SIZE);
+    return (struct ls_range){start, start + (is_heap ? header->protected_size : 0)};
+}
+
+struct ls_range ls_system_allocator_to_walk(const ls_ranges *state, struct ls_address_space space)
+{
+    uintptr_t flags = state->count ? ls_space_word(space.memory, state->items->start) >> 32 : 0;
+    return flags & LS_GLIBC_IS_NOT_CONTIGUOUS ? space.libc->module.span : (struct ls_range){0};
 }
 
 bool ls_system_allocator_memory(const struct ls_table *table, struct ls_address_space space,
@@ -75,10 +84,7 @@ bool ls_system_allocator_memory(const struct ls_table *table, struct ls_address_
             found = ls_glibc_main_arena(ls_glibc_variables(mapping, space.libc->module.span),
                                         space.memory);
     ls_ranges_add(state, arena, found);
-    for (struct ls_region *region = NULL; (region = ls_table_next_region(table, region));) {
-        uintptr_t start = region->number << LS_REGION_SHIFT;
-        if (is_heap(start, space))
-            ls_ranges_add(heaps, arena, (struct ls_range){start, start + LS_GLIBC_HEAP_SIZE});
-    }
+    for (struct ls_region *region = NULL; (region = ls_table_next_region(table, region));)
+        ls_ranges_add(heaps, arena, heap_at(region->number << LS_REGION_SHIFT, space));
     return found.end;
 }

@@ -10,6 +10,7 @@ enum {
     LS_GLIBC_HEAD_WITH_FAST_BINS = 14,
     LS_GLIBC_HEAD_WITHOUT_FAST_BINS = 3,
     LS_GLIBC_MOST_ARENAS = 1 << 16,
+    LS_GLIBC_IS_NOT_CONTIGUOUS = 2, /* In the flags, which follow an arena's lock. */
     /* A further arena's heaps have this size and alignment, or four huge pages'. */
     LS_GLIBC_HEAP_SIZE = 64 << 20,
     LS_GLIBC_SMALLEST_HEAP_SIZE = 8 << 20,

@@ -1,6 +1,6 @@
 // A mapping is paged by a thread of the program that asks to hear of forks
-// (UFFD_FEATURE_EVENT_FORK, which needs root). A fork then waits until that thread has read the
-// event. expect: direct=77/1 indirect=0/0
+// (UFFD_FEATURE_EVENT_FORK, which needs root). A fork waits until that thread reads the event.
+// expect: direct=77/1 indirect=0/0
 #include "pager.h"
 
 /* The number of leaked blocks, -1 for an incomplete check, and 0 when run alone. */

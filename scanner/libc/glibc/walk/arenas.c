@@ -1,7 +1,7 @@
 /* Finds the allocator's variables among the C library's, and its arenas. */
 #include "scanner/libc/glibc/walk/walker.h"
 
-enum { IS_NOT_CONTIGUOUS = 2, SMALL_CACHE_BINS = 64, LARGEST_CACHED_AT_MOST = 8 << 20 };
+enum { SMALL_CACHE_BINS = 64, LARGEST_CACHED_AT_MOST = 8 << 20 };
 
 static const char unknown_layout[] =
     "the C library's allocator is damaged, or of a version that leakscan does not know";
@@ -21,9 +21,9 @@ static ls_error read_arenas(struct ls_walker *walker, struct ls_range first)
             return ls_walker_damage(walker, "an arena is missing", at);
         const struct ls_glibc_arena_tail *tail = (const void *)(words + head);
         uint32_t flags = (uint32_t)(words[0] >> 32);
-        LS_PUSH(
-            walker->arena, &walker->arenas,
-            (struct ls_glibc_arena){at, words[head - 2], tail->size, !(flags & IS_NOT_CONTIGUOUS)});
+        LS_PUSH(walker->arena, &walker->arenas,
+                (struct ls_glibc_arena){at, words[head - 2], tail->size,
+                                        !(flags & LS_GLIBC_IS_NOT_CONTIGUOUS)});
         at = tail->next;
     } while (at != first.start);
     return NULL;
