@@ -41,12 +41,17 @@ static void describe_leaks(struct ls_check *check)
         check->leaks.count = 0;
 }
 
-static ls_error name_frames(const struct ls_check *check)
+void ls_check_name_frames(struct ls_check *check, bool has_leaks)
 {
     const struct ls_check_options *options = check->options;
-    return options->name_frames && !check->arena->failed
-               ? options->name_frames(options->context, check->leaks.count)
-               : NULL;
+    if (options->name_frames && !check->is_named && !check->arena->failed)
+        check->naming_problem = options->name_frames(options->context, has_leaks);
+    check->is_named = true;
+}
+
+static bool shows_leaks(const struct ls_report *report)
+{
+    return ls_report_total(report, LS_DIRECT).blocks || ls_report_total(report, LS_INDIRECT).blocks;
 }
 
 struct ls_findings ls_check_subject(const struct ls_subject *subject,
@@ -68,18 +73,11 @@ struct ls_findings ls_check_subject(const struct ls_subject *subject,
     if (options->release_subject)
         options->release_subject(options->context);
 
-    ls_error unnamed = name_frames(&check);
     ls_check_judge(&check);
+    ls_check_name_frames(&check, shows_leaks(report));
     if (options->inventory) {
         ls_check_add_leak_holders(&check);
         ls_resident_note_excuses(report);
     }
-    if (unnamed && options->suppressions.rules.count && check.leaks.order.count)
-        ls_report_add_problem(
-            report,
-            ls_arena_format(
-                arena, "suppressions that need files or inlined functions could not be applied: %s",
-                unnamed),
-            arena);
-    return (struct ls_findings){check.roots.heap.block_count, check.leaks, unnamed};
+    return (struct ls_findings){check.roots.heap.block_count, check.leaks, check.naming_problem};
 }

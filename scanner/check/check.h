@@ -5,6 +5,7 @@
 #include "scanner/mark/leaks.h"
 #include "scanner/mark/marker.h"
 #include "scanner/roots/root_set.h"
+#include "scanner/suppress/rule_cache.h"
 #include "scanner/suppress/suppressions.h"
 
 struct ls_check_options {
@@ -13,6 +14,8 @@ struct ls_check_options {
     bool only_new;  /* Leave out the blocks with LS_BLOCK_REPORTED. */
     bool list_objects;
     struct ls_suppressions suppressions;
+    struct ls_rule_cache *rule_cache; /* May be NULL. */
+    uint64_t rules_hash;
     ls_parallel_fn *parallel; /* May be NULL. */
     unsigned threads;
 
@@ -23,7 +26,8 @@ struct ls_check_options {
     /* The subject is not read again, so its threads may run. Only `describer.stack` is still
      * called. This comes once, even if marking failed. */
     void (*release_subject)(void *context);
-    /* Gives the report's frames and roots their names, before suppressions look at them. */
+    /* Gives the report's frames and roots their names. It comes at most once, when they are needed.
+     */
     ls_error (*name_frames)(void *context, bool has_leaks);
 };
 

@@ -1,5 +1,4 @@
 /* Decides which leaks count, and totals them by stack. */
-
 #include "scanner/base/hash.h"
 #include "scanner/check/stages.h"
 
@@ -21,13 +20,34 @@ static uint64_t *rank_stacks(struct ls_check *check)
     return ranks;
 }
 
+/* The index of the rule that excuses a stack's direct or indirect leaks, or LS_NONE. */
+static uint32_t rule_for(struct ls_check *check, struct ls_suppressor *suppressor,
+                         const struct ls_stack *stack, bool direct)
+{
+    const struct ls_check_options *options = check->options;
+    struct ls_rule_cache *cache = options->rule_cache;
+    uint64_t key = cache ? ls_rule_cache_key(check->report, stack, direct, options->rules_hash) : 0;
+    uint32_t rule;
+    if (cache && ls_rule_cache_get(cache, key, &rule) &&
+        (rule == LS_NONE || rule < options->suppressions.rules.count))
+        return rule;
+    if (!suppressor->set) {
+        ls_check_name_frames(check, true);
+        *suppressor = ls_suppressor_of(&options->suppressions, check->report, check->arena);
+    }
+    rule = ls_suppressor_match(suppressor, stack, direct);
+    if (cache && !check->naming_problem && !check->arena->failed)
+        ls_rule_cache_put(cache, key, rule);
+    return rule;
+}
+
 /* Returns whether any leak was excused. */
-static bool suppress(struct ls_check *check, const struct ls_suppressions *set)
+static bool suppress(struct ls_check *check)
 {
     enum { UNASKED, NO_RULE, FIRST_RULE };
     uint32_t(*answers)[2] =
         ls_arena_alloc(check->arena, check->report->stacks.count, sizeof *answers);
-    struct ls_suppressor suppressor = ls_suppressor_of(set, check->report, check->arena);
+    struct ls_suppressor suppressor = {0};
     bool any = false;
     for (size_t i = 0; !check->arena->failed && i < check->leaks.count; i++) {
         struct ls_leak *leak = &check->leaks.items[i];
@@ -36,7 +56,7 @@ static bool suppress(struct ls_check *check, const struct ls_suppressions *set)
         uint32_t *answer = &answers[stack][direct];
         if (*answer == UNASKED)
             *answer = FIRST_RULE +
-                      ls_suppressor_match(&suppressor, &check->report->stacks.items[stack], direct);
+                      rule_for(check, &suppressor, &check->report->stacks.items[stack], direct);
         if (*answer != NO_RULE) {
             ls_amount_add(&check->report->suppressions.items[*answer - FIRST_RULE].matched,
                           (struct ls_amount){(int64_t)leak->size, 1});
@@ -80,10 +100,18 @@ void ls_check_judge(struct ls_check *check)
     const uint64_t *ranks = rank_stacks(check);
     if (ranks)
         ls_leaks_classify(&check->leaks, ranks, check->arena);
-    if (set->rules.count && suppress(check, set)) {
+    if (set->rules.count && suppress(check)) {
         ls_leaks_spread_excuses(&check->leaks, check->arena);
         ls_leaks_classify(&check->leaks, ranks, check->arena);
     }
     for (size_t i = 0; !check->arena->failed && i < check->leaks.count; i++)
         count_leak(check, i);
+    if (check->naming_problem && check->leaks.order.count)
+        ls_report_add_problem(
+            check->report,
+            ls_arena_format(
+                check->arena,
+                "suppressions that need files or inlined functions could not be applied: %s",
+                check->naming_problem),
+            check->arena);
 }

@@ -15,6 +15,8 @@ struct ls_check {
     struct ls_paths paths; /* With an inventory. Its roots are indexes into `origins`. */
     struct ls_origins origins;
     struct ls_leaks leaks;
+    bool is_named;
+    ls_error naming_problem;
 };
 
 /* Marks all that the roots reach, and collects the rest. Gives false when memory runs out. */
@@ -22,6 +24,9 @@ bool ls_check_mark(struct ls_check *check);
 
 /* Adds what a snapshot says of all live blocks: totals by stack, holders and areas. */
 void ls_check_take_inventory(struct ls_check *check);
+
+/* Has the frames named, unless that has been done. */
+void ls_check_name_frames(struct ls_check *check, bool has_leaks);
 
 /* Excuses leaks, tells direct from indirect ones, and totals them by stack. */
 void ls_check_judge(struct ls_check *check);

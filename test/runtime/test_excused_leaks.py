@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
-from harness import CLEAN, PROGRAMS, RUNTIME, build, leaked, leakscan, run, stacks
+from harness import CLEAN, COMMAND, PROGRAMS, RUNTIME, build, leaked, leakscan, run, stacks
+from scenario import INCLUDES
+from trials import script
 
 SOURCE = "naming/history.c"
 CONFIG_BYTES = len("app.conf") + 1
@@ -114,3 +116,14 @@ def test_a_damaged_baseline_excuses_nothing(tmp_path, program):
     outcome = check(program, f"baseline={tmp_path / 'known.json'}")
     assert (outcome.status, leaked(outcome.stderr)[1]) == (24, 4)
     assert str(tmp_path / "known.json") in outcome.stderr
+
+
+@pytest.mark.parametrize("arguments", [[], ["with a thread"]])
+def test_a_suppressed_stack_is_named_once(tmp_path, arguments):
+    (tmp_path / "rules").write_text("leak:known_leak\n")
+    script(tmp_path / "command", f'echo >>{tmp_path}/starts; exec {COMMAND} "$@"')
+    outcome = run([build("naming/repeated.c", tmp_path, *INCLUDES), *arguments], cwd=tmp_path,
+                  env={"LEAKSCAN_OPTIONS": "suppressions=rules:command=command"})
+    assert (outcome.status, leaked(outcome.stderr)) == (0, (77, 1, 0, 0))
+    assert "lose_marker" in outcome.stderr
+    assert (tmp_path / "starts").read_text() == "\n\n"
