@@ -5,8 +5,6 @@
 #include "runtime/task/task.h"
 #include "scanner/os/headroom.h"
 
-enum { MOST_SHARED_BYTES = 32 << 20 };
-
 /* A copy of the process would go on sharing such memory, so its contents are saved. */
 struct saved_range {
     struct ls_range range;
@@ -25,7 +23,7 @@ static bool can_be_copied(const struct ls_job *job)
         if ((mapping->kind == LS_MAPPING_FOREIGN || ls_mapping_is_secret(mapping)) &&
             ls_ranges_overlap(&job->shared.ranges, mapping->range))
             return false;
-    return shared_bytes <= MOST_SHARED_BYTES && !job->kernel_held.has_pager;
+    return shared_bytes <= LS_MOST_SHARED_BYTES && !job->kernel_held.has_pager;
 }
 
 static bool save_shared_memory(struct ls_job *job, saved_ranges *saved)
@@ -56,6 +54,7 @@ bool ls_job_run_in_copy(struct ls_job *job, void (*work)(struct ls_job *job))
     int copy = ls_task_copy();
     if (copy == 0) {
         job->in_copy = true;
+        ls_sieve_stop_tracking(&job->sieve);
         ls_offer_to_oom_killer(0);
         if (restore_shared_memory(job, &saved) &&
             ls_mappings_were_copied(&job->subject.mappings, &job->arena))
@@ -65,6 +64,7 @@ bool ls_job_run_in_copy(struct ls_job *job, void (*work)(struct ls_job *job))
     if (copy < 0)
         return false;
     ls_job_resume(job);
+    ls_sieve_stop_tracking(&job->sieve);
     ls_task_await_copy(copy);
     return true;
 }

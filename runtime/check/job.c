@@ -12,10 +12,14 @@
 #include "runtime/record/sampling.h"
 #include "runtime/task/service.h"
 #include "runtime/task/task.h"
+#include "scanner/base/hash.h"
 #include "scanner/base/memory.h"
 #include "scanner/os/headroom.h"
 
 enum { SMALLEST_BLOCK = 8, MOST_MARKING_THREADS = 8 };
+
+/* Shared, so that what a copy of the process learns outlasts it. */
+static struct ls_rule_cache *rule_cache;
 
 /* Room to list every block that the table could hold. Only what is written takes memory. */
 static bool map_result(struct ls_job *job, bool shared)
@@ -49,10 +53,24 @@ static void read_suppressions(struct ls_job *job)
         ls_job_add_problem(job, problem);
 }
 
+static bool has_blocks_in(const struct ls_heap *heap, const ls_ranges *ranges,
+                          struct ls_arena *arena)
+{
+    ls_ranges pages = {0};
+    LS_FOR_EACH (range, ranges)
+        ls_heap_add_pages(heap, *range, &pages, arena);
+    LS_FOR_EACH (run, &pages)
+        if (ls_ranges_overlap(ranges, *run))
+            return true;
+    return false;
+}
+
 static void add_figures(void *context, struct ls_root_set *roots, const struct ls_leaks *leaks)
 {
-    (void)roots;
     struct ls_job *job = context;
+    /* Their contents were not kept, so the check is left to be made in place. */
+    if (has_blocks_in(&roots->heap, &job->sieve.sifted, &job->arena))
+        job->arena.failed = true;
     if (ls_runtime.profile && ls_job_wants_snapshot(job))
         ls_profile_describe(&job->translator);
     if (job->walked)
@@ -100,6 +118,11 @@ static void check_and_conclude(struct ls_job *job)
         .only_new = job->request->only_new,
         .list_objects = settings->report_objects,
         .suppressions = job->suppressions,
+        .rule_cache = rule_cache,
+        .rules_hash =
+            job->program_suppressions
+                ? ls_hash_bytes(job->program_suppressions, strlen(job->program_suppressions), 0)
+                : 0,
         .parallel = ls_task_parallel,
         .threads = settings->mark_threads
                        ? settings->mark_threads
@@ -118,19 +141,45 @@ static void check_and_conclude(struct ls_job *job)
     ls_job_conclude(job);
 }
 
-static ls_error pause_and_look(struct ls_job *job)
-{
-    ls_error problem = ls_job_pause(job);
-    if (!problem)
-        ls_job_note_shared_state(job);
-    return problem;
-}
-
 static bool wants_copy(const struct ls_job *job)
 {
     return ls_settings.options.mark_in_copy && !job->request->is_last && ls_task_is_separate() &&
            (ls_threads_are_several() || job->world.caller == ls_service_thread()) &&
            ls_has_room_for_copy(0);
+}
+
+/* The sieve keeps only aligned words that point into private memory, and not where they were. */
+static bool may_sift(void)
+{
+    return ls_settings.options.use_mappings && !ls_settings.options.use_unaligned;
+}
+
+/* For a check in place, which reads shared memory where it is. */
+static ls_error pause_for_good(struct ls_job *job)
+{
+    ls_error problem = ls_job_pause(job);
+    if (!problem)
+        ls_job_note_shared_state(job, false);
+    return problem;
+}
+
+/* If that comes to nothing, the process is left paused for a check in place. */
+static ls_error check_in_copy(struct ls_job *job)
+{
+    if (may_sift())
+        ls_sieve_begin(&job->sieve, job->process != ls_settings.pid, &job->arena);
+    ls_error problem = ls_job_pause(job);
+    if (!problem)
+        ls_job_note_shared_state(job, may_sift());
+    bool has_resumed = !problem && ls_job_run_in_copy(job, check_and_conclude);
+    ls_sieve_stop_tracking(&job->sieve);
+    job->sieve = (struct ls_sieve){0};
+    if (problem || job->result->concluded)
+        return problem;
+    if (has_resumed)
+        return pause_for_good(job);
+    ls_job_note_shared_state(job, false);
+    return NULL;
 }
 
 void ls_job_run(void *argument)
@@ -142,16 +191,18 @@ void ls_job_run(void *argument)
     job->process_pages.fd = -1;
     job->report = (struct ls_report){0};
     job->suppressions = (struct ls_suppressions){0};
+    job->sieve = (struct ls_sieve){0};
     ls_job_describe_process(job);
     read_suppressions(job);
+    if (job->suppressions.rules.count && !job->request->is_last && !rule_cache)
+        rule_cache = ls_memory_map_shared(sizeof *rule_cache);
     /* The kernel walks every page for this, so it is done while the threads still run. */
     if (ls_job_wants_snapshot(job))
         ls_footprint_read(&job->subject.footprint, 0, &job->arena);
 
-    ls_error problem = job->problem ? job->problem : pause_and_look(job);
-    if (!problem && copies && ls_job_run_in_copy(job, check_and_conclude) &&
-        !job->result->concluded)
-        problem = pause_and_look(job);
+    ls_error problem = job->problem;
+    if (!problem)
+        problem = copies ? check_in_copy(job) : pause_for_good(job);
     if (problem) {
         ls_job_resume(job);
         ls_job_add_problem(job, problem);

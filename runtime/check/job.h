@@ -5,6 +5,7 @@
 #include "runtime/ask/naming.h"
 #include "runtime/ask/run.h"
 #include "runtime/check/check.h"
+#include "runtime/check/shared_memory.h"
 #include "runtime/stacks/translator.h"
 #include "runtime/stop/world.h"
 #include "runtime/threads/thread.h"
@@ -43,6 +44,7 @@ struct ls_job {
     struct ls_subject subject;
     struct ls_pages pages, process_pages; /* They differ in a copy. */
     struct ls_readable shared;            /* The memory that a copy would go on sharing. */
+    struct ls_sieve sieve;
     struct ls_kernel_held kernel_held;
     bool is_stopping, in_copy, has_retired_threads;
 
@@ -88,7 +90,7 @@ void ls_job_close_subject(struct ls_job *job);
 
 /* own_memory.c: notes what must be known before the threads go on, and later lists all that the
  * subject can read. */
-void ls_job_note_shared_state(struct ls_job *job);
+void ls_job_note_shared_state(struct ls_job *job, bool may_sift);
 ls_ranges ls_job_readable_memory(struct ls_job *job);
 
 /* conclude.c: fills in the head of the report; and later writes it, and sets the result. */

@@ -3,7 +3,6 @@
 #include "runtime/options/settings.h"
 #include "runtime/task/service.h"
 #include "runtime/task/task.h"
-#include "scanner/base/memory.h"
 
 /* The service thread has descriptors of its own. */
 static uint64_t thread_with_descriptors(const struct ls_job *job)
@@ -21,24 +20,33 @@ static void read_as_caller(void *context)
                         &job->arena);
 }
 
-void ls_job_note_shared_state(struct ls_job *job)
+static ls_ranges stack_pointers(struct ls_job *job)
+{
+    ls_ranges places = {0};
+    ls_ranges_add(&places, &job->arena, job->caller_frames);
+    LS_FOR_EACH (thread, &job->world.threads) {
+        uintptr_t sp = thread->registers.value[LS_REGISTER_SP];
+        ls_ranges_add(&places, &job->arena, (struct ls_range){sp - 1, sp});
+    }
+    ls_ranges_sort(&places);
+    return places;
+}
+
+void ls_job_note_shared_state(struct ls_job *job, bool may_sift)
 {
     /* After a change of user, only a thread of the process may look at its descriptors. */
     if (ls_kernel_held_read(&job->kernel_held, job->process, thread_with_descriptors(job),
                             &job->arena))
         ls_task_run_on_caller(read_as_caller, job);
 
-    ls_ranges own = {0};
-    struct ls_range range;
-    for (size_t cursor = 0; ls_memory_next_mapping(&cursor, &range);)
-        ls_ranges_add(&own, &job->arena, range);
-    ls_ranges_sort(&own);
     job->shared = (struct ls_readable){.pages = &job->process_pages,
                                        .mappings = &job->subject.mappings,
                                        .arena = &job->arena,
                                        .has_pager = job->kernel_held.has_pager,
                                        .was_forked = job->process != ls_settings.pid};
-    ls_readable_add_shared(&job->shared, &job->subject.registered, &own);
+    ls_ranges whole =
+        may_sift ? stack_pointers(job) : (ls_ranges){&(struct ls_range){0, UINTPTR_MAX}, 1, 1};
+    ls_sieve_finish(&job->sieve, &job->shared, &job->subject.registered, &whole);
 }
 
 ls_ranges ls_job_readable_memory(struct ls_job *job)
@@ -53,5 +61,8 @@ ls_ranges ls_job_readable_memory(struct ls_job *job)
     LS_PUSH(&job->arena, &job->subject.held,
             (struct ls_held_words){"the kernel: an epoll set, a timer or io_uring",
                                    job->kernel_held.words.items, job->kernel_held.words.count});
+    LS_PUSH(
+        &job->arena, &job->subject.held,
+        (struct ls_held_words){"shared memory", job->sieve.words.items, job->sieve.words.count});
     return all.ranges;
 }

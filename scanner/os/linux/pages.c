@@ -2,29 +2,16 @@
  * Linux 6.7, the page map, or mincore. */
 #include <fcntl.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/system.h"
 #include "scanner/os/linux/emulator.h"
+#include "scanner/os/linux/page_scan.h"
 #include "scanner/os/linux/pages.h"
 #include "scanner/os/linux/proc.h"
 #include "scanner/os/linux/sandbox.h"
 #include "scanner/os/mappings.h"
 
-struct scan_request {
-    uint64_t size, flags, start, end, walk_end, results, result_count, max_pages;
-    uint64_t inverted, all_of, any_of, reported;
-};
-
-struct scan_result {
-    uint64_t start, end, traits;
-};
-
-enum { IS_FILE = 1 << 2, IS_PRESENT = 1 << 3, IS_SWAPPED = 1 << 4, IS_ZERO_PAGE = 1 << 5 };
-enum { IS_GUARD = 1 << 8 };
-
-#define SCAN_PAGES _IOWR('f', 16, struct scan_request)
 #define ENTRY_PRESENT (1ULL << 63)
 #define ENTRY_SWAPPED (1ULL << 62)
 #define ENTRY_FILE (1ULL << 61)
@@ -55,6 +42,11 @@ static void extend_run(struct runs *runs, uintptr_t start, uintptr_t end)
     runs->open.end = end;
 }
 
+static void add_to_run(void *runs, struct ls_range range)
+{
+    extend_run(runs, range.start, range.end);
+}
+
 static struct ls_range whole_pages(struct ls_range range)
 {
     return (struct ls_range){ls_align_down(range.start, ls_page_size()),
@@ -62,30 +54,15 @@ static struct ls_range whole_pages(struct ls_range range)
 }
 
 /* Each of the three advances `rest->start` as far as it gets. */
-static void ask_by_scan(int fd, struct ls_range *rest, uint64_t any_of, uint64_t unwanted,
+
+static void ask_by_scan(int fd, struct ls_range *rest, uint64_t any_of, uint64_t none_of,
                         struct runs *runs)
 {
-    struct scan_result results[128];
-    while (rest->start < rest->end) {
-        struct scan_request request = {.size = sizeof request,
-                                       .start = rest->start,
-                                       .end = rest->end,
-                                       .results = (uintptr_t)results,
-                                       .result_count = LS_COUNT_OF(results),
-                                       .inverted = unwanted,
-                                       .all_of = unwanted,
-                                       .any_of = any_of};
-        long count = ls_syscall(SYS_ioctl, fd, SCAN_PAGES, &request);
-        if (count < 0 && (unwanted & IS_GUARD)) {
-            unwanted &= ~(uint64_t)IS_GUARD; /* Kernels before 6.15 do not know it. */
-            continue;
-        }
-        if (count < 0 || request.walk_end <= rest->start)
-            return;
-        for (long i = 0; i < count; i++)
-            extend_run(runs, results[i].start, results[i].end);
-        rest->start = ls_max(request.walk_end, runs->open.end);
-    }
+    struct ls_page_query query = {.any_of = any_of, .none_of = none_of};
+    rest->start = ls_scan_pages(fd, *rest, query, add_to_run, runs);
+    query.none_of &= ~(uint64_t)LS_PAGE_IS_GUARD;
+    if (query.none_of != none_of)
+        rest->start = ls_scan_pages(fd, *rest, query, add_to_run, runs);
 }
 
 static void ask_by_entries(int fd, struct ls_range *rest, bool written, struct runs *runs)
@@ -134,8 +111,8 @@ static bool ask(const struct ls_pages *pages, bool written, struct runs *runs)
 {
     struct ls_range rest = whole_pages(runs->wanted);
     if (pages->fd >= 0) {
-        ask_by_scan(pages->fd, &rest, IS_PRESENT | (written ? IS_SWAPPED : 0),
-                    IS_ZERO_PAGE | (written ? IS_FILE | IS_GUARD : 0), runs);
+        ask_by_scan(pages->fd, &rest, LS_PAGE_IS_PRESENT | (written ? LS_PAGE_IS_SWAPPED : 0),
+                    LS_PAGE_IS_ZERO | (written ? LS_PAGE_IS_FILE | LS_PAGE_IS_GUARD : 0), runs);
         ask_by_entries(pages->fd, &rest, written, runs);
     }
     /* mincore cannot tell a page that is swapped out from one that was never used. */
@@ -164,7 +141,7 @@ bool ls_pages_each_guard(const struct ls_pages *pages, struct ls_range range, ls
     struct runs runs = {range, {0}, visit, context};
     struct ls_range rest = whole_pages(range);
     if (pages->fd >= 0)
-        ask_by_scan(pages->fd, &rest, IS_GUARD, 0, &runs);
+        ask_by_scan(pages->fd, &rest, LS_PAGE_IS_GUARD, 0, &runs);
     end_run(&runs);
     return rest.start >= rest.end || !ls_kernel_is_at_least(6, 13);
 }
