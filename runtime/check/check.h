@@ -30,7 +30,7 @@ struct ls_check_request {
 };
 
 struct ls_check_outcome {
-    int64_t leaked_blocks, leaked_bytes;
+    int64_t leaked_blocks;
     bool incomplete;
     bool skipped; /* Checks are turned off. */
     ls_error save_error;

@@ -176,8 +176,6 @@ void ls_job_conclude(struct ls_job *job)
                                                 outcome->save_error));
     outcome->leaked_blocks = ls_report_total(&job->report, LS_DIRECT).blocks +
                              ls_report_total(&job->report, LS_INDIRECT).blocks;
-    outcome->leaked_bytes = ls_report_total(&job->report, LS_DIRECT).bytes +
-                            ls_report_total(&job->report, LS_INDIRECT).bytes;
     if (job->request->snapshot_fd >= 0)
         send_snapshot(job);
     if (job->request->prints)

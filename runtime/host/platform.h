@@ -10,6 +10,9 @@ void ls_platform_bind(void);
 /* The name of another memory checker that is in the process, or NULL. */
 const char *ls_platform_rival(void);
 
+/* NULL, or why nothing can be recorded in this process. */
+ls_error ls_platform_obstacle(void);
+
 /* The program's arguments, and its environment unless it must not trust that. */
 void ls_platform_vectors(char *const **arguments, char *const **environment);
 
@@ -33,7 +36,7 @@ void ls_platform_describe(struct ls_subject *subject, struct ls_arena *arena);
 uintptr_t ls_platform_allocator(void);
 bool ls_platform_in_allocator(uintptr_t address);
 
-/* The hooks that a program may define, or what they default to. */
+/* The hooks that a program may define, or what they default to. The first finds them all. */
 const char *ls_program_options(void);
 const char *ls_program_suppressions(void);
 bool ls_program_turned_checks_off(void);

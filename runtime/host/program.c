@@ -1,23 +1,21 @@
-/* The functions by which a program configures its leak checker. */
 #include "runtime/host/platform.h"
+#include "runtime/host/program_functions.h"
 
-#define IMPORTED __attribute__((weak, visibility("default")))
-
-IMPORTED const char *__lsan_default_options(void);
-IMPORTED const char *__lsan_default_suppressions(void);
-IMPORTED int __lsan_is_turned_off(void);
+static struct ls_program_functions functions;
 
 const char *ls_program_options(void)
 {
-    return __lsan_default_options ? __lsan_default_options() : NULL;
+    functions = (struct ls_program_functions)LS_VISIBLE_PROGRAM_FUNCTIONS;
+    ls_find_hidden_program_functions(&functions);
+    return functions.default_options ? functions.default_options() : NULL;
 }
 
 const char *ls_program_suppressions(void)
 {
-    return __lsan_default_suppressions ? __lsan_default_suppressions() : NULL;
+    return functions.default_suppressions ? functions.default_suppressions() : NULL;
 }
 
 bool ls_program_turned_checks_off(void)
 {
-    return __lsan_is_turned_off && __lsan_is_turned_off();
+    return functions.is_turned_off && functions.is_turned_off();
 }

@@ -68,6 +68,15 @@ static enum ls_mode start(void)
             say("standing aside, because ", rival, " is checking this process");
         return LS_STANDING_ASIDE;
     }
+    ls_error obstacle = ls_platform_obstacle();
+    if (obstacle) {
+        ls_settings_load(arguments, environment, NULL);
+        /* A run names the processes that start and give no verdict. */
+        ls_tell_run_start();
+        if (ls_settings.check_at_exit && !ls_settings.run_address)
+            say("this program is not checked, because ", obstacle, "");
+        return LS_STANDING_ASIDE;
+    }
     ls_threads_initialize();
     ls_locks_adopt();
     ls_standard_error_note();

@@ -133,3 +133,18 @@ def test_frames_get_their_lines_under_a_small_stack_limit(tmp_path):
                     link=[])
     outcome = run(["sh", "-c", 'ulimit -s 96 && exec "$@"', "sh", COMMAND, "run", program])
     assert outcome.status == 23 and re.search(r"in main \S*host.c:\d+", outcome.stderr), outcome
+
+
+@pytest.mark.parametrize("how", ["execv", "execl", "system", "posix_spawn", "raw"])
+def test_a_descendant_built_for_musl_runs_and_is_named(how, tmp_path):
+    child = build("linking/for_musl.c", tmp_path, compiler="musl-gcc", link=[])
+    starter = build("linking/starter.c", tmp_path, link=[])
+    outcome = run([COMMAND, "run", starter, how, child])
+    assert outcome.stdout == "from a thread\ngoodbye\nstatus 7\n", outcome
+    assert "for_musl" in outcome.stderr
+
+
+def test_a_program_for_musl_says_that_it_is_not_checked(tmp_path):
+    program = build("linking/for_musl.c", tmp_path, compiler="musl-gcc", link=[])
+    assert run([program], {"LD_PRELOAD": RUNTIME}) == run([program])
+    assert "not checked" in run([program], {"LD_PRELOAD": RUNTIME, "LEAKSCAN_REPORT": 1}).stderr

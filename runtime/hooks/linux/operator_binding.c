@@ -7,7 +7,7 @@
 #include "runtime/hooks/linux/operators.h"
 #include "runtime/hooks/linux/rebind.h"
 #include "runtime/host/linux/next.h"
-#include "scanner/table/table.h"
+#include "runtime/host/runtime.h"
 
 static bool awaits_cxx_library;
 
@@ -45,18 +45,21 @@ void ls_settle_operators(void)
     const struct link_map *own = ls_own_link_map();
     struct ls_rebinding withdrawn[LS_OPERATOR_COUNT];
     size_t count = 0;
+    bool records = ls_runtime.mode != LS_STANDING_ASIDE;
     for (const struct ls_operator *form = ls_operators; form < ls_operators + LS_OPERATOR_COUNT;
          form++) {
         struct ls_definition first = ls_find_first(form->name), next = ls_find_next(form->name);
         bool is_hook = first.address == (void *)form->hook;
         if (is_hook && !next.address)
             withdrawn[count++] = (struct ls_rebinding){first.symbol, 0};
-        else if (own == ls_first_link_map() && next.address && first.module == next.module)
+        else if (records && own == ls_first_link_map() && next.address &&
+                 first.module == next.module)
             take_over(form, next);
     }
     if (count && !exports_are_needed())
         ls_rebind_symbols(own, withdrawn, count);
-    awaits_cxx_library = !ls_next.forwards_operators && !ls_find_first(ls_operators->name).address;
+    awaits_cxx_library =
+        records && !ls_next.forwards_operators && !ls_find_first(ls_operators->name).address;
 }
 
 static size_t list_unhooked(const struct link_map *module, struct ls_rebinding *list)

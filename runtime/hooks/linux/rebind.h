@@ -20,4 +20,7 @@ bool ls_rebind_everywhere(const char *name, struct ls_definition old, uintptr_t 
 /* The same, but the module that defines the symbol goes on calling its own function. */
 bool ls_rebind_elsewhere(const char *name, struct ls_definition old, uintptr_t replacement);
 
+/* Sends the calls of the API that leakscan shares with sanitizers to the one in the process. */
+void ls_yield_to_rival(void);
+
 #endif

@@ -163,10 +163,12 @@ void ls_platform_bind(void)
         if (found.module != usable_size.module)
             ls_next.sized_hooks &= ~(1ULL << rows[i].hook);
     }
-    note_allocator(allocator);
-    ls_next.is_single_threaded = ls_single_threaded_flag();
     for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next)
         last_initial_module = module;
+    if (ls_platform_obstacle())
+        return;
+    note_allocator(allocator);
+    ls_next.is_single_threaded = ls_single_threaded_flag();
     ls_runtime.table.slot_shift = ls_next.is_glibc ? 4 : 3;
 
     bool first_to_free = is_ours("free", ls_hook_address(LS_HOOK_FREE));

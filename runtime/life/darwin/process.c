@@ -85,6 +85,11 @@ const char *ls_platform_rival(void)
     return NULL;
 }
 
+ls_error ls_platform_obstacle(void)
+{
+    return NULL;
+}
+
 void ls_platform_vectors(char *const **arguments, char *const **environment)
 {
     static char *const none[] = {NULL};

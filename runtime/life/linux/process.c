@@ -6,6 +6,7 @@
 
 #include "hook_support.h"
 #include "runtime/hooks/linux/other_heaps.h"
+#include "runtime/hooks/linux/rebind.h"
 #include "runtime/host/platform.h"
 #include "runtime/host/runtime.h"
 #include "runtime/record/roots.h"
@@ -15,11 +16,16 @@
 #include "scanner/libc/glibc/symbols.h"
 #include "scanner/os/linux/proc.h"
 
-extern void *__libc_stack_end;
+extern void *__libc_stack_end __attribute__((weak));
 
 __attribute__((constructor)) static void construct(void)
 {
     ls_start_services();
+    if (ls_runtime.mode != LS_STANDING_ASIDE)
+        return;
+    ls_settle_operators();
+    if (ls_platform_rival())
+        ls_yield_to_rival();
 }
 
 /* AddressSanitizer would otherwise end a program in which it does not come first. */
@@ -43,13 +49,19 @@ const char *ls_platform_rival(void)
     return NULL;
 }
 
+/* LD_PRELOAD reaches every descendant, so the runtime must be able to sit idle under musl. */
+ls_error ls_platform_obstacle(void)
+{
+    return ls_libc_link_map() ? NULL : "it is built for another C library than glibc";
+}
+
 /* The C library may not have set `environ` yet, so the kernel's vectors are read. */
 void ls_platform_vectors(char *const **arguments, char *const **environment)
 {
     static char *const none[] = {NULL};
-    const uintptr_t *count = __libc_stack_end;
-    *arguments = (char *const *)(count + 1);
-    *environment = __environ ? __environ : *arguments + *count + 1;
+    const uintptr_t *count = &__libc_stack_end ? __libc_stack_end : NULL;
+    *arguments = count ? (char *const *)(count + 1) : none;
+    *environment = __environ ? __environ : (count ? *arguments + *count + 1 : none);
     if (getauxval(AT_SECURE))
         *environment = none;
 }

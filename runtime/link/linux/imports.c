@@ -108,7 +108,7 @@ static LS_NOINLINE word bind_basic_and_call(word a, word b, word c, basic_functi
                                             const char *name, basic_function *stand_in)
 {
     *real = stand_in;
-    basic_function *found = (basic_function *)ls_find_in(ls_libc_link_map(), name).address;
+    basic_function *found = (basic_function *)ls_find_in_glibc(name).address;
     *real = found;
     return found(a, b, c);
 }

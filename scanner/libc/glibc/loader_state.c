@@ -2,6 +2,8 @@
 
 #include "scanner/libc/glibc/symbols.h"
 
+#pragma weak _r_debug
+
 bool ls_is_relocated(void)
 {
     static const volatile void *const volatile self = &self;
@@ -39,7 +41,7 @@ const struct r_debug *ls_loader_state(void)
 {
     static const struct r_debug *state;
     if (!state) {
-        bool has_import = ls_is_relocated() && _r_debug.r_map;
+        bool has_import = ls_is_relocated() && &_r_debug && _r_debug.r_map;
         const struct r_debug *named =
             named_in(has_import ? _r_debug.r_map->l_ld : executables_dynamic_section());
         state = named ? named : &_r_debug;

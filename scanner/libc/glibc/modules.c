@@ -6,6 +6,7 @@
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/output.h"
 #include "scanner/base/system.h"
+#include "scanner/libc/glibc/loader_state.h"
 #include "scanner/libc/glibc/module_list.h"
 #include "scanner/libc/glibc/symbols.h"
 
@@ -76,7 +77,8 @@ bool ls_module_next(struct ls_loaded_module *module, const ls_ranges *readable)
 struct ls_range ls_loader_span(void)
 {
     struct ls_loaded_module loader;
-    return ls_module_at(_r_debug.r_brk, &loader) ? ls_loader_code(&loader) : (struct ls_range){0};
+    return ls_module_at(ls_loader_state()->r_brk, &loader) ? ls_loader_code(&loader)
+                                                           : (struct ls_range){0};
 }
 
 void ls_executable_path(char *path, size_t size)

@@ -9,7 +9,7 @@
 #include "scanner/libc/glibc/layout.h"
 #include "scanner/libc/glibc/symbols.h"
 
-extern void *__libc_stack_end;
+extern void *__libc_stack_end __attribute__((weak));
 
 static struct ls_libc own;
 static unsigned *thread_count;

@@ -13,7 +13,7 @@
 #include "scanner/os/linux/smaps.h"
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-extern void *__curbrk;
+extern void *__curbrk __attribute__((weak));
 
 static bool starts_with(const char *text, const char *prefix)
 {
