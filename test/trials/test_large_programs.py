@@ -6,6 +6,8 @@ import shutil
 import signal
 import socket
 import subprocess
+from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -45,7 +47,9 @@ fn main() {
         (0..n * 1000).map(|i| (i, i.to_string())).collect::<std::collections::HashMap<_, _>>()
     })).collect();
     println!("{}", workers.into_iter().map(|w| w.join().unwrap().len()).sum::<usize>());
-    std::mem::forget(std::hint::black_box(vec![1u8; 77]));
+    let lost = vec![1u8; 77];
+    unsafe { std::ptr::read_volatile(&lost.as_ptr()) };
+    std::mem::forget(lost);
 }
 """
 NGINX = """
@@ -77,8 +81,27 @@ PROGRAMS = {
     "rust": ("./work", "rustc -g -O work.rs"),
     "glib": ("gio info -a standard::size one.c", ""),
     "make": ("make -s -B -j2", "")}
-# docs/robustness.md says why Valgrind's totals differ for these.
+# docs/dev/trials.md says why Valgrind's totals differ for these.
 EXPLAINED = {"gdb", "java", "make", "nginx"}
+
+
+class Known(NamedTuple):
+    """Leaked blocks on Debian 12, and a pattern that each direct record has on any system."""
+    fewest: int = 0
+    most: int = 0
+    stack: str = "(?!)"
+
+
+# The other programs have none. A range is for timing, paths and stale words.
+KNOWN = {
+    "gcc": Known(14, 14, r"gcc-\d+\+|cc1\+"),
+    "gdb": Known(1170, 1190, r"#1 \w+ in xmalloc .*\n.*/gdb\+"),
+    "java": Known(7, 26, r" in (JLI_|WatcherThread::|CompileBroker::init_compiler_runtime)"),
+    "rust": Known(1, 1, r"leak of 77 byte"),
+    "make": Known(470, 478, r"(gcc-\d+|cc1|-as|collect2|-ld\.bfd)\+"),
+}
+RELEASE = Path("/etc/debian_version")
+IS_DEBIAN_12 = RELEASE.exists() and RELEASE.read_text().startswith("12.")
 
 
 def need(command):
@@ -97,6 +120,13 @@ def valgrind_total(folder, kinds):
     return tuple(sum(int(row[column]) for row in rows) for column in (0, 1))
 
 
+def assert_leaks_what_is_known(name, report):
+    known = KNOWN.get(name, Known())
+    records = re.findall(r"^Direct leak of .*\n(?: .*\n)*", report, re.M)
+    assert not [record for record in records if not re.search(known.stack, record)]
+    assert known.fewest <= leakscan_total(report)[1] <= known.most or not IS_DEBIAN_12, report
+
+
 def compare(name, folder, work):
     """`work` runs the program behind a launcher, and gives its outcome."""
     alone = work([])
@@ -106,6 +136,7 @@ def compare(name, folder, work):
     assert alone.status == 0 and alone.stdout and checked.stdout == alone.stdout, checked.stderr
     assert checked.status == (23 if any(found) else 0), checked.stderr
     assert "SUMMARY: leakscan" in checked.stderr and "incomplete" not in checked.stderr
+    assert_leaks_what_is_known(name, checked.stderr)
     if SOAK:
         (folder / "leakscan.log").write_text(checked.stderr)
         # Its clean-up of the C library clears `environ`, which makes leaks of what that held.
