@@ -6,6 +6,7 @@ set(CPACK_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libunwind8) # Loaded at run time, so not found by the above.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libdebuginfod1)
 
 # The rules for installing then see the real prefix, and not the folder that is packed.
 set(CPACK_SET_DESTDIR ON)

@@ -1,4 +1,5 @@
-/* Locks for sections of a few instructions. docs/internals.md has the order and the fork rules. */
+/* Locks for sections of a few instructions. docs/dev/internals.md has the order and the fork rules.
+ */
 #ifndef LS_OS_LOCK_H
 #define LS_OS_LOCK_H
 

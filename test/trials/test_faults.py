@@ -20,7 +20,7 @@ KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 # By systemd's @system-service without @privileged, in its old versions too.
 KILLED_BY_SERVICE_MANAGERS = ["ptrace", "mincore", "capset", "close_range", "pidfd_open",
                               "pidfd_getfd", "open_tree"]
-# docs/robustness.md promises that a check under each setting makes none of these calls.
+# docs/dev/trials.md promises that a check under each setting makes none of these calls.
 CALLS_AVOIDED = {
     "stop=signals": "ptrace",
     "subprocesses=0": "ptrace clone clone3 execve wait4 socketpair close_range kill prctl"}
