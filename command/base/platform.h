@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
-#include "scanner/base/arena.h"
+#include "scanner/image/insertion.h"
 
 /* The loader's variable, and the characters that a path in it cannot hold. */
 extern const char ls_preload_variable[], ls_preload_specials[];
@@ -13,12 +13,6 @@ extern const char ls_runtime_file_name[];
 
 /* The command's own executable with links resolved, or NULL. */
 const char *ls_own_executable(struct ls_arena *arena);
-
-/* What keeps the runtime out of an executable. */
-struct ls_obstacle {
-    const char *reason; /* Follows the file's name: "is statically linked". NULL for none. */
-    bool foreign;       /* Its loader would complain of the runtime, or fail on it. */
-};
 
 struct ls_obstacle ls_executable_obstacle(const char *path);
 

@@ -28,7 +28,7 @@ endforeach()
 
 # What the macOS layer decides is in files that compile anywhere.
 target_sources(darwin_test PRIVATE
-    ../../command/launch/darwin/obstacle.c ../../command/symbols/darwin/atos.c
+    ../../command/symbols/darwin/atos.c
     ../../scanner/libc/darwin/image_list.c ../../scanner/os/darwin/regions.c)
 
 # This one needs the whole runtime, whose malloc a sanitizer's would replace.

@@ -2,7 +2,7 @@
 #include <mach-o/dyld.h>
 #include <sys/stat.h>
 
-#include "command/launch/darwin/obstacle.h"
+#include "command/base/platform.h"
 #include "scanner/base/file.h"
 #include "scanner/image/image.h"
 

@@ -1,6 +1,6 @@
 /* The parts of the macOS layer that need no Apple header. */
-#include "command/launch/darwin/obstacle.h"
 #include "command/symbols/darwin/atos.h"
+#include "scanner/image/insertion.h"
 #include "scanner/libc/darwin/image_list.h"
 #include "scanner/names/symbol_table.h"
 #include "scanner/os/darwin/regions.h"

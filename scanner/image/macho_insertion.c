@@ -1,4 +1,4 @@
-#include "command/launch/darwin/obstacle.h"
+#include "scanner/image/insertion.h"
 
 #include "scanner/image/macho_reader.h"
 

@@ -1,0 +1,17 @@
+/* What in a Mach-O file keeps dyld from inserting a library. It needs no Apple header, so that it
+ * is tested everywhere. */
+#ifndef LS_IMAGE_INSERTION_H
+#define LS_IMAGE_INSERTION_H
+
+#include "scanner/base/arena.h"
+
+/* What keeps the runtime out of an executable. */
+struct ls_obstacle {
+    const char *reason; /* Follows the file's name: "is statically linked". NULL for none. */
+    bool foreign;       /* Its loader would complain of the runtime, or fail on it. */
+};
+
+/* `cpu` is the runtime's, as `struct ls_image` names it. */
+struct ls_obstacle ls_macho_obstacle(struct ls_bytes file, const char *cpu);
+
+#endif
