@@ -1,5 +1,6 @@
 /* Feeds the roots to the marker. */
 #include "scanner/check/stages.h"
+#include "scanner/mark/owners.h"
 
 struct feeder {
     struct ls_check *check;
@@ -51,6 +52,9 @@ static void feed_block(void *context, struct ls_place place, const struct ls_blo
     struct feeder *feeder = context;
     const struct ls_block_source *source = &feeder->check->subject->blocks;
     const char *reason = source->keeps_itself(source->context, block);
+    if (!reason && feeder->check->subject->tagged_pointers &&
+        ls_is_complemented_owner(feeder->heap, block))
+        reason = "a dispatch source or channel";
     if (reason) {
         struct ls_root_span span = {.kind = LS_ROOT_OTHER, .name = reason};
         feeder->span = &span;

@@ -14,4 +14,12 @@ struct ls_obstacle {
 /* `cpu` is the runtime's, as `struct ls_image` names it. */
 struct ls_obstacle ls_macho_obstacle(struct ls_bytes file, const char *cpu);
 
+/* The program in a script's "#!" line, or NULL. */
+const char *ls_interpreter_of(struct ls_bytes file, struct ls_arena *arena);
+
+/* A copy of the environment in whose DYLD_INSERT_LIBRARIES no library has that file name. NULL if
+ * none had it, or memory runs out. */
+char *const *ls_without_insertion(char *const *environment, const char *library,
+                                  struct ls_arena *arena);
+
 #endif

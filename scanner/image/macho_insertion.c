@@ -1,5 +1,7 @@
 #include "scanner/image/insertion.h"
 
+#include "scanner/base/output.h"
+#include "scanner/base/vector.h"
 #include "scanner/image/macho_reader.h"
 
 enum { LC_CODE_SIGNATURE = 0x1d, CODE_DIRECTORY_SLOT = 0 };
@@ -70,15 +72,67 @@ static struct ls_obstacle slice_obstacle(const struct ls_image *image)
 
 struct ls_obstacle ls_macho_obstacle(struct ls_bytes file, const char *cpu)
 {
+    const struct ls_obstacle other = {"is built for another architecture", true};
     struct ls_obstacle obstacle = {0};
+    bool has_own_slice = false;
     for (uint32_t slice = 0; slice < ls_image_slice_count(file); slice++) {
         struct ls_image image;
         if (ls_image_open_slice(&image, file, slice) || image.format != LS_IMAGE_MACHO)
             continue;
-        /* A Haswell program loads plain x86-64 libraries; an arm64e one takes no arm64. */
-        if (!strcmp(!strcmp(image.cpu, "x86_64h") ? "x86_64" : image.cpu, cpu))
-            return slice_obstacle(&image);
-        obstacle = (struct ls_obstacle){"is built for another architecture", true};
+        /* The kernel may prefer this slice to an arm64 one, and it takes no arm64 library. */
+        if (!strcmp(image.cpu, "arm64e") && !strcmp(cpu, "arm64"))
+            return other;
+        /* A Haswell program loads plain x86-64 libraries. */
+        bool is_own = !strcmp(!strcmp(image.cpu, "x86_64h") ? "x86_64" : image.cpu, cpu);
+        if (!has_own_slice)
+            obstacle = is_own ? slice_obstacle(&image) : other;
+        has_own_slice |= is_own;
     }
     return obstacle;
+}
+
+const char *ls_interpreter_of(struct ls_bytes file, struct ls_arena *arena)
+{
+    enum { LONGEST_LINE = 512 };
+    if (file.size < 2 || memcmp(file.data, "#!", 2) != 0)
+        return NULL;
+    const char *line =
+        ls_arena_text(arena, (const char *)file.data + 2, ls_min(file.size, LONGEST_LINE) - 2);
+    line += strspn(line, " \t");
+    return ls_arena_text(arena, line, strcspn(line, " \t\n"));
+}
+
+/* The other libraries of the list, or NULL if `library` is not among them. */
+static const char *others_in(const char *list, const char *library, struct ls_arena *arena)
+{
+    const char *others = "";
+    bool found = false;
+    for (size_t length; *list; list += length + (list[length] == ':')) {
+        const char *path = ls_arena_text(arena, list, length = strcspn(list, ":"));
+        const char *slash = strrchr(path, '/');
+        if (!strcmp(slash ? slash + 1 : path, library))
+            found = true;
+        else
+            others = ls_arena_format(arena, "%s%s%s", others, *others ? ":" : "", path);
+    }
+    return found ? others : NULL;
+}
+
+char *const *ls_without_insertion(char *const *environment, const char *library,
+                                  struct ls_arena *arena)
+{
+    static const char variable[] = "DYLD_INSERT_LIBRARIES=";
+    LS_VECTOR(const char *) copy = {0};
+    bool changed = false;
+    for (; *environment; environment++) {
+        const char *others = strncmp(*environment, variable, strlen(variable)) == 0
+                                 ? others_in(*environment + strlen(variable), library, arena)
+                                 : NULL;
+        changed |= others != NULL;
+        if (!others || *others)
+            LS_PUSH(arena, &copy,
+                    others ? ls_arena_format(arena, "%s%s", variable, others) : *environment);
+    }
+    return changed && LS_PUSH(arena, &copy, NULL) && !arena->failed ? (char *const *)copy.items
+                                                                    : NULL;
 }

@@ -18,6 +18,7 @@ ALLOCATORS = ["malloc", "calloc", "realloc", "valloc", "free"]
 ALWAYS = {*ALLOCATORS, "aligned_alloc", "posix_memalign", "reallocf", "reallocarray$DARWIN_EXTSN",
           *(f"malloc_zone_{name}" for name in [*ALLOCATORS, "memalign"]),
           "malloc_zone_batch_malloc", "malloc_zone_batch_free", "malloc_destroy_zone",
+          "reallocarrayf$DARWIN_EXTSN", "execve", "posix_spawn",
           "exit", "_exit", "__exit", "close", "close$NOCANCEL", "dup2", "sigaltstack"}
 SINCE_MACOS_14 = {
     *(f"malloc_type_{name}" for name in [*ALLOCATORS, "aligned_alloc", "posix_memalign"]),
@@ -81,6 +82,7 @@ def test_each_hook_is_paired_with_its_own_function():
     pairs = interposed()
     assert set(pairs) == ALWAYS | SINCE_MACOS_14 | NEWER_THAN_THE_SDK | OPERATORS
     odd = {"reallocarray$DARWIN_EXTSN": "reallocarray",
+           "reallocarrayf$DARWIN_EXTSN": "reallocarrayf",
            "close$NOCANCEL": "close_without_cancelling"}
     assert pairs == {name: "hook_" + odd.get(name, name) for name in pairs}
 
@@ -103,7 +105,9 @@ def test_exports_only_the_api():
     api = set(re.findall(r"(leakscan_\w+)\(", (ROOT / "include" / "leakscan.h").read_text()))
     source = (ROOT / "runtime" / "hooks" / "api.c").read_text()
     lsan = set(re.findall(r"LS_EXPORT \w+ (__lsan_\w+)", source))
-    assert exported - {"_mh_dylib_header", "__dso_handle"} == api | lsan
+    common = {name for name in exported if name.startswith("__sanitizer_")}
+    assert "__sanitizer_set_death_callback" in common
+    assert exported - {"_mh_dylib_header", "__dso_handle"} == api | lsan | common
 
 
 def test_the_runtime_starts_itself_and_has_no_thread_locals():

@@ -110,12 +110,10 @@ LS_INTERPOSE_IF_PRESENT(void *, malloc_type_realloc, void *block, size_t size, u
                        : real_malloc_type_realloc(block, size, type);
 }
 
-LS_INTERPOSE(void *, reallocf, void *block, size_t size)
+LS_INLINE void *resize_or_free(struct ls_call call, struct ls_hook_frame frame, void *block,
+                               size_t size)
 {
-    struct ls_call call = LS_ENTER_IF(true, LS_HOOK_REALLOC);
-    if (!call.thread)
-        return real_reallocf(block, size);
-    void *moved = ls_resize(call, LS_HOOK_FRAME(), block, size);
+    void *moved = ls_resize(call, frame, block, size);
     if (!moved && size) {
         hook_free(block);
         errno = ENOMEM;
@@ -123,7 +121,14 @@ LS_INTERPOSE(void *, reallocf, void *block, size_t size)
     return moved;
 }
 
-/* Without this hook its blocks would count as libmalloc's own, and never be reported. */
+LS_INTERPOSE(void *, reallocf, void *block, size_t size)
+{
+    struct ls_call call = LS_ENTER_IF(true, LS_HOOK_REALLOC);
+    return call.thread ? resize_or_free(call, LS_HOOK_FRAME(), block, size)
+                       : real_reallocf(block, size);
+}
+
+/* Without these hooks their blocks would count as libmalloc's own, and never be reported. */
 LS_INTERPOSE_AS(extern, "reallocarray$DARWIN_EXTSN", void *, reallocarray, void *block,
                 size_t count, size_t size)
 {
@@ -132,4 +137,15 @@ LS_INTERPOSE_AS(extern, "reallocarray$DARWIN_EXTSN", void *, reallocarray, void 
     struct ls_call call = LS_ENTER_IF(fits, LS_HOOK_REALLOCARRAY);
     return call.thread ? ls_resize(call, LS_HOOK_FRAME(), block, bytes)
                        : real_reallocarray(block, count, size);
+}
+
+/* A product that overflows leaves the block alone, as in libmalloc. */
+LS_INTERPOSE_AS(extern, "reallocarrayf$DARWIN_EXTSN", void *, reallocarrayf, void *block,
+                size_t count, size_t size)
+{
+    size_t bytes = 0;
+    bool fits = !__builtin_mul_overflow(count, size, &bytes);
+    struct ls_call call = LS_ENTER_IF(fits, LS_HOOK_REALLOCARRAY);
+    return call.thread ? resize_or_free(call, LS_HOOK_FRAME(), block, bytes)
+                       : real_reallocarrayf(block, count, size);
 }

@@ -2,6 +2,7 @@
 #include "command/symbols/darwin/atos.h"
 #include "scanner/image/insertion.h"
 #include "scanner/libc/darwin/image_list.h"
+#include "scanner/mark/owners.h"
 #include "scanner/names/symbol_table.h"
 #include "scanner/os/darwin/regions.h"
 #include "test/programs/image/marking.h"
@@ -117,6 +118,24 @@ static void obstacles_are_named(void)
     CHECK(!ls_macho_obstacle((struct ls_bytes){(const uint8_t *)"#!/bin/sh", 9}, "arm64").reason);
 }
 
+static void a_foreign_program_is_started_without_the_runtime(void)
+{
+    char *with_others[] = {"A=b", "DYLD_INSERT_LIBRARIES=/x.dylib:/lib/ours.dylib:y.dylib", NULL};
+    char *const *without = ls_without_insertion(with_others, "ours.dylib", &arena);
+    CHECK(without && !without[2]);
+    CHECK_TEXT(without[0], "A=b");
+    CHECK_TEXT(without[1], "DYLD_INSERT_LIBRARIES=/x.dylib:y.dylib");
+    without = ls_without_insertion((char *[]){"DYLD_INSERT_LIBRARIES=ours.dylib", NULL},
+                                   "ours.dylib", &arena);
+    CHECK(without && !without[0]);
+    CHECK(!ls_without_insertion(with_others, "s.dylib", &arena));
+
+    static const char script[] = "#! /bin/sh -e\nexit";
+    CHECK_TEXT(ls_interpreter_of((struct ls_bytes){(const uint8_t *)script, sizeof script}, &arena),
+               "/bin/sh");
+    CHECK(!ls_interpreter_of((struct ls_bytes){(const uint8_t *)script, 1}, &arena));
+}
+
 static void the_slice_of_a_fat_file_is_chosen_by_uuid(void)
 {
     struct {
@@ -216,18 +235,33 @@ static unsigned kept_by(struct ls_heap *heap, const uintptr_t *words, size_t cou
     return kept;
 }
 
-static void tagged_pointers_keep_blocks(void)
+static bool is_owner(const struct ls_heap *heap, size_t index)
 {
-    struct ls_heap heap;
-    open_heap(&heap, &arena);
+    return ls_is_complemented_owner(
+        heap, &(struct ls_block){(uintptr_t)blocks[index], .size = BLOCK_SIZE});
+}
+
+static void a_dispatch_source_is_known_by_its_complement(const struct ls_heap *heap)
+{
+    enum { SOURCE = 100, REFERENCES, BYSTANDER };
+    const uintptr_t pointer = (uintptr_t)blocks[REFERENCES], way_back = ~(uintptr_t)blocks[SOURCE];
+    memcpy(blocks[SOURCE] + 16, &pointer, sizeof pointer);
+    memcpy(blocks[BYSTANDER], &pointer, sizeof pointer);
+    CHECK(!is_owner(heap, SOURCE));
+    memcpy(blocks[REFERENCES] + 8, &way_back, sizeof way_back);
+    CHECK(is_owner(heap, SOURCE) && !is_owner(heap, REFERENCES) && !is_owner(heap, BYSTANDER));
+}
+
+static void tagged_pointers_keep_blocks(struct ls_heap *heap)
+{
     /* A class's data with its flags, a method cache with its mask, and a signed pointer. */
     const uintptr_t roots[] = {(uintptr_t)blocks[0], (uintptr_t)blocks[1] | 1ULL << 63 | 4,
                                (uintptr_t)blocks[2] | 31ULL << 48};
     const uintptr_t signed_link = (uintptr_t)blocks[4] | 0x2d5ULL << 47;
     memcpy(blocks[2], &signed_link, sizeof signed_link);
-    CHECK_EQUAL(kept_by(&heap, roots, LS_COUNT_OF(roots)), 0x01);
-    ls_heap_allow_tags(&heap, 17);
-    CHECK_EQUAL(kept_by(&heap, roots, LS_COUNT_OF(roots)), 0x17);
+    CHECK_EQUAL(kept_by(heap, roots, LS_COUNT_OF(roots)), 0x01);
+    ls_heap_allow_tags(heap, 17);
+    CHECK_EQUAL(kept_by(heap, roots, LS_COUNT_OF(roots)), 0x17);
 }
 
 int main(void)
@@ -237,8 +271,12 @@ int main(void)
     the_slice_of_a_fat_file_is_chosen_by_uuid();
     regions_are_told_apart();
     atos_is_understood();
+    a_foreign_program_is_started_without_the_runtime();
+    struct ls_heap heap;
+    open_heap(&heap, &arena);
+    a_dispatch_source_is_known_by_its_complement(&heap);
     /* Linux on Arm has wider addresses than macOS. */
     if ((uintptr_t)blocks <= UINTPTR_MAX >> 17)
-        tagged_pointers_keep_blocks();
+        tagged_pointers_keep_blocks(&heap);
     return 0;
 }
