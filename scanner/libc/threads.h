@@ -67,6 +67,12 @@ struct ls_idle_threads {
     ls_ranges orphaned;
     LS_VECTOR(uintptr_t) in_flight; /* Arguments, results and the C library's own state. */
     LS_VECTOR(uintptr_t) leftovers; /* Blocks kept for reuse, whose contents are dead. */
+    /* Those that wait to be joined, on stacks that the library made. */
+    LS_VECTOR(struct ls_unjoined_thread {
+        uintptr_t handle;
+        size_t stack_size;
+    })
+    unjoined;
 };
 
 /* `running` holds the TLS of the threads that do run. */

@@ -18,7 +18,9 @@ typedef struct ls_account *stack_accounts[LS_RESIDENT_OVERHEAD + 1];
 struct sweep {
     struct ls_ledger *ledger;
     const struct ls_root_set *roots;
+    const ls_ranges *taken;
     stack_accounts *by_stack;
+    bool *is_resource; /* By stack: its blocks are mappings or threads, and are charged as such. */
     uintptr_t reached;
     struct ls_block below, above; /* Around the gap at hand; zeroed where there is none. */
 };
@@ -83,7 +85,7 @@ static void charge_hole(struct sweep *sweep, struct ls_range hole, const struct 
         add_trimmable(sweep, account, hole);
 }
 
-static void charge_free(void *context, struct ls_range range)
+static void charge_holes(void *context, struct ls_range range)
 {
     struct sweep *sweep = context;
     const ls_mappings *mappings = &sweep->roots->subject->mappings;
@@ -97,14 +99,22 @@ static void charge_free(void *context, struct ls_range range)
     }
 }
 
+static void charge_free(void *context, struct ls_range range)
+{
+    ls_ranges_outside(((struct sweep *)context)->taken, range, charge_holes, context);
+}
+
 static void charge_block(void *context, struct ls_place place, const struct ls_block *block)
 {
     struct sweep *sweep = context;
+    if (sweep->is_resource[block->stack])
+        return;
     struct ls_account *overhead = account_of(sweep, LS_RESIDENT_OVERHEAD, block->stack);
     uintptr_t start = ls_max(block->address, sweep->reached);
     sweep->above = *block;
     sweep->above.usable = ls_max(block->usable, block->size);
-    if (start - sweep->reached < SMALLEST_HOLE && sweep->roots->subject->uses_system_allocator)
+    if (start - sweep->reached < SMALLEST_HOLE && sweep->roots->subject->uses_system_allocator &&
+        !sweep->roots->subject->pool_objects.count)
         charge(sweep, overhead, sweep->reached, start);
     else
         ls_ranges_inside(&sweep->roots->heaps, (struct ls_range){sweep->reached, start},
@@ -122,14 +132,21 @@ static void charge_block(void *context, struct ls_place place, const struct ls_b
     charge(sweep, overhead, asked_end, sweep->reached);
 }
 
-void ls_account_for_heaps(struct ls_ledger *ledger, const struct ls_root_set *roots)
+void ls_account_for_heaps(struct ls_ledger *ledger, const struct ls_root_set *roots,
+                          const ls_ranges *taken)
 {
     struct sweep sweep = {
         .ledger = ledger,
         .roots = roots,
+        .taken = taken,
+        .is_resource = LS_NEW(ledger->arena, bool, roots->subject->blocks.stack_limit),
         .by_stack = LS_NEW(ledger->arena, stack_accounts, roots->subject->blocks.stack_limit)};
-    if (!sweep.by_stack)
+    if (ledger->arena->failed)
         return;
+    LS_FOR_EACH (mapping, &roots->subject->mappers)
+        sweep.is_resource[mapping->stack] = mapping->stack;
+    LS_FOR_EACH (thread, &roots->subject->thread_starts)
+        sweep.is_resource[thread->stack] = thread->stack;
     ls_heap_each_block(&roots->heap, false, charge_block, &sweep);
     sweep.above = (struct ls_block){0};
     ls_ranges_inside(&roots->heaps, (struct ls_range){sweep.reached, UINTPTR_MAX}, charge_free,

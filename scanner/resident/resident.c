@@ -38,9 +38,22 @@ static void end_turn(struct accountant *accountant)
     accountant->taking.count = 0;
 }
 
+/* The objects themselves are charged with the other blocks, wherever they lie. */
+static void take_pool_objects(struct accountant *accountant)
+{
+    LS_FOR_EACH (range, &accountant->roots->subject->pool_objects)
+        ls_ranges_add(&accountant->taking, accountant->ledger.arena, *range);
+}
+
+static void take_carriers(struct accountant *accountant)
+{
+    LS_FOR_EACH (carrier, &accountant->roots->subject->carriers)
+        take(accountant, carrier->range, LS_RESIDENT_LIVE, carrier->stack, "a pool's spare room");
+}
+
 static void take_heaps(struct accountant *accountant)
 {
-    ls_account_for_heaps(&accountant->ledger, accountant->roots);
+    ls_account_for_heaps(&accountant->ledger, accountant->roots, &accountant->taken);
     LS_FOR_EACH (heap, &accountant->roots->heaps)
         ls_ranges_add(&accountant->taking, accountant->ledger.arena, *heap);
 }
@@ -207,9 +220,9 @@ static void take_the_rest(struct accountant *accountant)
 void ls_account_for_resident(const struct ls_root_set *roots, struct ls_report *report)
 {
     static void (*const turns[])(struct accountant *) = {
-        take_heaps,        take_own_memory, take_running_stacks,        take_orphaned_stacks,
-        take_ended_stacks, take_modules,    take_mappings_with_mappers, take_other_mappings,
-        take_the_rest};
+        take_pool_objects,          take_carriers,        take_heaps,        take_own_memory,
+        take_running_stacks,        take_orphaned_stacks, take_ended_stacks, take_modules,
+        take_mappings_with_mappers, take_other_mappings,  take_the_rest};
     const struct ls_footprint *footprint = &roots->subject->footprint;
     if (!footprint->runs[LS_PAGE_PRIVATE].count && !footprint->runs[LS_PAGE_SHARED].count)
         return;

@@ -11,7 +11,9 @@ void ls_account_for_resident(const struct ls_root_set *roots, struct ls_report *
 /* Once leaks have been judged: those that were excused are not shown as leaked. */
 void ls_resident_note_excuses(struct ls_report *report);
 
-/* For the files of this folder: charges all of `roots->heaps`. */
-void ls_account_for_heaps(struct ls_ledger *ledger, const struct ls_root_set *roots);
+/* For the files of this folder: charges every block, and the rest of `roots->heaps` that is not
+ * `taken`. */
+void ls_account_for_heaps(struct ls_ledger *ledger, const struct ls_root_set *roots,
+                          const ls_ranges *taken);
 
 #endif

@@ -7,10 +7,23 @@
 
 enum { TAG_BITS = 16, SIGNATURE_BITS = 17 };
 
+struct pattern {
+    struct ls_root_set *roots;
+    struct ls_root_span span;
+};
+
+static void add_uncarved(void *context, struct ls_range range)
+{
+    struct pattern *pattern = context;
+    pattern->span.range = range;
+    LS_PUSH(pattern->roots->arena, &pattern->roots->spans, pattern->span);
+}
+
 void ls_root_set_add(struct ls_root_set *roots, struct ls_root_span span)
 {
     if (span.range.start < span.range.end && (roots->options.kinds >> span.kind & 1))
-        LS_PUSH(roots->arena, &roots->spans, span);
+        ls_ranges_outside(&roots->subject->carved, span.range, add_uncarved,
+                          &(struct pattern){roots, span});
 }
 
 static void add_all(ls_ranges *set, struct ls_arena *arena, const ls_ranges *more)
@@ -23,7 +36,7 @@ static void add_all(ls_ranges *set, struct ls_arena *arena, const ls_ranges *mor
 static void find_heaps(struct ls_root_set *roots)
 {
     const struct ls_subject *subject = roots->subject;
-    ls_ranges undecided = {0};
+    ls_ranges undecided = {0}, with_blocks = {0}, carved_pages = {0};
     LS_FOR_EACH (mapping, &subject->mappings)
         if (mapping->kind == LS_MAPPING_BREAK)
             ls_ranges_add_outside(&roots->heaps, roots->arena, &subject->taken_by_sbrk,
@@ -35,14 +48,16 @@ static void find_heaps(struct ls_root_set *roots)
         if (mapping->readable && mapping->kind != LS_MAPPING_BREAK)
             ls_ranges_add_outside(&undecided, roots->arena, &roots->heaps, mapping->range);
     LS_FOR_EACH (range, &undecided)
-        ls_heap_add_pages(&roots->heap, *range, &roots->heaps, roots->arena);
+        ls_heap_add_pages(&roots->heap, *range, &with_blocks, roots->arena);
+    LS_FOR_EACH (range, &subject->carved)
+        ls_ranges_add(&carved_pages, roots->arena,
+                      (struct ls_range){ls_align_down(range->start, subject->page_size),
+                                        ls_align_up(range->end, subject->page_size)});
+    ls_ranges_sort(&carved_pages);
+    LS_FOR_EACH (range, &with_blocks)
+        ls_ranges_add_outside(&roots->heaps, roots->arena, &carved_pages, *range);
     ls_ranges_sort(&roots->heaps);
 }
-
-struct pattern {
-    struct ls_root_set *roots;
-    struct ls_root_span span;
-};
 
 static void add_piece(void *context, struct ls_range range)
 {
@@ -138,6 +153,7 @@ static bool open_heap(struct ls_root_set *roots)
 {
     const struct ls_subject *subject = roots->subject;
     add_all(&roots->never_roots, roots->arena, &subject->own_variables);
+    add_all(&roots->never_roots, roots->arena, &subject->unread);
     roots->view = (struct ls_memory_view){.written = subject->pages.written,
                                           .source = subject->pages.written_source,
                                           .digest = subject->digest};

@@ -81,6 +81,12 @@ struct ls_subject {
     ls_ranges allocator_mappings, taken_by_sbrk;
     bool tagged_pointers;
 
+    /* Where blocks lie in other memory, as a pool's objects do. Each may be empty. */
+    ls_ranges carved;       /* No root and no sign of a heap, whatever is around it. */
+    ls_ranges unread;       /* Not scanned even inside a block. */
+    ls_ranges pool_objects; /* The part of `carved` that such objects fill. */
+    ls_causes carriers;     /* Heap blocks with objects in them, which are not in the table. */
+
     /* For the resident rows of an inventory. Each may be empty. */
     struct ls_footprint footprint;
     ls_causes mappers;

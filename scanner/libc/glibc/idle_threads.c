@@ -29,7 +29,7 @@ static void keep_main_threads_state(const struct search *search)
 }
 
 /* A fork moves the other threads' stacks to those that are kept for reuse. */
-enum list { NO_LIST, IN_USE, FOR_REUSE };
+enum list { NO_LIST, IN_USE, ON_PROGRAMS_STACK, FOR_REUSE };
 
 static void note_idle(const struct search *search, uintptr_t descriptor, enum list list)
 {
@@ -47,8 +47,11 @@ static void note_idle(const struct search *search, uintptr_t descriptor, enum li
     if (is_main && list == NO_LIST)
         keep_main_threads_state(search);
 
+    if (has_run && list == IN_USE && !is_main)
+        LS_PUSH(search->arena, &idle->unjoined,
+                (struct ls_unjoined_thread){descriptor, memory.stack.end - memory.stack.start});
     /* A thread that is being created is on no list at first. */
-    if (!has_run || list == IN_USE)
+    if (!has_run || list == IN_USE || list == ON_PROGRAMS_STACK)
         LS_PUSH(search->arena, &idle->in_flight,
                 ls_space_word(readable, descriptor + (has_run ? libc->result : libc->argument)));
 
@@ -99,7 +102,7 @@ void ls_idle_threads_find(struct ls_idle_threads *idle, const ls_ranges *running
     /* Once it has been joined, the main thread is on no list. */
     note_idle(&search, ls_descriptor_of(libc, libc->main_thread), NO_LIST);
     search_list(&search, libc->used_stacks, IN_USE);
-    search_list(&search, libc->user_stacks, IN_USE);
+    search_list(&search, libc->user_stacks, ON_PROGRAMS_STACK);
     search_list(&search, libc->cached_stacks, FOR_REUSE);
     ls_ranges_sort(&idle->orphaned);
     for (size_t i = 1; i < space.mappings->count; i++) {
