@@ -1,9 +1,13 @@
 #include "command/cli/launching.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "command/base/console.h"
 #include "command/base/must.h"
 #include "command/base/paths.h"
 #include "command/cli/show.h"
@@ -96,6 +100,32 @@ int ls_status_of_run(const struct ls_launch_outcome *outcome, int verdict)
         ls_end_by_signal(outcome->child.signal);
     int own = outcome->child.status;
     return own && (own != outcome->verdicts.first_status || !verdict) ? own : verdict;
+}
+
+static bool needs_quotes(const char *word)
+{
+    for (const char *at = word; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("%+,-./:=@_", *at))
+            return true;
+    return !*word;
+}
+
+void ls_suggest_explain(const struct ls_launch *launch)
+{
+    enum { LONGEST_COMMAND = 200 };
+    if (!isatty(STDERR_FILENO))
+        return;
+    const char *command = "";
+    LS_FOR_EACH (word, &launch->words) {
+        command = ls_arena_format(launch->arena, needs_quotes(*word) ? "%s '%s'" : "%s %s", command,
+                                  *word);
+        if (strpbrk(*word, "'\n") || strlen(command) > LONGEST_COMMAND) {
+            command = " PROGRAM ARG...";
+            break;
+        }
+    }
+    ls_say("to see where the pointers were lost: leakscan explain%s --%s",
+           launch->plain_malloc ? " --plain-malloc" : "", command);
 }
 
 void ls_explain_run_status(struct ls_output *out)

@@ -30,6 +30,9 @@ ls_error ls_pass_suppressions(struct ls_launch *launch, const struct ls_argument
  * if it failed by itself, and else `verdict`. */
 int ls_status_of_run(const struct ls_launch_outcome *outcome, int verdict);
 
+/* On a terminal, says how to have the leaks of this command line explained. */
+void ls_suggest_explain(const struct ls_launch *launch);
+
 void ls_explain_run_status(struct ls_output *out);
 
 #endif

@@ -80,6 +80,8 @@ static int run(const struct ls_arguments *arguments)
         return ls_status_after(error, outcome.failure_status);
     /* A reader that has left must not replace the program's status with SIGPIPE. */
     ls_survive_failed_writes();
+    if (outcome.verdicts.status && outcome.verdicts.status != LS_STATUS_INCOMPLETE)
+        ls_suggest_explain(&launch);
     bool is_off = ls_checks_are_off(launch.arena);
     return ls_status_of_run(&outcome, is_off ? outcome.verdicts.status
                                              : conclude(launch.words.items[0], &outcome));

@@ -9,6 +9,7 @@
 #define LS_SUBCOMMANDS(ROW) \
     ROW(run) \
     ROW(suite) \
+    ROW(explain) \
     ROW(check) \
     ROW(watch) \
     ROW(sample) \

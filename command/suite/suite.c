@@ -77,6 +77,8 @@ static bool take_report(void *context, struct ls_report *report, struct ls_arena
         keep_leaking_stacks(report);
     suite->leaking_processes += has_leaks(report);
     name_leaker(report, scratch);
+    if (suite->observe)
+        suite->observe(suite->observer, report, scratch);
     ls_error error = ls_sum_merge(&suite->sum, report, report->command, scratch);
     suite->error = suite->error ? suite->error : error;
     return suite->terms.fails_tests && has_new_leaks(suite, report, scratch);

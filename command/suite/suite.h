@@ -12,6 +12,9 @@ struct ls_suite {
     struct ls_choice choice;
     struct ls_suite_terms terms;
     const struct ls_report *baseline; /* May be NULL. It only decides which tests fail. */
+    /* May be NULL. Sees each process's report before its stacks are merged with others. */
+    void (*observe)(void *observer, const struct ls_report *report, struct ls_arena *scratch);
+    void *observer;
 
     struct ls_sum sum;
     ls_error error;

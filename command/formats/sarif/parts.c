@@ -5,6 +5,7 @@
 
 #include "command/base/must.h"
 #include "scanner/names/function_names.h"
+#include "scanner/writers/story_text.h"
 
 #define ROOT_ID "SRCROOT"
 
@@ -173,20 +174,55 @@ void ls_sarif_stack(struct ls_sarif *writer, const struct ls_stack *stack)
     ls_json_end_array(json);
 }
 
-static void write_step(struct ls_sarif *writer, struct ls_sarif_call call)
+static void write_step(struct ls_sarif *writer, struct ls_sarif_call call, const char *message)
 {
     struct ls_json *json = &writer->json;
     ls_json_begin_object(json, NULL);
     ls_json_begin_object(json, "location");
     write_placed(writer, call);
-    ls_sarif_message(writer, "message",
-                     call.frame && *call.symbol->function ? call.symbol->function
-                                                          : "code without a name");
+    if (!message)
+        message =
+            call.frame && *call.symbol->function ? call.symbol->function : "code without a name";
+    ls_sarif_message(writer, "message", message);
     ls_json_end_object(json);
     ls_json_end_object(json);
 }
 
-void ls_sarif_code_flow(struct ls_sarif *writer, const struct ls_stack *stack)
+/* The frames that an event shares with others of its kind are a helper's, such as retain(). */
+static struct ls_sarif_call call_of_event(const struct ls_sarif *writer,
+                                          const struct ls_stack *leak, const struct ls_event *event)
+{
+    struct ls_stack stack = ls_event_stack(event), outer = stack;
+    for (const struct ls_event *other = leak->events; other < leak->events + leak->event_count;
+         other++) {
+        uint32_t shared = 0;
+        while (other != event && other->kind == event->kind &&
+               shared < ls_min(other->depth, stack.depth) &&
+               other->frames[shared] == stack.frames[shared])
+            shared++;
+        /* Whichever stack parts first shows where the helper ends. */
+        if (shared && (outer.depth == stack.depth || stack.depth - shared > outer.depth))
+            outer =
+                (struct ls_stack){.frames = stack.frames + shared, .depth = stack.depth - shared};
+    }
+    struct ls_sarif_call call = ls_sarif_own_call(writer, outer.depth ? &outer : &stack);
+    struct ls_sarif_call inner = ls_sarif_own_call(writer, &stack);
+    return call.frame && call.source->ownership < inner.source->ownership ? inner : call;
+}
+
+/* The flow ends on a story's first event, which is the likeliest place of the fault. */
+static void write_story(struct ls_sarif *writer, const struct ls_stack *leak)
+{
+    for (uint32_t at = (uint32_t)ls_min(leak->event_count, MOST_FLOW_STEPS); at--;) {
+        const struct ls_event *event = &leak->events[at];
+        if (event->depth && !ls_event_is_cancelled(event))
+            write_step(
+                writer, call_of_event(writer, leak, event),
+                ls_arena_format(writer->arena, "%s here", ls_event_title(event, writer->arena)));
+    }
+}
+
+void ls_sarif_code_flow(struct ls_sarif *writer, const struct ls_stack *stack, bool with_story)
 {
     struct ls_json *json = &writer->json;
     ls_json_begin_array(json, "codeFlows");
@@ -200,14 +236,16 @@ void ls_sarif_code_flow(struct ls_sarif *writer, const struct ls_stack *stack)
              at-- > 0 && steps < MOST_FLOW_STEPS;) {
             struct ls_sarif_call call = call_at(writer, stack->frames[depth], at);
             if (call.source->ownership == LS_CODE_OWN) {
-                write_step(writer, call);
+                write_step(writer, call, NULL);
                 steps++;
             }
         }
     }
     /* A flow may not be empty. */
     if (!steps)
-        write_step(writer, ls_sarif_own_call(writer, stack));
+        write_step(writer, ls_sarif_own_call(writer, stack), NULL);
+    if (with_story)
+        write_story(writer, stack);
     ls_json_end_array(json);
     ls_json_end_object(json);
     ls_json_end_array(json);

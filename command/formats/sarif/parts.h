@@ -30,7 +30,8 @@ struct ls_sarif_call ls_sarif_own_call(const struct ls_sarif *writer, const stru
 void ls_sarif_place(struct ls_sarif *writer, const char *key, struct ls_sarif_call call);
 
 void ls_sarif_stack(struct ls_sarif *writer, const struct ls_stack *stack);
-/* The same calls from the outermost on, in the form that GitHub shows. */
-void ls_sarif_code_flow(struct ls_sarif *writer, const struct ls_stack *stack);
+/* The same calls from the outermost on, in the form that GitHub shows, and then the events of
+ * the stack's story. */
+void ls_sarif_code_flow(struct ls_sarif *writer, const struct ls_stack *stack, bool with_story);
 
 #endif

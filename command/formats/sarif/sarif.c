@@ -1,4 +1,5 @@
 /* SARIF 2.1.0, for code scanning: a result for each leak record. */
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "command/base/must.h"
@@ -8,6 +9,7 @@
 #include "scanner/base/sort.h"
 #include "scanner/writers/leak_records.h"
 #include "scanner/writers/stack_text.h"
+#include "scanner/writers/story_text.h"
 
 #define SCHEMA \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -88,6 +90,17 @@ static const char *name_a_leaker(const struct ls_sarif *writer, struct ls_leak_r
     return text;
 }
 
+static const char *add_story(const struct ls_sarif *writer, const struct ls_event *first,
+                             const char *text)
+{
+    struct ls_stack stack = ls_event_stack(first);
+    struct ls_sarif_call call = ls_sarif_own_call(writer, &stack);
+    const char *function = call.frame ? call.symbol->function : "";
+    const char *title = ls_event_title(first, writer->arena);
+    return ls_arena_format(writer->arena, "%s %c%s%s%s.", text, toupper((unsigned char)*title),
+                           title + 1, *function ? " in " : "", function);
+}
+
 static const char *describe(const struct ls_sarif *writer, struct ls_leak_record record,
                             const struct rule *rule, struct ls_sarif_call call)
 {
@@ -98,6 +111,8 @@ static const char *describe(const struct ls_sarif *writer, struct ls_leak_record
         writer->arena, "%s leak %s %" PRId64 " byte(s) in %" PRId64 " object(s)%s%s.", rule->word,
         writer->report->is_difference ? "grew by" : "of", amount.bytes, amount.blocks,
         *function ? " allocated in " : "", function);
+    if (record.kind == LS_DIRECT && record.stack->event_count)
+        text = add_story(writer, record.stack->events, text);
     if (record.kind != LS_DIRECT || held.blocks <= 0)
         return text;
     return ls_arena_format(writer->arena,
@@ -127,7 +142,7 @@ static void write_result(struct ls_sarif *writer, struct ls_leak_record record,
     ls_json_end_object(json);
     ls_sarif_stack(writer, record.stack);
     if (with_flow)
-        ls_sarif_code_flow(writer, record.stack);
+        ls_sarif_code_flow(writer, record.stack, record.kind == LS_DIRECT);
     ls_json_begin_object(json, "properties");
     ls_json_number(json, "bytes", record.stack->totals[record.kind].bytes);
     ls_json_number(json, "blocks", record.stack->totals[record.kind].blocks);

@@ -1,0 +1,180 @@
+#include "command/explain/story/telling.h"
+
+#include <inttypes.h>
+
+#include "command/base/must.h"
+#include "command/explain/story/balance.h"
+#include "command/match/identity.h"
+#include "scanner/base/sort.h"
+
+enum { LINES_SHOWN = 5 };
+
+/* The order of a story. With a count, its last holder has mostly done nothing wrong. */
+enum part { STRAY_RAISE, LOSS_AFTER_CREATION, CREATION, STRAY_LOWERING, LOSS, USE, GAP, CANCELLED };
+
+struct told {
+    enum part part;
+    uint64_t time;
+    struct ls_event event;
+};
+
+struct story {
+    struct ls_namer *namer;
+    LS_VECTOR(struct told) told;
+};
+
+static struct ls_event event_at(struct ls_namer *namer, enum ls_event_kind kind,
+                                const struct ls_seen_stack *seen)
+{
+    struct ls_stack stack = ls_namer_stack(namer, seen);
+    return (struct ls_event){.kind = kind,
+                             .count = 1,
+                             .holder = "",
+                             .reason = "",
+                             .frames = stack.frames,
+                             .depth = stack.depth,
+                             .cut = stack.cut};
+}
+
+static void add(struct story *story, enum part part, uint64_t time, struct ls_event event)
+{
+    LS_MUST_PUSH(story->namer->arena, &story->told, (struct told){part, time, event});
+}
+
+/* In the function that has the frame. */
+static uint32_t line_of(struct ls_namer *namer, struct ls_spot spot)
+{
+    const struct ls_frame *frame = ls_namer_frame(namer, spot);
+    return frame->symbol_count ? frame->symbols[frame->symbol_count - 1].line : 0;
+}
+
+/* Compilers give the epilogue to the closing brace, which all returns share. The line before it is
+ * the return that was taken, and those before that show the way there. */
+static const char *find_return(struct ls_namer *namer, const struct ls_loss *loss,
+                               struct ls_spot *spot)
+{
+    uint32_t lines[LINES_SHOWN + 1], count = 0;
+    for (uint32_t at = loss->step_count; at-- && count < LS_COUNT_OF(lines);) {
+        uint32_t line = line_of(namer, loss->steps[at]), known = 0;
+        while (known < count && lines[known] != line)
+            known++;
+        if (!line || known < count)
+            continue;
+        lines[count++] = line;
+        *spot = count == 2 ? loss->steps[at] : *spot;
+    }
+    const char *text = count > 3 ? "the last lines that it ran were" : "";
+    for (uint32_t at = count; *text && --at;)
+        text =
+            ls_arena_format(namer->arena, "%s %" PRIu32 "%s", text, lines[at], at > 1 ? "," : "");
+    return text;
+}
+
+static void add_loss(struct story *story, enum part part, const struct ls_loss *loss)
+{
+    struct ls_namer *namer = story->namer;
+    struct ls_seen_stack seen = loss->stack;
+    const char *way = find_return(namer, loss, seen.spots);
+    struct ls_event event = event_at(namer, loss->kind, &seen);
+    struct ls_stack holder = ls_namer_stack(namer, &loss->holder.allocation);
+    event.holder = ls_namer_holder(namer, &loss->holder);
+    event.reason = loss->remark ? loss->remark : way;
+    event.holder_frames = holder.frames;
+    event.holder_depth = holder.depth;
+    add(story, part, 0, event);
+}
+
+/* A function and a place in it by turns, so that inlined calls are calls too. */
+static struct ls_change change_of(struct ls_namer *namer, const struct ls_seen_stack *stack)
+{
+    LS_VECTOR(uint64_t) path = {0};
+    for (uint32_t depth = stack->depth; depth--;) {
+        const struct ls_frame *frame = ls_namer_frame(namer, stack->spots[depth]);
+        for (uint32_t at = frame->symbol_count; at--;) {
+            LS_MUST_PUSH(namer->arena, &path, ls_key_text(0, frame->symbols[at].function));
+            if (at)
+                LS_MUST_PUSH(namer->arena, &path, frame->symbols[at].line);
+        }
+        LS_MUST_PUSH(namer->arena, &path, ls_key_number(frame->module, frame->offset));
+    }
+    return (struct ls_change){.path = path.items, .length = path.count};
+}
+
+static void add_count(struct story *story, const struct ls_seen_count *count)
+{
+    struct ls_namer *namer = story->namer;
+    LS_VECTOR(struct ls_change) changes = {0};
+    LS_FOR_EACH (tally, &count->tallies) {
+        struct ls_change change = change_of(namer, tally->stack);
+        change.index = (size_t)(tally - count->tallies.items);
+        for (int raises = 0; raises <= 1; raises++) {
+            change.is_raise = raises;
+            change.unmatched = raises ? tally->raised : tally->lowered;
+            if (change.unmatched)
+                LS_MUST_PUSH(namer->arena, &changes, change);
+        }
+    }
+    ls_balance(changes.items, changes.count);
+    const char *holder = count->member ? ls_arena_format(namer->arena, "%s in its cycle",
+                                                         ls_namer_holder(namer, &count->holder))
+                                       : ls_arena_format(namer->arena, "at offset %" PRIu64,
+                                                         count->holder.spot.offset);
+    LS_FOR_EACH (change, &changes) {
+        const struct ls_count_tally *tally = &count->tallies.items[change->index];
+        struct ls_event event = event_at(
+            namer, change->is_raise ? LS_STORY_COUNT_RAISED : LS_STORY_COUNT_LOWERED, tally->stack);
+        event.count = change->is_raise ? tally->raised : tally->lowered;
+        event.unmatched = change->unmatched;
+        event.holder = holder;
+        enum part part = !change->is_raise    ? STRAY_LOWERING
+                         : tally->is_creation ? CREATION
+                                              : STRAY_RAISE;
+        event.reason = part == CREATION ? "that gave the count its first value" : "";
+        add(story, change->unmatched ? part : CANCELLED, tally->last_time, event);
+    }
+}
+
+static int compare_told(const void *left, const void *right, const void *context)
+{
+    (void)context;
+    const struct told *a = left, *b = right;
+    if (a->part != b->part)
+        return ls_order(a->part, b->part);
+    int order = ls_order((uint64_t)b->event.unmatched, (uint64_t)a->event.unmatched);
+    return order ? order : ls_order(b->time, a->time);
+}
+
+/* A local that outlives the last holder is mostly a leftover, unless the code went on to use it.
+ * To drop a reference is such a use, but no hand-over. */
+static const struct ls_loss *loss_to_blame(const struct ls_sighting *sighting)
+{
+    bool was_handed_over = sighting->was_handed_over && !sighting->counts.count;
+    if (sighting->stored.is_known && !(was_handed_over && sighting->local.is_known))
+        return &sighting->stored;
+    return sighting->local.is_known ? &sighting->local : NULL;
+}
+
+void ls_tell_story(struct ls_namer *namer, uint32_t stack, const struct ls_sighting *sighting)
+{
+    struct story story = {.namer = namer};
+    LS_FOR_EACH (count, &sighting->counts)
+        add_count(&story, count);
+    bool has_stray_raise = false;
+    LS_FOR_EACH (told, &story.told)
+        has_stray_raise |= told->part == STRAY_RAISE;
+    const struct ls_loss *loss = loss_to_blame(sighting);
+    if (loss)
+        add_loss(&story, has_stray_raise ? LOSS : LOSS_AFTER_CREATION, loss);
+    if (sighting->last_use.depth)
+        add(&story, USE, 0, event_at(namer, LS_STORY_LAST_USED, &sighting->last_use));
+    if (sighting->gap)
+        add(&story, GAP, 0,
+            (struct ls_event){
+                .kind = LS_STORY_UNEXPLAINED, .count = 1, .holder = "", .reason = sighting->gap});
+    LS_SORT(&story.told, compare_told, NULL);
+
+    struct ls_stack *record = &namer->report->stacks.items[stack];
+    record->events = LS_MUST_NEW(namer->arena, struct ls_event, story.told.count);
+    LS_FOR_EACH (told, &story.told)
+        record->events[record->event_count++] = told->event;
+}

@@ -1,0 +1,8 @@
+#include <stdlib.h>
+
+static void *volatile settings;
+
+void configure(void)
+{
+    settings = calloc(1, 120);
+}
