@@ -81,7 +81,8 @@ static bool is_code_or_constant(const struct ls_root_set *roots, const struct ls
     if (mapping->kind != LS_MAPPING_FILE || mapping->writable)
         return false;
     LS_FOR_EACH (module, &roots->modules)
-        if (ls_range_has(module->span, mapping->range.end - 1))
+        if (ls_range_has(module->span, mapping->range.end - 1) &&
+            ls_image_part(&module->source->image, mapping->range).end)
             return true;
     return false;
 }
