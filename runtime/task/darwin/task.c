@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "cpu.h"
 #include "scanner/base/darwin/call.h"
 #include "scanner/base/memory.h"
 
