@@ -1,42 +1,26 @@
 #include "runtime/hooks/linux/rebind.h"
 
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include "runtime/host/linux/next.h"
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/system.h"
+#include "scanner/image/elf_loading.h"
 #include "scanner/libc/modules.h"
-
-static int protection_at(const struct link_map *module, uintptr_t address)
-{
-    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
-    size_t count = getauxval(AT_PHNUM);
-    struct ls_loaded_module library;
-    if (module != ls_first_link_map() && ls_module_at(address, &library)) {
-        const ElfW(Ehdr) *file = (const ElfW(Ehdr) *)library.span.start;
-        segments = (const ElfW(Phdr) *)(library.span.start + file->e_phoff);
-        count = file->e_phnum;
-    }
-    int protection = PROT_READ;
-    for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
-        uintptr_t start = module->l_addr + segment->p_vaddr, end = start + segment->p_memsz;
-        if (segment->p_type == PT_GNU_RELRO && address >= ls_align_down(start, ls_page_size()) &&
-            address < ls_align_down(end, ls_page_size()))
-            return PROT_READ;
-        if (segment->p_type == PT_LOAD && address >= start && address < end)
-            protection |= (segment->p_flags & PF_X ? PROT_EXEC : 0) |
-                          (segment->p_flags & PF_W ? PROT_WRITE : 0);
-    }
-    return protection;
-}
 
 static bool protect(const struct link_map *module, struct ls_range range, int more)
 {
+    struct ls_loaded_module loaded = {.handle = module, .slide = module->l_addr};
+    struct ls_image image;
+    if ((module != ls_first_link_map() && !ls_module_at(range.start, &loaded)) ||
+        !ls_module_image(&loaded, NULL, &image))
+        return false;
+    struct ls_page_rights rights = ls_elf_page_rights(&image, range.start, ls_page_size());
+    int protection =
+        PROT_READ | (rights.writable ? PROT_WRITE : 0) | (rights.executable ? PROT_EXEC : 0);
     uintptr_t start = ls_align_down(range.start, ls_page_size());
-    return ls_syscall(SYS_mprotect, start, range.end - start,
-                      protection_at(module, range.start) | more) == 0;
+    return ls_syscall(SYS_mprotect, start, range.end - start, protection | more) == 0;
 }
 
 bool ls_rebind_symbols(const struct link_map *module, const struct ls_rebinding *list, size_t count)
