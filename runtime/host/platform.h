@@ -19,6 +19,11 @@ void ls_platform_vectors(char *const **arguments, char *const **environment);
 /* Sees to it that ls_last_check() is called last of all, and that all code reaches the hooks. */
 void ls_platform_start(void);
 
+/* Starts what runtime/life/fatal_signals.h describes. */
+void ls_platform_watch_signals(void);
+/* Sends the calling thread a signal, and lets it through. */
+void ls_platform_raise(int number);
+
 /* Adds "NAME=VALUE" to the environment, without malloc. */
 void ls_platform_export(const char *assignment);
 

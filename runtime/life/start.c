@@ -123,6 +123,8 @@ void ls_start_services(void)
         if (!ls_runtime.use_libunwind)
             say("warning: cannot load ", "libunwind", ", so the fast unwinder is used");
     }
+    if (ls_settings.check_on_signal)
+        ls_platform_watch_signals();
     ls_live_start();
     errno = saved;
 }

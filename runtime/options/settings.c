@@ -170,8 +170,12 @@ void ls_settings_load(char *const *arguments, char *const *environment, const ch
     settings->run_address = address ? copy_of(address) : NULL;
     settings->no_color = no_color && *no_color;
     settings->search_path = copy_of(variable(environment, "PATH"));
-    settings->check_at_exit =
-        wants_exit_check(settings, variable(environment, "LEAKSCAN_REPORT"), &warnings);
+    const char *report = variable(environment, "LEAKSCAN_REPORT");
+    bool may_report = true;
+    if (report)
+        ls_parse_flag(report, &may_report);
+    settings->check_on_signal = options->check_on_signal && options->detect_leaks && may_report;
+    settings->check_at_exit = wants_exit_check(settings, report, &warnings);
     read_suppressions(settings);
     if (*options->save && !strstr(options->save, "%p"))
         find_first_process(settings, environment);

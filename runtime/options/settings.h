@@ -11,7 +11,7 @@ struct ls_suppression_file {
 
 struct ls_settings {
     struct ls_options options;
-    bool check_at_exit, no_color;
+    bool check_at_exit, check_on_signal, no_color;
     const char *program, *command_line, *directory;
     const char *search_path;
     int pid; /* Of the process that read these, which a forked child is not. */

@@ -9,6 +9,8 @@
     FLAG(leak_check_at_exit, false,                                                                \
          "Check at exit. LEAKSCAN_REPORT=1, `leakscan run`, save, baseline and log_path turn it "  \
          "on unless it is given as 0.")                                                            \
+    FLAG(check_on_signal, false,                                                                   \
+         "Check before SIGTERM, SIGINT or SIGHUP ends a program that has no handler for it.")      \
     COUNT(exitcode, 23, 0, 255,                                                                    \
           "The exit status after leaks. With 0 the program always keeps its own.")                 \
     FLAG(abort_on_error, false, "End with abort() instead of that status.")                        \
