@@ -14,4 +14,8 @@ bool ls_system_allocator_memory(const struct ls_table *table, struct ls_address_
  * move the program break; otherwise empty. `state` holds only what the function above has added. */
 struct ls_range ls_system_allocator_to_walk(const ls_ranges *state, struct ls_address_space space);
 
+/* Of the free memory that ends a heap, the part that it gives back when asked to. */
+struct ls_range ls_system_allocator_trims(struct ls_range rest, const struct ls_mapping *mapping,
+                                          struct ls_address_space space);
+
 #endif

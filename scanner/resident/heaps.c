@@ -1,5 +1,6 @@
 /* The allocator's memory: its blocks, and what lies between them. */
 #include "scanner/base/sort.h"
+#include "scanner/libc/allocator.h"
 #include "scanner/resident/resident.h"
 
 enum {
@@ -80,9 +81,12 @@ static void charge_hole(struct sweep *sweep, struct ls_range hole, const struct 
                                          : "kept by the allocator for reuse, or its records");
     account->count++;
     charge(sweep, account, hole.start, hole.end);
-    /* Of all the heaps' tops, malloc_trim() lowers only that of the main one. */
-    if (is_glibc && (pin || (mapping && mapping->kind == LS_MAPPING_BREAK)))
+    if (is_glibc && pin)
         add_trimmable(sweep, account, hole);
+    else if (is_glibc && mapping)
+        add_trimmable(
+            sweep, account,
+            ls_system_allocator_trims(hole, mapping, ls_subject_space(sweep->roots->subject)));
 }
 
 static void charge_holes(void *context, struct ls_range range)

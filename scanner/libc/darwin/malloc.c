@@ -19,3 +19,11 @@ struct ls_range ls_system_allocator_to_walk(const ls_ranges *state, struct ls_ad
     (void)space;
     return (struct ls_range){0};
 }
+
+struct ls_range ls_system_allocator_trims(struct ls_range rest, const struct ls_mapping *mapping,
+                                          struct ls_address_space space)
+{
+    (void)mapping;
+    (void)space;
+    return (struct ls_range){rest.start, rest.start};
+}

@@ -2,6 +2,7 @@
 #include "scanner/libc/glibc/malloc.h"
 
 #include "scanner/libc/allocator.h"
+#include "scanner/libc/glibc/chunk.h"
 #include "scanner/libc/glibc/layout.h"
 #include "scanner/libc/threads.h"
 
@@ -67,6 +68,30 @@ static struct ls_range heap_at(uintptr_t start, struct ls_address_space space)
                    header->size % space.page_size == 0 && header->size <= header->protected_size &&
                    header->protected_size <= ls_min(start & -start, LARGEST_HEAP_SIZE);
     return (struct ls_range){start, start + (is_heap ? header->protected_size : 0)};
+}
+
+/* malloc_trim() empties free chunks in all arenas, but lowers only the first one's top. An arena
+ * keeps its top two words before its bins. */
+struct ls_range ls_system_allocator_trims(struct ls_range rest, const struct ls_mapping *mapping,
+                                          struct ls_address_space space)
+{
+    static const size_t heads[] = {LS_GLIBC_HEAD_WITH_FAST_BINS, LS_GLIBC_HEAD_WITHOUT_FAST_BINS};
+    if (mapping->kind == LS_MAPPING_BREAK)
+        return rest;
+    struct ls_range heap = heap_at(ls_align_down(rest.start, LS_GLIBC_HEAP_SIZE), space);
+    if (!ls_range_has(heap, rest.start))
+        return (struct ls_range){rest.start, rest.start};
+    uintptr_t arena = ls_space_word(space.memory, heap.start);
+    uintptr_t end =
+        heap.start +
+        ls_space_word(space.memory, heap.start + offsetof(struct ls_glibc_heap_header, size));
+    for (size_t i = 0; i < LS_COUNT_OF(heads); i++) {
+        uintptr_t top = ls_space_word(space.memory, arena + (heads[i] - 2) * sizeof top);
+        const struct ls_chunk_header *chunk = ls_space_at(space.memory, top, sizeof *chunk);
+        if (chunk && ls_range_has(heap, top) && top + ls_chunk_size(chunk) == end)
+            return (struct ls_range){rest.start, ls_min(ls_max(top, rest.start), rest.end)};
+    }
+    return rest;
 }
 
 struct ls_range ls_system_allocator_to_walk(const ls_ranges *state, struct ls_address_space space)
