@@ -13,7 +13,7 @@ struct builder {
     struct ls_map function_index, place_index;
 };
 
-static const char *collected_text(struct ls_output *out, struct ls_buffer *buffer)
+const char *ls_collected_text(struct ls_output *out, struct ls_buffer *buffer)
 {
     ls_write(out, "", 1);
     if (ls_output_flush(out))
@@ -32,7 +32,7 @@ const char *ls_printable(struct ls_arena *arena, const char *text)
     struct ls_output out;
     ls_output_to_buffer(&out, &buffer);
     ls_write_harmless(&out, text);
-    return collected_text(&out, &buffer);
+    return ls_collected_text(&out, &buffer);
 }
 
 const char *ls_without(struct ls_arena *arena, const char *text, char separator,
@@ -49,7 +49,7 @@ const char *ls_without(struct ls_arena *arena, const char *text, char separator,
         else
             ls_write(&out, text, 1);
     }
-    return collected_text(&out, &buffer);
+    return ls_collected_text(&out, &buffer);
 }
 
 static uint32_t add_function(struct builder *builder, const struct ls_symbol *symbol,
@@ -179,6 +179,8 @@ static const struct ls_function *function_at(const struct ls_places *places, uin
 
 uint32_t ls_stack_own_line(const struct ls_places *places, const struct ls_stack *stack)
 {
+    if (ls_stack_is_kind(places->report, stack))
+        return ls_stack_line(places, stack);
     struct ls_steps steps = ls_stack_places(places, stack);
     LS_FOR_EACH (place, &steps)
         if (function_at(places, *place)->owner == LS_PROGRAM_CODE)

@@ -4,6 +4,7 @@
 #define LS_COMMAND_ANALYSIS_PLACES_H
 
 #include "command/base/must.h"
+#include "scanner/base/output.h"
 #include "scanner/model/model.h"
 #include "scanner/names/owner.h"
 
@@ -61,6 +62,9 @@ const char *ls_stack_label(const struct ls_places *places, uint32_t stack, size_
 /* "MODULE+OFFSET", which stands for the name of a frame that has none. */
 const char *ls_address_name(const struct ls_report *report, const struct ls_frame *frame,
                             struct ls_arena *arena);
+
+/* Ends an output to `buffer`, and gives what was written. */
+const char *ls_collected_text(struct ls_output *out, struct ls_buffer *buffer);
 
 /* A printable form of any text. */
 const char *ls_printable(struct ls_arena *arena, const char *text);

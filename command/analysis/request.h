@@ -39,13 +39,15 @@ struct ls_request {
     const struct ls_metric *metric; /* The report has its figures. */
     bool metric_was_chosen;         /* By --metric, rather than by default. */
 
-    double threshold;                  /* --threshold, in percent of the total. 0 hides nothing. */
-    struct ls_words alloc_fns;         /* --alloc-fn: wrappers to charge to their callers. */
-    bool fold;                         /* --fold: find more of them. */
-    struct ls_words functions;         /* --function: keep the stacks through any of these. */
-    struct ls_words modules;           /* --module: likewise. */
-    struct ls_amount unfiltered_leaks; /* What the report had before those two. */
-    struct ls_words compared;          /* The old and the new snapshot, for `leakscan diff`. */
+    double threshold;          /* --threshold, in percent of the total. 0 hides nothing. */
+    struct ls_words alloc_fns; /* --alloc-fn: wrappers to charge to their callers. */
+    bool fold;                 /* --fold: find more of them. */
+    struct ls_words functions; /* --function: keep the stacks through any of these. */
+    struct ls_words modules;   /* --module: likewise. */
+    /* What the report had before those two. */
+    struct ls_amount unfiltered_leaks;
+    int64_t unfiltered_resident;
+    struct ls_words compared; /* The old and the new snapshot, for `leakscan diff`. */
 
     const struct ls_baseline_outcome *baseline; /* What was taken out of the report, or NULL. */
 

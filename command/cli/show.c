@@ -205,8 +205,6 @@ ls_error ls_show_write(struct ls_show *show, struct ls_report *report)
         when && strcmp(when, "auto") != 0 ? !strcmp(when, "always") : ls_wants_color(fd);
     request.on_terminal = isatty(fd);
     request.width = ls_terminal_width(fd);
-    request.unfiltered_leaks = ls_report_total(report, LS_DIRECT);
-    ls_amount_add(&request.unfiltered_leaks, ls_report_total(report, LS_INDIRECT));
     ls_narrow_report(report, &request);
     error = show->format->write(&request);
     return ls_destination_close(&destination, request.arena->failed ? "out of memory" : error);

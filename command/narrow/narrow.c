@@ -79,12 +79,18 @@ static void filter_timeline(struct ls_report *report, const bool *dropped)
     report->timeline.count = kept;
 }
 
+static void clear_stack(struct ls_stack *stack)
+{
+    memset(stack->totals, 0, sizeof stack->totals);
+    stack->estimated_leaks = stack->estimated_live = (struct ls_estimate){0};
+}
+
 /* Dropped stacks stay, without figures: the chains to other blocks still lead through them. */
 static void clear_figures(struct ls_report *report, const bool *dropped)
 {
     for (size_t i = 0; i < report->stacks.count; i++)
         if (dropped[i])
-            memset(report->stacks.items[i].totals, 0, sizeof report->stacks.items[i].totals);
+            clear_stack(&report->stacks.items[i]);
     LS_FOR_EACH (holder, &report->holders)
         if (dropped[holder->stack])
             holder->alone = holder->shared = (struct ls_amount){0};
@@ -118,9 +124,22 @@ static void announce(const struct ls_folding *folding, struct ls_request *reques
     request->alloc_fns = (struct ls_words){all.items, all.count};
 }
 
+static void note_whole(const struct ls_report *report, struct ls_request *request)
+{
+    request->unfiltered_leaks = ls_report_total(report, LS_DIRECT);
+    ls_amount_add(&request->unfiltered_leaks, ls_report_total(report, LS_INDIRECT));
+    int64_t in_rows = 0, in_areas = 0;
+    LS_FOR_EACH (row, &report->resident)
+        in_rows += row->bytes;
+    LS_FOR_EACH (area, &report->areas)
+        in_areas += area->resident;
+    request->unfiltered_resident = report->resident.count ? in_rows : in_areas;
+}
+
 void ls_narrow_report(struct ls_report *report, struct ls_request *request)
 {
     struct ls_arena *arena = request->arena;
+    note_whole(report, request);
     /* Before the filters, which would take most of the evidence away. */
     struct ls_folding folding =
         request->fold ? ls_find_wrappers(report, arena) : (struct ls_folding){0};

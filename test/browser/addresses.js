@@ -1,14 +1,12 @@
 // Sharing a finding, going back, and following the page's own links.
 import assert from "node:assert/strict";
-import { flamePoint, leakBytes, openTab, pageTest, panelOf, press, readout, sees }
+import { flamePoint, leakBytes, openTab, pageTest, panelOf, press, readout, sees, visit }
   from "./browser.js";
 
 /** Opens the address afresh, as its receiver would. */
 async function share(page, expected) {
   await page.waitForFunction((part) => location.hash.includes(part), expected);
-  const address = await page.evaluate(() => location.href);
-  await page.goto("about:blank");
-  await page.goto(address);
+  await visit(page, await page.evaluate(() => location.href));
 }
 
 const goBack = (page) => page.evaluate(() => new Promise((resolve) => {

@@ -3,3 +3,4 @@ import "./panels.js";
 import "./own_code.js";
 import "./addresses.js";
 import "./wording.js";
+import "./details.js";

@@ -33,42 +33,56 @@ const launchers = {
 
 const chosen = process.env.BROWSERS?.split(",") ?? Object.keys(launchers);
 const folder = mkdtempSync(join(tmpdir(), "leakscan-pages-"));
-const browsers = {};
+const sessions = {};
+
+/** All tests share one tab, since a new one costs more than most tests do. */
+async function startSession(name) {
+  const browser = await launchers[name]();
+  const page = await browser.newPage({ colorScheme: "dark" });
+  page.setDefaultTimeout(15000);
+  const surprises = [];
+  const ours = pathToFileURL(folder).href;
+  page.on("pageerror", (error) => surprises.push(error.stack));
+  page.on("console", (message) => surprises.push(message.text()));
+  page.on("dialog", (dialog) => surprises.push(dialog.message()) && dialog.dismiss());
+  page.on("request", (request) => request.url().startsWith(ours) || surprises.push(request.url()));
+  return { browser, page, surprises };
+}
 
 before(async () => {
   const script = fileURLToPath(new URL("../support/html_pages.py", import.meta.url));
   execFileSync("python3", [script, folder]);
-  for (const name of chosen) browsers[name] = await launchers[name]();
+  for (const name of chosen) sessions[name] = await startSession(name);
 });
 
 after(async () => {
-  for (const browser of Object.values(browsers)) await browser.close();
+  for (const { browser } of Object.values(sessions)) await browser.close();
   rmSync(folder, { recursive: true });
 });
 
-async function testIn(browser, address, steps, settings) {
+let visits = 0;
+
+/** Loads an address afresh, even if it differs from the present one only after the "#". */
+export function visit(page, address) {
+  const url = new URL(address);
+  url.search = `visit=${++visits}`;
+  return page.goto(url.href);
+}
+
+async function testIn({ page, surprises }, address, steps, width) {
   const [name, panel = ""] = address.split("#");
-  const url = pathToFileURL(join(folder, `${name}.html`)).href;
-  const page = await browser.newPage(settings);
-  page.setDefaultTimeout(15000);
-  const surprises = [];
-  page.on("pageerror", (error) => surprises.push(error.stack));
-  page.on("console", (message) => surprises.push(message.text()));
-  page.on("dialog", (dialog) => surprises.push(dialog.message()) && dialog.dismiss());
-  page.on("request", (request) => request.url().startsWith(url) || surprises.push(request.url()));
-  try {
-    await page.goto(`${url}#${panel}`);
-    await steps(page);
-  } finally {
-    await page.close();
-    assert.deepEqual(surprises, []);
-  }
+  await page.setViewportSize({ width, height: 720 });
+  await page.mouse.move(0, 0);
+  surprises.length = 0;
+  await visit(page, `${pathToFileURL(join(folder, `${name}.html`))}#${panel}`);
+  await steps(page);
+  assert.deepEqual(surprises, []);
 }
 
 /** A test of one page, such as "server#leaks". Any error, dialog or request also fails it. */
-export function pageTest(title, address, steps, settings = {}) {
+export function pageTest(title, address, steps, width = 1280) {
   for (const name of chosen)
-    test(`${name}: ${title}`, () => testIn(browsers[name], address, steps, settings));
+    test(`${name}: ${title}`, () => testIn(sessions[name], address, steps, width));
 }
 
 /** The panel that is showing. */

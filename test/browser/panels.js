@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { flamePoint, leakBytes, openTab, pageTest, panelOf, plotPoint, press, readout, sees,
   verdict } from "./browser.js";
 
-const TABS = ["Summary", "Leaks", "Flame graph", "Timeline", "Holders", "Regions", "Lines"];
+const TABS = ["Summary", "Leaks", "Flame graph", "Timeline", "Holders", "Regions", "Lines",
+  "Resident"];
 const SCRIPT = "</script><script>alert(1)</script>";
 
 const picture = (page) => page.locator("canvas").evaluate((canvas) => canvas.toDataURL());
@@ -120,14 +121,14 @@ pageTest("the theme follows the system and the button", "server#flame", async (p
   await page.getByRole("button", { name: "Light / dark" }).click();
   assert.equal(await background(page), "rgb(244, 246, 249)");
   assert.notEqual(await picture(page), dark);
-}, { colorScheme: "dark" });
+});
 
 pageTest("no panel is wider than a phone", "server", async (page) => {
   for (const tab of TABS) {
     await openTab(page, tab);
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth) <= 390, tab);
   }
-}, { viewport: { width: 390, height: 800 } });
+}, 390);
 
 pageTest("a difference is signed, and shows what shrank too", "change#leaks", async (page) => {
   assert.equal(await verdict(page), "New leaks");

@@ -50,4 +50,4 @@ pageTest("holders can be read at 640 pixels", "containers#holders", async (page)
       width: label.closest("summary").firstChild.getBoundingClientRect().width })));
   assert.ok(labels.length > 4);
   assert.deepEqual(labels.filter(({ cut, width }) => cut || width < 450), []);
-}, { viewport: { width: 640, height: 800 } });
+}, 640);

@@ -33,6 +33,65 @@ def many_roots():
     return profile
 
 
+def explained(folder):
+    """One leak of two commands, with its story, and one without."""
+    profile = Profile()
+    (folder / "item.c").write_text("one\nitem->name = strdup(name);\nitem->name = other;\n")
+
+    def frames(*calls):
+        indexes = [profile.frame(call) for call in calls]
+        profile.data["frames"][indexes[0]]["symbols"][0]["file"] = str(folder / "item.c")
+        return indexes
+
+    events = [{"kind": "overwritten", "count": 1, "holder": "at offset 8 of a block from new_item",
+               "frames": frames("rename_item:3", "main:5"), "holder_frames": frames("new_item:1")},
+              {"kind": "count raised", "count": 6, "frames": frames("borrow:1")},
+              {"kind": "last used", "count": 1, "frames": frames("print_item:1")}]
+    commands = [{"command": "./test_items <b>", "processes": 2, "direct": [18, 2]},
+                {"command": "", "processes": 1, "direct": [9, 1]}]
+    frames("new_item:2")
+    profile.stack("main:4 new_item:2", live=[27, 3], direct=[27, 3], events=events,
+                  commands=commands)
+    profile.stack("main:6 once:7", live=[5, 1], direct=[5, 1],
+                  events=[{"kind": "unexplained", "reason": "the leak did not come back"}])
+    return profile
+
+
+def by_kind(**members):
+    """Blocks without a stack, as `inspect` and sampling give them."""
+    profile = Profile(is_lower_bound=True, **members)
+
+    def kind(flag, name, *more, **figures):
+        frame = profile.add("frames", {flag: True, "symbols": [{"function": name}]})
+        return profile.add("stacks", {"frames": [frame, *more], **figures})
+
+    kind("type", "Session", live=[2160, 10], direct=[2160, 10], likeness="0x1")
+    timers = kind("shape", "24-byte record", profile.frame("on_timer:3"), live=[48, 2],
+                  direct=[48, 2])
+    profile.data["objects"] = [{"address": "0x10", "size": 24, "stack": timers, "direct": True,
+                                "contents": '"<i>tick"'}]
+    return profile
+
+
+def sampled():
+    profile = by_kind(is_sampled=True, version=2)
+    profile.stack("main:1 accept:2", live=[200, 1], direct=[200, 1], likeness="0x1",
+                  estimated_leaks=[2000, 10], estimated_leaks_variance=[90000, 4],
+                  estimated_live=[2400, 12], estimated_live_variance=[90000, 4])
+    return profile
+
+
+def resident(sign=1):
+    profile = Profile(is_difference=sign < 0)
+    profile.data["resident"] = [
+        {"kind": "heap-free", "stack": profile.stack("main:1 remember:2"), "bytes": sign * 900_000,
+         "trimmable": sign * 4096},
+        {"kind": "stacks", "stack": profile.stack("main:1 start_pool:3", hook="pthread_create"),
+         "bytes": 80_000, "swapped": 8192},
+        {"kind": "files", "name": "/lib/libc.so.6", "bytes": 20_000, "shared": 20_000}]
+    return profile
+
+
 def write_recorded(folder):
     program = build("containers.cpp", folder, "-O0", link=[])
     snapshot = folder / "containers.json"
@@ -61,7 +120,9 @@ def write_pages(folder):
         "/usr/include/c++/12/functional")
     pages = {"server": with_source, "change": change(), "awkward": awkward(), "empty": Profile(),
              "incomplete": Profile(complete=False, problems=["a thread did not stop"]),
-             "callback": callback, "crowd": crowd(), "many": many_roots()}
+             "callback": callback, "crowd": crowd(), "many": many_roots(),
+             "explained": explained(folder), "kinds": by_kind(), "sampled": sampled(),
+             "resident": resident(), "trimmed": resident(-1)}
     for name, profile in pages.items():
         profile.show(folder, "--format=html", "-o", folder / f"{name}.html")
     for name, function in ("filtered", "add_entry"), ("partial", "login"):

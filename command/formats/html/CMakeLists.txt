@@ -1,7 +1,7 @@
 # In the order in which they are joined: main.js starts the page, so it comes last.
-set(scripts data.js address.js dom.js figures.js search.js stack.js ranking.js summary.js leaks.js
-            flame_tree.js flame_canvas.js flame.js chart.js timeline.js holders.js regions.js
-            lines.js main.js)
+set(scripts data.js address.js dom.js figures.js search.js stack.js ranking.js details.js
+            summary.js leaks.js flame_tree.js flame_canvas.js flame.js chart.js timeline.js
+            holders.js regions.js lines.js resident.js main.js)
 set(styles theme.css layout.css panels.css)
 list(TRANSFORM scripts PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/page/)
 list(TRANSFORM styles PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/page/)

@@ -1,5 +1,7 @@
-/* Writes the page with the report's data in it. page/data.js describes that data. */
+/* Writes the page with the report's data in it. page/types.js describes that data. */
 #include "command/formats/html/html.h"
+
+#include <string.h>
 
 #include "command/analysis/call_tree.h"
 #include "command/analysis/holdings.h"
@@ -9,13 +11,15 @@
 #include "command/views/regions.h"
 #include "command/views/views.h"
 
-/* Of the whole process, whatever the filter. */
-static int64_t resident_size(const struct ls_report *report)
+/* A sampled report has one more total than the model, and a metric for it. */
+static const struct ls_metric estimated_metric = {.name = "estimated-live-bytes",
+                                                  .summary =
+                                                      "What the samples of each stack stand for.",
+                                                  .totals = 1U << LS_TOTAL_COUNT};
+
+static bool has_estimates(const struct ls_report *report)
 {
-    int64_t bytes = 0;
-    LS_FOR_EACH (area, &report->areas)
-        bytes += area->resident;
-    return bytes;
+    return report->is_sampled && !report->is_difference;
 }
 
 static void write_run(struct ls_page *page)
@@ -29,14 +33,27 @@ static void write_run(struct ls_page *page)
     ls_json_number(json, "unixTime", report->unix_time);
     ls_json_number(json, "milliseconds", report->milliseconds);
     ls_json_number(json, "processes", report->processes);
-    if (report->areas.count)
-        ls_json_number(json, "residentSize", resident_size(report));
+    if (report->areas.count || report->resident.count)
+        ls_json_number(json, "residentSize", page->request->unfiltered_resident);
     ls_json_flag(json, "profiled", report->profiled);
     ls_json_flag(json, "timelineByBytes", ls_timeline_goes_by_bytes(report));
     ls_json_flag(json, "isDifference", report->is_difference);
+    ls_json_flag(json, "isLowerBound", report->is_lower_bound);
+    ls_json_flag(json, "isSampled", report->is_sampled);
     ls_json_flag(json, "onlyNew", report->only_new);
     ls_page_words(page, "problems",
                   (struct ls_words){report->problems.items, report->problems.count});
+}
+
+static void write_metric(struct ls_json *json, const struct ls_metric *metric)
+{
+    ls_json_begin_object(json, NULL);
+    ls_json_text(json, "name", metric->name);
+    ls_json_text(json, "summary", metric->summary);
+    ls_json_number(json, "totals", metric->totals);
+    ls_json_flag(json, "countsBlocks", metric->counts_blocks);
+    ls_json_flag(json, "needsProfile", metric->needs_profile);
+    ls_json_end_object(json);
 }
 
 static void write_request(struct ls_page *page)
@@ -49,16 +66,15 @@ static void write_request(struct ls_page *page)
     ls_page_words(page, "moduleFilters", page->request->modules);
     ls_page_amount(page, "unfilteredLeaks", page->request->unfiltered_leaks);
     ls_page_words(page, "compared", page->request->compared);
-    ls_json_begin_array(json, "metrics");
-    for (const struct ls_metric *metric = ls_metrics; metric->name; metric++) {
-        ls_json_begin_object(json, NULL);
-        ls_json_text(json, "name", metric->name);
-        ls_json_text(json, "summary", metric->summary);
-        ls_json_number(json, "totals", metric->totals);
-        ls_json_flag(json, "countsBlocks", metric->counts_blocks);
-        ls_json_flag(json, "needsProfile", metric->needs_profile);
-        ls_json_end_object(json);
+    if (page->request->baseline) {
+        ls_page_amount(page, "knownLeaks", page->request->baseline->known);
+        ls_page_amount(page, "fixedLeaks", page->request->baseline->fixed);
     }
+    ls_json_begin_array(json, "metrics");
+    for (const struct ls_metric *metric = ls_metrics; metric->name; metric++)
+        write_metric(json, metric);
+    if (has_estimates(page->report))
+        write_metric(json, &estimated_metric);
     ls_json_end_array(json);
 }
 
@@ -114,6 +130,21 @@ static uint32_t *write_tree(struct ls_page *page)
     return nodes;
 }
 
+static void write_totals(struct ls_page *page, const struct ls_stack *stack)
+{
+    struct ls_amount totals[LS_TOTAL_COUNT + 1] = {0};
+    memcpy(totals, stack->totals, sizeof stack->totals);
+    if (has_estimates(page->report))
+        totals[LS_TOTAL_COUNT] = stack->estimated_live.amount;
+    size_t count = LS_COUNT_OF(totals);
+    while (count && !ls_amount_present(totals[count - 1]))
+        count--;
+    for (size_t i = 0; i < count; i++) {
+        ls_json_number(&page->json, NULL, totals[i].bytes);
+        ls_json_number(&page->json, NULL, totals[i].blocks);
+    }
+}
+
 static void write_stacks(struct ls_page *page)
 {
     struct ls_json *json = &page->json;
@@ -125,17 +156,9 @@ static void write_stacks(struct ls_page *page)
     LS_FOR_EACH (stack, &page->report->stacks) {
         ls_json_begin_array(json, NULL);
         ls_json_number(json, NULL, *node++);
-        bool hooked = ls_first_caller(page->report, stack);
-        ls_page_index(page, NULL,
-                      hooked ? page->places.of_frame[stack->frames[0]].items[0] : LS_NONE);
+        ls_page_index(page, NULL, ls_page_hook(page, stack));
         ls_json_number(json, NULL, page->own_lines[stack - page->report->stacks.items]);
-        size_t count = LS_TOTAL_COUNT;
-        while (count && !ls_amount_present(stack->totals[count - 1]))
-            count--;
-        for (size_t i = 0; i < count; i++) {
-            ls_json_number(json, NULL, stack->totals[i].bytes);
-            ls_json_number(json, NULL, stack->totals[i].blocks);
-        }
+        write_totals(page, stack);
         ls_json_end_array(json);
     }
     ls_json_end_array(json);
@@ -146,6 +169,7 @@ static void write_holding(struct ls_page *page, const struct ls_holding *holding
     struct ls_json *json = &page->json;
     ls_json_begin_object(json, NULL);
     ls_json_text(json, "title", holding->title);
+    ls_json_text(json, "sharer", holding->sharer);
     ls_json_flag(json, "isLeak", holding->root->kind == LS_ROOT_LEAK);
     ls_page_index(page, "stack", holding->root->stack);
     ls_page_amount(page, "alone", holding->alone);
@@ -197,6 +221,8 @@ const char *ls_write_html(const struct ls_request *request)
     write_request(&page);
     write_places(&page);
     write_stacks(&page);
+    ls_page_details(&page);
+    ls_page_resident(&page);
     ls_page_timeline(&page);
     ls_json_begin_array(&page.json, "holdings");
     LS_FOR_EACH (holding, &holdings)

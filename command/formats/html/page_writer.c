@@ -25,3 +25,9 @@ void ls_page_index(struct ls_page *page, const char *key, uint32_t index)
 {
     ls_json_number(&page->json, key, index == LS_NONE ? -1 : (int64_t)index);
 }
+
+uint32_t ls_page_hook(const struct ls_page *page, const struct ls_stack *stack)
+{
+    return ls_first_caller(page->report, stack) ? page->places.of_frame[stack->frames[0]].items[0]
+                                                : LS_NONE;
+}

@@ -1,4 +1,4 @@
-/* What the parts that write the page's data share. page/data.js describes that data. */
+/* What the parts that write the page's data share. page/types.js describes that data. */
 #ifndef LS_COMMAND_FORMATS_HTML_PAGE_WRITER_H
 #define LS_COMMAND_FORMATS_HTML_PAGE_WRITER_H
 
@@ -20,7 +20,12 @@ void ls_page_amount(struct ls_page *page, const char *key, struct ls_amount amou
 /* LS_NONE becomes -1. */
 void ls_page_index(struct ls_page *page, const char *key, uint32_t index);
 
+/* The place of the stack's allocation function, or LS_NONE. */
+uint32_t ls_page_hook(const struct ls_page *page, const struct ls_stack *stack);
+
 /* Each writes the member of the data that it is named for. */
+void ls_page_details(struct ls_page *page);
+void ls_page_resident(struct ls_page *page);
 void ls_page_timeline(struct ls_page *page);
 
 #endif

@@ -23,15 +23,26 @@ struct source {
     LS_VECTOR(const char *) lines;
 };
 
+static void note_frames(bool *noted, struct ls_stack stack)
+{
+    for (uint32_t i = 0; i < stack.depth; i++)
+        noted[stack.frames[i]] = true;
+}
+
 static struct wanted_list lines_of_leaks(const struct ls_places *places)
 {
     const struct ls_report *report = places->report;
     const struct ls_metric *leaked = ls_metric_named("leaked-bytes");
     bool *in_leak = LS_MUST_NEW(places->arena, bool, report->frames.count);
-    LS_FOR_EACH (stack, &report->stacks)
-        if (ls_stack_cost(leaked, stack).present)
-            for (uint32_t i = 0; i < stack->depth; i++)
-                in_leak[stack->frames[i]] = true;
+    LS_FOR_EACH (stack, &report->stacks) {
+        if (!ls_stack_cost(leaked, stack).present)
+            continue;
+        note_frames(in_leak, *stack);
+        for (uint32_t i = 0; i < stack->event_count; i++) {
+            note_frames(in_leak, ls_event_stack(&stack->events[i]));
+            note_frames(in_leak, ls_event_holder_stack(&stack->events[i]));
+        }
+    }
 
     struct wanted_list wanted = {0};
     bool *listed = LS_MUST_NEW(places->arena, bool, places->places.count);

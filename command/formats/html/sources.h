@@ -6,7 +6,7 @@
 #include "command/analysis/request.h"
 #include "scanner/text/json_writer.h"
 
-/* Writes {place, first, lines} for each place in a leak's stack whose file can be read. */
+/* Writes {place, first, lines} for each place in a leak's stack or story whose file can be read. */
 void ls_write_excerpts(struct ls_json *json, const struct ls_request *request,
                        const struct ls_places *places);
 

@@ -3,7 +3,7 @@ import { data, isFiltered } from "./data.js";
 import { fill, make } from "./dom.js";
 import { duration, largest, roughSize } from "./figures.js";
 
-/** @import { Sample } from "./data.js" */
+/** @import { Sample } from "./types.js" */
 
 /** @param {Sample} sample */
 const timeOf = (sample) => (data.timelineByBytes ? sample.allocated : sample.milliseconds);

@@ -1,91 +1,22 @@
 // The report as html.c wrote it, and the questions that the panels ask of it.
 
-/** @typedef {[bytes: number, blocks: number]} Amount */
-/**
- * @typedef {object} Metric
- * @property {string} name
- * @property {string} summary
- * @property {number} totals One bit for each of `Data.totals` that it adds up.
- * @property {boolean} countsBlocks
- * @property {boolean} needsProfile
- */
-/**
- * @typedef {object} Sample
- * @property {number} milliseconds
- * @property {number} allocated
- * @property {Amount} useful
- * @property {number} overhead
- * @property {number} stackBytes
- * @property {number} resident
- * @property {boolean} peak
- * @property {boolean} detailed
- * @property {Line[]} lines The largest, each with its largest stacks.
- */
-/** @typedef {{stack: number, amount: Amount}} Share */
-/** @typedef {{place: number, amount: Amount, stacks: Share[]}} Line */
-/**
- * @typedef {{stack: number, depth: number, linked: boolean, alone: Amount, shared: Amount}} Step
- */
-/**
- * @typedef {object} Holding
- * @property {string} title
- * @property {boolean} isLeak
- * @property {number} stack Of a leak, or -1.
- * @property {Amount} alone
- * @property {Amount} shared
- * @property {number[]} cycle Stacks.
- * @property {number} cycleBlocks
- * @property {Step[]} steps
- */
-/** @typedef {{title: string, bar: string, headings: string[], cells: string[]}} RegionTable */
-/**
- * @typedef {object} Callable
- * @property {string} name
- * @property {string} origin Its source file, or else its module.
- * @property {boolean} hasSource
- * @property {boolean} isOwn It is the program's, and not the system's.
- * @property {boolean} inCxxLibrary
- */
-/** @typedef {{place: number, first: number, lines: string[]}} Excerpt */
-/**
- * @typedef {object} Data
- * @property {string} program
- * @property {string} command
- * @property {string} allocator
- * @property {number} pid
- * @property {number} unixTime
- * @property {number} milliseconds
- * @property {number} processes
- * @property {number} [residentSize]
- * @property {boolean} profiled
- * @property {boolean} timelineByBytes
- * @property {boolean} isDifference
- * @property {boolean} onlyNew
- * @property {string[]} problems
- * @property {string} view
- * @property {string} metric
- * @property {string[]} wrappers
- * @property {string[]} functionFilters
- * @property {string[]} moduleFilters
- * @property {Amount} unfilteredLeaks
- * @property {string[]} compared The old and the new snapshot of a difference.
- * @property {Metric[]} metrics
- * @property {Callable[]} functions
- * @property {number[]} places Function, line, and so on.
- * @property {Excerpt[]} excerpts
- * @property {number[]} tree Depth first: a place goes down into a new node, and -N goes N up.
- * @property {string[]} totals
- * @property {number[][]} stacks Node, the hook's place or -1, the place that is charged, then
- *     bytes and blocks for each total up to the last that is not zero.
- * @property {Sample[]} timeline
- * @property {Holding[]} holdings
- * @property {RegionTable[]} regions
- */
+/** @import { Amount, Data, Details, Holding, Line, Step } from "./types.js" */
 
 /** @type {Data} */
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 export const isFiltered = data.functionFilters.length + data.moduleFilters.length > 0;
+
+const detailsByStack = new Map(data.details.map((details) => [details.stack, details]));
+
+/**
+ * @param {number} stack
+ * @returns {Details}
+ */
+export const detailsOf = (stack) => detailsByStack.get(stack) ?? { stack };
+
+/** Whether some blocks go by their type or shape, for want of a stack. */
+export const hasKinds = data.details.some(({ blocks }) => blocks);
 
 /** The stacks as one tree of places. Node 0 is the root; a node's subtree ends before `end`. */
 export const tree = decodeTree(data.tree.splice(0));

@@ -2,7 +2,7 @@
 import { data } from "./data.js";
 import { make } from "./dom.js";
 
-/** @import { Amount } from "./data.js" */
+/** @import { Amount, Estimate } from "./types.js" */
 
 const digits = new Intl.NumberFormat("en");
 
@@ -28,6 +28,10 @@ export const counted = (value, noun, format = signed) =>
 /** @param {Amount} amount */
 export const amountText = ([bytes, blocks]) =>
   `${counted(bytes, "byte")} in ${counted(blocks, "block")}`;
+
+/** @param {Estimate} estimate */
+export const estimateText = ({ amount, error }) => `an estimated ${plain(amount[0])} ± ${
+  plain(error[0])} bytes in ${plain(amount[1])} ± ${plain(error[1])} blocks`;
 
 /** @param {number} bytes */
 export function roughSize(bytes) {

@@ -1,7 +1,7 @@
 // The boxes of a flame graph. They are made when first looked at: few of them are ever wide enough.
 import { amountOf, data, functionIndex, nodeOf, tree } from "./data.js";
 
-/** @import { Metric } from "./data.js" */
+/** @import { Metric } from "./types.js" */
 /**
  * The calls of one function from one box.
  * @typedef {object} Box

@@ -7,7 +7,7 @@ import { Search, searchBox } from "./search.js";
 import { callersLabel, matchLabel, placeLabel, stackView } from "./stack.js";
 
 /** @import { State } from "./address.js" */
-/** @import { Holding, Step } from "./data.js" */
+/** @import { Holding, Step } from "./types.js" */
 
 const DEEPEST_INDENT = 16;
 
@@ -26,10 +26,12 @@ function heldRow(part, label, full, kind) {
 }
 
 /** @param {Holding} holding */
-function explanation({ isLeak, alone, shared, cycle, cycleBlocks }) {
+function explanation({ isLeak, alone, shared, sharer, cycle, cycleBlocks }) {
   if (!isLeak)
-    return make("p", "note", `${amountText(alone)} would be freed without it.`,
-      isPresent(shared) && ` ${amountText(shared)} shared with other roots, counted here only.`);
+    return make("p", "note",
+      isPresent(alone) && `${amountText(alone)} would be freed without it. `,
+      isPresent(shared) && `${amountText(shared)} shared with other roots, counted here only. `,
+      sharer && `Also held by ${sharer}.`);
   if (!cycle.length) return make("p", "note", "Nothing points to the first step.");
   return make("p", "cycle note", `A cycle of ${counted(cycleBlocks, "block", plain)}: `,
     ...cycle.flatMap((stack) => [placeLabel(siteOf(stack)), " → "]), "back to the first");

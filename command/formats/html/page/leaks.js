@@ -1,15 +1,19 @@
 // The leak records, to sort and search, beside the stack and source of the chosen one.
 import { linkTo, remember } from "./address.js";
-import { amountOf, data, functionAt, isFiltered, isPresent, plus, siteOf, totalsNamed }
-  from "./data.js";
+import { amountOf, data, detailsOf, functionAt, hasKinds, isFiltered, isPresent, plus, siteOf,
+  totalsNamed } from "./data.js";
+import { contentsView, leakersOf, leakersView, storyLabel, storyView } from "./details.js";
 import { asTarget, button, emptyNote, make, onKeys, paged } from "./dom.js";
-import { amountText, counted, plain, signed } from "./figures.js";
+import { amountText, counted, estimateText, plain, signed } from "./figures.js";
 import { Search, searchBox } from "./search.js";
 import { callersLabel, matchLabel, placeLabel, stackView } from "./stack.js";
 
 /** @import { State } from "./address.js" */
-/** @import { Amount } from "./data.js" */
-/** @typedef {{stack: number, kind: string, amount: Amount, held: Amount, cycle: boolean}} Leak */
+/** @import { Amount } from "./types.js" */
+/** @typedef {"direct" | "indirect"} LeakKind */
+/**
+ * @typedef {{stack: number, kind: LeakKind, amount: Amount, held: Amount, cycle: boolean}} Leak
+ */
 /** @typedef {{title: string, numeric: boolean, key: (leak: Leak) => number | string}} Column */
 
 /** @type {Column[]} */
@@ -18,7 +22,8 @@ const leakColumns = [
   { title: "Blocks", numeric: true, key: (leak) => leak.amount[1] },
   { title: "Holds", numeric: true, key: (leak) => leak.held[0] },
   { title: "Kind", numeric: false, key: (leak) => leak.kind },
-  { title: "Allocated in", numeric: false, key: (leak) => functionAt(siteOf(leak.stack)).name },
+  { title: hasKinds ? "Line or type" : "Allocated in", numeric: false,
+    key: (leak) => functionAt(siteOf(leak.stack)).name },
 ];
 
 /** @param {Leak} leak */
@@ -37,7 +42,7 @@ function allLeaks() {
   /** @type {Leak[]} */
   const leaks = [];
   const [held, cycle] = [totalsNamed("held"), totalsNamed("cycle")];
-  for (const kind of ["direct", "indirect"]) {
+  for (const kind of /** @type {LeakKind[]} */ (["direct", "indirect"])) {
     const totals = totalsNamed(kind);
     const direct = kind === "direct";
     data.stacks.forEach((_, stack) => {
@@ -51,17 +56,28 @@ function allLeaks() {
 }
 
 /**
+ * The command for which a search keeps the leak, if any.
+ * @param {Leak} leak
+ * @param {Search} search
+ */
+const matchingCommand = ({ stack, kind }, search) =>
+  leakersOf(stack, kind).find(({ command }) => search.inText(command))?.command;
+
+/**
  * @param {Leak} leak
  * @param {Search} search
  */
 function leakRow(leak, search) {
+  const command = matchingCommand(leak, search);
   return make("tr", { tabindex: -1, "aria-selected": "false" },
     make("td", "figure", signed(leak.amount[0])),
     make("td", "figure", signed(leak.amount[1])),
     make("td", "figure", isPresent(leak.held) && signed(leak.held[0])),
     make("td", {}, make("span", `tag ${leak.kind}`, leak.kind)),
     make("td", "wide", placeLabel(siteOf(leak.stack), search),
-      callersLabel(leak.stack), matchLabel(leak.stack, search)));
+      callersLabel(leak.stack), leak.kind === "direct" && storyLabel(leak.stack),
+      matchLabel(leak.stack, search),
+      command && make("span", "place callers", ...search.marked(command))));
 }
 
 /**
@@ -70,6 +86,9 @@ function leakRow(leak, search) {
  */
 function leakDetail({ stack, kind, amount, held, cycle }, search) {
   const root = data.holdings.findIndex((holding) => holding.stack === stack);
+  const { blocks, estimatedLeaks } = detailsOf(stack);
+  const story = kind === "direct" && storyView(stack);
+  const leakers = leakersView(stack, kind, search);
   return make("div", {},
     make("h2", {}, `${kind === "direct" ? "Direct" : "Indirect"} leak of ${amountText(amount)}`),
     kind === "indirect" && make("p", "note", "Other leaked blocks point to these."),
@@ -77,7 +96,10 @@ function leakDetail({ stack, kind, amount, held, cycle }, search) {
     cycle && make("p", "note", "It is part of a lost cycle."),
     (cycle || isPresent(held)) && root >= 0
       && make("a", { href: linkTo("holders", { root }) }, "See it in Holders"),
-    stackView(stack, search));
+    estimatedLeaks && make("p", "estimate",
+      `These are a sample: the stack leaked ${estimateText(estimatedLeaks)}.`),
+    story, leakers, (story || leakers) && !blocks && make("h3", {}, "Allocated from"),
+    stackView(stack, search), contentsView(stack, kind === "direct"));
 }
 
 class LeakList {
@@ -142,7 +164,8 @@ class LeakList {
 
   /** @param {string} [wanted] */
   refresh(wanted) {
-    this.found = this.leaks.filter((leak) => this.search.inStack(leak.stack));
+    this.found = this.leaks.filter((leak) =>
+      this.search.inStack(leak.stack) || matchingCommand(leak, this.search));
     const sum = this.found.map((leak) => leak.amount).reduce(plus, [0, 0]);
     this.status.textContent = `${counted(this.found.length, "record", plain)}: ${amountText(sum)}`;
     const index = wanted ? Math.max(this.found.findIndex((one) => leakId(one) === wanted), 0) : 0;

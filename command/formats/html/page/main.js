@@ -7,6 +7,7 @@ import { holdersPanel } from "./holders.js";
 import { leaksPanel } from "./leaks.js";
 import { linesPanel } from "./lines.js";
 import { regionsPanel } from "./regions.js";
+import { residentPanel } from "./resident.js";
 import { caveats, summaryPanel, verdict } from "./summary.js";
 import { timelinePanel } from "./timeline.js";
 
@@ -19,6 +20,7 @@ const panels = [
   { id: "holders", title: "Holders", build: holdersPanel, views: ["holders"] },
   { id: "regions", title: "Regions", build: regionsPanel, views: ["regions"] },
   { id: "lines", title: "Lines", build: linesPanel, views: ["lines"] },
+  { id: "resident", title: "Resident", build: residentPanel, views: ["resident"] },
 ].map((panel) => ({
   ...panel,
   /** Its link is to the state in which the panel was left. */

@@ -5,7 +5,7 @@ import { amountText, counted, largest, meter, signed } from "./figures.js";
 import { NO_SEARCH } from "./search.js";
 import { callersLabel, matchLabel, placeLabel, stackView } from "./stack.js";
 
-/** @import { Amount, Line, Share } from "./data.js" */
+/** @import { Amount, Line, Share } from "./types.js" */
 /** @import { Search } from "./search.js" */
 /**
  * @typedef {object} Scale

@@ -3,7 +3,7 @@ import { data } from "./data.js";
 import { card, emptyNote, make, paged } from "./dom.js";
 import { largest, meter, signed } from "./figures.js";
 
-/** @import { RegionTable } from "./data.js" */
+/** @import { RegionTable } from "./types.js" */
 
 /** @param {RegionTable} table */
 function regionCard({ title, bar, headings, cells }) {

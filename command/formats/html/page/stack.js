@@ -1,10 +1,11 @@
 // Places and stacks as elements.
-import { bareName, data, fileName, functionAt, hookOf, lineAt, placesOf, siteOf, whereIs }
-  from "./data.js";
+import { bareName, data, detailsOf, fileName, functionAt, hookOf, lineAt, placesOf, siteOf,
+  whereIs } from "./data.js";
 import { make, openable } from "./dom.js";
+import { estimateText } from "./figures.js";
 import { NO_SEARCH } from "./search.js";
 
-/** @import { Excerpt } from "./data.js" */
+/** @import { Excerpt, Frames } from "./types.js" */
 /** @import { Search } from "./search.js" */
 
 const SHORTEST_FOLD = 3;
@@ -29,6 +30,8 @@ export function placeLabel(place, search = NO_SEARCH) {
  * @param {number} stack
  */
 export function callersLabel(stack) {
+  const { blocks } = detailsOf(stack);
+  if (blocks) return make("span", { class: "place callers", title: blocks }, `blocks ${blocks}`);
   const places = placesOf(stack);
   const site = places.indexOf(siteOf(stack));
   const callee = site > 0 ? functionAt(places[site - 1]) : undefined;
@@ -69,6 +72,12 @@ function firstSources(places, count) {
 }
 
 /**
+ * The first of the program's own, or else the first.
+ * @param {number[]} places
+ */
+export const ownPlace = (places) => places.find((place) => functionAt(place).isOwn) ?? places[0];
+
+/**
  * Neighbours that are all the program's own or all the system's, as their positions.
  * @param {number[]} places
  */
@@ -86,13 +95,11 @@ function runsOf(places) {
 /**
  * Every frame. Those with source open to show it. Where the program has frames of its own, a run
  * of the system's is folded.
- * @param {number} stack
- * @param {Search} search
- * @param {number} sources How many start open.
+ * @param {Frames} frames
+ * @param {{search?: Search, sources?: number}} settings `sources` is how many start open.
  */
-export function stackView(stack, search = NO_SEARCH, sources = 2) {
-  const hook = hookOf(stack);
-  const places = placesOf(stack);
+export function framesView({ hook, places }, { search = NO_SEARCH, sources = 2 }) {
+  const site = places.findIndex((place) => functionAt(place).isOwn);
   const opened = firstSources(places, sources);
   const runs = runsOf(places);
   const hasOwn = runs.some(({ isOwn }) => isOwn);
@@ -103,7 +110,7 @@ export function stackView(stack, search = NO_SEARCH, sources = 2) {
     const excerpt = excerpts.get(place);
     const label = placeLabel(place, search);
     const plainKind = hasOwn && !functionAt(place).isOwn ? "library" : "";
-    const kind = position === places.indexOf(siteOf(stack)) ? "site" : plainKind;
+    const kind = position === site ? "site" : plainKind;
     const open = opened.includes(place) && position === places.indexOf(place);
     return make("li", { class: kind, value: position + Number(hook >= 0) },
       excerpt ? openable(make("summary", {}, label), () => sourceView(excerpt), open) : label);
@@ -123,4 +130,21 @@ export function stackView(stack, search = NO_SEARCH, sources = 2) {
     ...runs.flatMap(({ isOwn, positions }) =>
       hasOwn && !isOwn && positions.length >= SHORTEST_FOLD
         ? foldView(positions) : positions.map(frameView)));
+}
+
+/**
+ * A stack's frames, or what its blocks are if they have none.
+ * @param {number} stack
+ * @returns {HTMLElement}
+ */
+export function stackView(stack, search = NO_SEARCH) {
+  const { blocks, resembles, estimatedLive } = detailsOf(stack);
+  if (!blocks)
+    return make("div", {}, framesView({ hook: hookOf(stack), places: placesOf(stack) }, { search }),
+      estimatedLive && make("p", "note",
+        `With the blocks that were not sampled, it has ${estimateText(estimatedLive)} live.`));
+  return make("div", "kind", make("p", {}, "Blocks ", ...search.marked(blocks), "."),
+    make("p", "note", "They have no stack, and their sizes are usable sizes."),
+    resembles !== undefined
+      && make("div", {}, make("h3", {}, "Like the sampled leak from"), stackView(resembles)));
 }

@@ -1,7 +1,7 @@
 // The first panel: the verdict, the headline figures and the largest of everything.
 import { linkTo } from "./address.js";
 import { heapChart } from "./chart.js";
-import { amountOf, data, heldBy, isFiltered, isPresent, linesOf, sumOf, totalsNamed }
+import { amountOf, data, hasKinds, heldBy, isFiltered, isPresent, linesOf, sumOf, totalsNamed }
   from "./data.js";
 import { card, emptyNote, factList, make } from "./dom.js";
 import { amountText, counted, duration, plain, roughSize } from "./figures.js";
@@ -9,7 +9,7 @@ import { leakLink } from "./leaks.js";
 import { rank, rankedCells } from "./ranking.js";
 import { placeLabel } from "./stack.js";
 
-/** @import { Amount, Line } from "./data.js" */
+/** @import { Amount, Line } from "./types.js" */
 
 const TOP_ROWS = 6;
 
@@ -19,23 +19,29 @@ export function verdict() {
   const totals = totalsNamed("direct", "indirect");
   const grew = data.stacks.some((_, stack) => amountOf(stack, totals).some((value) => value > 0));
   if (data.problems.length) return { kind: "warning", text: "Incomplete check" };
-  const some = data.isDifference ? "New leaks" : `${roughSize(leaked[0])} leaked`;
-  const none = data.isDifference || data.onlyNew ? "No new leaks" : "No leaks";
+  const some = data.isDifference ? "New leaks"
+    : `${data.isLowerBound ? "At least " : ""}${roughSize(leaked[0])} leaked`;
+  const none = data.isDifference || data.onlyNew ? "No new leaks"
+    : `No leaks${data.isLowerBound ? " found" : ""}`;
   if (!isFiltered) return grew ? { kind: "bad", text: some } : { kind: "good", text: none };
+  const part = (grew ? some : none).replace(/^[A-Z]/, (letter) => letter.toLowerCase());
   const whole = `${roughSize(data.unfilteredLeaks[0])} in all`;
   return { kind: grew ? "bad" : "warning",
-    text: `Filtered: ${(grew ? some : none).replace(/^N/, "n")} in the chosen stacks, ${whole}` };
+    text: `Filtered: ${part} in the chosen stacks, ${whole}` };
 }
 
 /** What every panel must be read with. */
 export function caveats() {
   const filters = [["function", data.functionFilters], ["module", data.moduleFilters]]
     .flatMap(([kind, names]) => (names.length ? `the ${kind} ${[...names].join(" or ")}` : []));
-  return [
-    ...data.problems.map((problem) => `The check was incomplete: ${problem}`),
-    ...isFiltered ? [`This report is filtered: it has only the stacks through ${
-      filters.join(" and ")}. Resident sizes and regions are the whole process's.`] : [],
-  ].map((text) => make("p", { class: "problem", role: "alert" }, text));
+  const warnings = [...data.problems.map((problem) => `The check was incomplete: ${problem}`),
+    isFiltered && `This report is filtered: it has only the stacks through ${
+      filters.join(" and ")}. The resident size and the regions are the whole process's.`];
+  const remarks = [
+    data.isLowerBound && "The leaks are a lower bound: old words in recycled blocks can hide some.",
+    data.isSampled && "Stacks were sampled. Every block is counted, but most go by type or shape."];
+  return [...warnings.map((text) => text && make("p", { class: "problem", role: "alert" }, text)),
+    ...remarks.map((text) => text && make("p", "remark", text))].filter((element) => !!element);
 }
 
 /**
@@ -87,14 +93,15 @@ function largestStack({ stacks }) {
 
 function topCards() {
   const lead = data.isDifference ? "Change in" : "Most";
+  const by = hasKinds ? "by line or type" : "by line";
   const live = { metric: "live-bytes" };
   const roots = data.holdings.map((holding, root) => ({ holding, root, amount: heldBy(holding) }))
     .filter(({ holding }) => !holding.isLeak);
   return make("div", "columns",
-    topCard(`${lead} leaked, by line`, linkTo("leaks"), "leaked",
+    topCard(`${lead} leaked, ${by}`, linkTo("leaks"), "leaked",
       linesOf(totalsNamed("direct", "indirect")),
       (line) => [placeLabel(line.place), leakLink(largestStack(line))]),
-    topCard(`${lead} live, by line`, linkTo("lines", live), "live", linesOf(totalsNamed("live")),
+    topCard(`${lead} live, ${by}`, linkTo("lines", live), "live", linesOf(totalsNamed("live")),
       ({ place }) => [placeLabel(place), linkTo("lines", { ...live, line: place })]),
     topCard(`${lead} held, by root`, linkTo("holders"), "live", roots,
       ({ holding: { title }, root }) =>
@@ -108,9 +115,11 @@ function runFacts() {
     "Old snapshot": data.compared[0],
     "New snapshot": data.compared[1],
     "Process": single && data.pid ? String(data.pid) : "",
-    "Snapshots merged": data.processes > 1 ? plain(data.processes) : "",
+    "Processes merged": data.processes > 1 ? plain(data.processes) : "",
     "Checked": data.unixTime ? new Date(data.unixTime * 1000).toUTCString() : "",
     "Running for": single && data.milliseconds ? duration(data.milliseconds) : "",
+    "Known from the baseline": data.knownLeaks ? amountText(data.knownLeaks) : "",
+    "Fixed since the baseline": data.fixedLeaks ? amountText(data.fixedLeaks) : "",
     "Allocator": data.allocator,
     "Stacks": plain(data.stacks.length),
     "Wrappers": data.wrappers.join(", "),

@@ -7,7 +7,7 @@ import { amountText, counted, duration } from "./figures.js";
 import { lineList } from "./ranking.js";
 
 /** @import { State } from "./address.js" */
-/** @import { Sample } from "./data.js" */
+/** @import { Sample } from "./types.js" */
 
 /** @param {Sample} sample */
 const momentOf = (sample) => `${duration(sample.milliseconds)}${sample.peak ? ", the peak" : ""}`;
