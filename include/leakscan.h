@@ -18,6 +18,9 @@ long leakscan_check_new(void);
 /* Checks and writes a snapshot to `path`, silently. Returns 0, or -1 with errno set. */
 int leakscan_save(const char *path);
 
+/* Prints where the block around `pointer` was allocated, and what holds it. For a debugger. */
+void leakscan_describe(const void *pointer);
+
 /* The block that `pointer` points into, and what it reaches, is not a leak. */
 void leakscan_ignore(const void *pointer);
 

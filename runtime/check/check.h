@@ -24,6 +24,8 @@ struct ls_check_request {
     /* Alone, the program would be gone by now. Its threads and signal handlers are kept from
      * running on, into what its exit handlers have destroyed. */
     bool ends_program;
+    bool describes; /* It prints only what it knows of the block around `asked`. */
+    uintptr_t asked;
     bool saves_by_option;
     const char *save_path; /* May be NULL. %p is the process id. */
     int snapshot_fd;       /* A descriptor to write the snapshot to, or -1. */

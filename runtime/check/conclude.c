@@ -178,7 +178,9 @@ void ls_job_conclude(struct ls_job *job)
                              ls_report_total(&job->report, LS_INDIRECT).blocks;
     if (job->request->snapshot_fd >= 0)
         send_snapshot(job);
-    if (job->request->prints)
+    if (job->request->describes)
+        ls_job_describe_block(job);
+    else if (job->request->prints)
         print(job, has_baseline ? &baseline : NULL);
     if (job->request->delivers)
         deliver(job);

@@ -116,6 +116,7 @@ static void check_and_conclude(struct ls_job *job)
         .roots = root_options(settings),
         .inventory = ls_job_wants_snapshot(job),
         .only_new = job->request->only_new,
+        .asked = job->request->asked,
         .list_objects = settings->report_objects,
         .suppressions = job->suppressions,
         .rule_cache = rule_cache,

@@ -61,7 +61,7 @@ struct ls_job {
 
 LS_INLINE bool ls_job_wants_snapshot(const struct ls_job *job)
 {
-    return job->save_path || job->request->snapshot_fd >= 0 ||
+    return job->save_path || job->request->describes || job->request->snapshot_fd >= 0 ||
            (job->request->delivers && ls_run.terms.wants_inventory);
 }
 
@@ -96,5 +96,8 @@ ls_ranges ls_job_readable_memory(struct ls_job *job);
 /* conclude.c: fills in the head of the report; and later writes it, and sets the result. */
 void ls_job_describe_process(struct ls_job *job);
 void ls_job_conclude(struct ls_job *job);
+
+/* describe.c: writes where the block that was asked about came from, and what holds it. */
+void ls_job_describe_block(struct ls_job *job);
 
 #endif

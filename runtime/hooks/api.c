@@ -53,6 +53,16 @@ int leakscan_save(const char *path)
     return -1;
 }
 
+void leakscan_describe(const void *pointer)
+{
+    ls_check(&(struct ls_check_request){.caller = LS_CALLER(),
+                                        .prints = true,
+                                        .describes = true,
+                                        .asked = (uintptr_t)pointer,
+                                        .snapshot_fd = -1});
+    LS_KEEP_FRAME();
+}
+
 void leakscan_ignore(const void *pointer)
 {
     struct ls_call call = LS_ENTER(LS_HOOK_COUNT);

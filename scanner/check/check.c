@@ -79,5 +79,6 @@ struct ls_findings ls_check_subject(const struct ls_subject *subject,
         ls_check_add_leak_holders(&check);
         ls_resident_note_excuses(report);
     }
-    return (struct ls_findings){check.roots.heap.block_count, check.leaks, check.naming_problem};
+    return (struct ls_findings){check.roots.heap.block_count, check.leaks, check.naming_problem,
+                                check.asked};
 }

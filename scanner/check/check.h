@@ -13,6 +13,7 @@ struct ls_check_options {
     bool inventory; /* Also account for the blocks that are not leaked, as a snapshot does. */
     bool only_new;  /* Leave out the blocks with LS_BLOCK_REPORTED. */
     bool list_objects;
+    uintptr_t asked; /* With an inventory: an address whose block is to be among the findings. */
     struct ls_suppressions suppressions;
     struct ls_rule_cache *rule_cache; /* May be NULL. */
     uint64_t rules_hash;
@@ -31,11 +32,20 @@ struct ls_check_options {
     ls_error (*name_frames)(void *context, bool has_leaks);
 };
 
+/* Indexes are into the report. `address` is 0 if there is no such block. */
+struct ls_asked_block {
+    uintptr_t address;
+    uint64_t size;
+    uint32_t stack;
+    uint32_t holder; /* LS_NONE if no root reaches it. */
+};
+
 /* What a caller may want beyond the report. */
 struct ls_findings {
     size_t block_count;
     struct ls_leaks leaks; /* Classified. Empty if none is new and only those were asked for. */
     ls_error naming_problem;
+    struct ls_asked_block asked;
 };
 
 /* Adds to `report`, in which the caller has described the process. What makes the check incomplete

@@ -18,6 +18,9 @@ struct tally {
     struct link_tally *by_link;
     const uint32_t *label; /* Blocks are visited in the order of their numbers. */
     struct ls_census census;
+    uintptr_t asked;
+    struct ls_block asked_block;
+    uint32_t asked_label;
 };
 
 static void count_block(void *context, struct ls_place place, const struct ls_block *block)
@@ -37,6 +40,10 @@ static void count_block(void *context, struct ls_place place, const struct ls_bl
     if ((label & LS_LABEL_FLAGS) == LS_LABEL_CONTESTED)
         ls_amount_add(&link->contested, one);
     ls_census_count(&tally->census, block);
+    if (tally->asked - block->address < ls_max(block->size, 1)) {
+        tally->asked_block = *block;
+        tally->asked_label = label & ~LS_LABEL_FLAGS;
+    }
 }
 
 static void add_root(struct ls_check *check, const struct ls_origin *origin,
@@ -102,6 +109,11 @@ static void add_holders(struct ls_check *check, const struct tally *tally)
                                    .contested = tally->by_link[i + 1].contested,
                                    .sharer = sharer});
     }
+    const struct ls_block *block = &tally->asked_block;
+    if (block->address && !check->arena->failed)
+        check->asked = (struct ls_asked_block){
+            block->address, block->size, ls_check_stack(check, block->stack),
+            tally->asked_label ? holder_of[tally->asked_label - 1] : LS_NONE};
 }
 
 void ls_check_take_inventory(struct ls_check *check)
@@ -112,7 +124,8 @@ void ls_check_take_inventory(struct ls_check *check)
         .generation = check->subject->blocks.generation,
         .by_stack = LS_NEW(check->arena, struct stack_tally, check->subject->blocks.stack_limit),
         .by_link = ls_arena_alloc(check->arena, paths->links.count + 1UL, sizeof *tally.by_link),
-        .label = paths->labels};
+        .label = paths->labels,
+        .asked = check->options->asked};
     ls_census_open(&tally.census, roots);
     if (check->arena->failed)
         return;

@@ -14,6 +14,7 @@ struct ls_check {
     struct ls_root_set roots;
     struct ls_paths paths; /* With an inventory. Its roots are indexes into `origins`. */
     struct ls_origins origins;
+    struct ls_asked_block asked;
     struct ls_leaks leaks;
     bool is_named;
     ls_error naming_problem;
