@@ -17,14 +17,17 @@ void ls_avoid_touching(struct ls_range pages);
 /* Zeroes whole pages without touching those that are absent. Gives false if it cannot. */
 bool ls_replace_with_zero_pages(struct ls_range pages);
 
-/* Most blocks are this short. Overlapping stores clear them without a branch on their length. */
+/* Most blocks are this short, and at least 16 bytes. Five stores that overlap clear them without a
+ * branch on their length. */
 LS_INLINE void ls_clear_short(char *start, size_t size)
 {
     const size_t store = 16;
     size_t last = size - store;
-#pragma GCC unroll 5
-    for (size_t at = 0; at < LS_CLEAR_INLINE; at += store)
-        memset(start + ls_min(at, last), 0, store);
+    memset(start, 0, store);
+    memset(start + last / 4, 0, store);
+    memset(start + last / 2, 0, store);
+    memset(start + last - last / 4, 0, store);
+    memset(start + last, 0, store);
 }
 
 /* For a block without a record: the start, which has the allocator's links, and is all of most. */

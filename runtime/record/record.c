@@ -5,22 +5,15 @@
 #include "runtime/host/platform.h"
 #include "runtime/profile/profile.h"
 #include "runtime/record/clearing.h"
-#include "runtime/record/sampling.h"
+#include "runtime/record/steps.h"
 #include "runtime/stacks/modules.h"
 #include "runtime/stacks/own_stack.h"
-#include "runtime/stacks/side_stack.h"
 #include "runtime/stacks/store.h"
 #include "runtime/threads/collector.h"
-#include "scanner/base/memory.h"
 #include "scanner/libc/threads.h"
-#include "scanner/table/update.h"
 
-/* Work that a signal handler could not do, because its thread was in the middle of the records. */
-struct ls_deferred {
-    struct ls_deferred *next;
-    struct ls_block block;
-    bool is_free;
-};
+/* What is known of nearly all of glibc's blocks. The path for them is compiled apart. */
+enum { USUAL_SHIFT = 4, SMALLEST_USUAL = 16, LARGEST_USUAL = (LS_CELL_SLOTS << USUAL_SHIFT) - 1 };
 
 /* Only a signal leads from the records to a hook, and only the allocator besides from a real call.
  */
@@ -50,124 +43,7 @@ struct ls_call ls_enter_slowly(const void *return_address)
     return call;
 }
 
-LS_INLINE struct ls_region *approach(struct ls_thread *thread, uintptr_t address)
-{
-    return ls_table_approach(&ls_runtime.table, &thread->writer, address);
-}
-
-LS_INLINE void add_in(struct ls_thread *thread, struct ls_region *region, struct ls_block block)
-{
-    if (LS_UNLIKELY(!ls_table_add_in(&ls_runtime.table, &thread->writer, region, block,
-                                     ls_is_only_thread())))
-        ls_lose_record(LS_LOST_TO_MEMORY);
-}
-
-static void add(struct ls_thread *thread, struct ls_block block)
-{
-    add_in(thread, approach(thread, block.address), block);
-}
-
-LS_INLINE bool take_out(struct ls_thread *thread, void *block, struct ls_block *removed)
-{
-    return ls_table_remove(&ls_runtime.table, &thread->writer, (uintptr_t)block, removed,
-                           ls_is_only_thread());
-}
-
-static void push(struct ls_deferred *_Atomic *list, struct ls_deferred *work)
-{
-    work->next = *list;
-    while (!atomic_compare_exchange_weak(list, &work->next, work))
-        continue;
-}
-
-static LS_NOINLINE void defer(struct ls_call call, struct ls_hook_frame frame,
-                              struct ls_block block, bool is_free)
-{
-    struct ls_thread *thread = call.thread;
-    struct ls_deferred *work = thread->spare_deferred;
-    while (work && !atomic_compare_exchange_weak(&thread->spare_deferred, &work, work->next))
-        continue;
-    if (!work && !(work = ls_memory_permanent(sizeof *work))) {
-        ls_lose_record(LS_LOST_TO_MEMORY);
-        return;
-    }
-    if (!is_free || ls_runtime.profile)
-        block.stack = ls_capture_in_handler(thread, frame, call.hook);
-    *work = (struct ls_deferred){.block = block, .is_free = is_free};
-    push(&thread->deferred, work);
-}
-
-static void carry_out(struct ls_thread *thread, const struct ls_deferred *work)
-{
-    struct ls_block removed;
-    if (!work->is_free) {
-        add(thread, work->block);
-        if (ls_runtime.profile)
-            ls_profile_allocated(thread, &work->block);
-        return;
-    }
-    if (take_out(thread, (void *)work->block.address, &removed) && ls_runtime.profile)
-        ls_profile_freed(thread, &removed, work->block.stack);
-}
-
-void ls_catch_up(struct ls_thread *thread)
-{
-    uint8_t phase = thread->phase;
-    while (thread->deferred && phase != LS_IN_RECORDS) {
-        /* These are a handler's calls, which the same handler must not interrupt. */
-        uint64_t signals = ls_postpone_signals();
-        ls_set_phase(thread, LS_IN_RECORDS);
-        struct ls_deferred *oldest = NULL;
-        for (struct ls_deferred *work = atomic_exchange(&thread->deferred, NULL), *older; work;
-             work = older) {
-            older = work->next;
-            work->next = oldest;
-            oldest = work;
-        }
-        for (const struct ls_deferred *work = oldest; work; work = work->next)
-            carry_out(thread, work);
-        ls_set_phase(thread, LS_IN_ALLOCATOR);
-        for (struct ls_deferred *work = oldest, *newer; work; work = newer) {
-            newer = work->next;
-            if (work->is_free)
-                ls_real_free((void *)work->block.address);
-            push(&thread->spare_deferred, work);
-        }
-        ls_set_phase(thread, phase);
-        ls_admit_signals(signals);
-    }
-}
-
-LS_INLINE struct ls_block describe(struct ls_call call, void *block, size_t size)
-{
-    return (struct ls_block){.address = (uintptr_t)block,
-                             .size = size,
-                             .usable = ls_usable_size(call.hook, block, size),
-                             .flags = call.flags | call.thread->block_flags,
-                             .generation = ls_runtime.generation};
-}
-
-LS_INLINE void enter_records(struct ls_thread *thread)
-{
-    ls_set_phase(thread, LS_IN_RECORDS);
-}
-
-/* Written once only: every hook reads this cache line. */
-LS_INLINE void note_array(size_t size)
-{
-    if (!(size & (size - 1)) &&
-        !atomic_load_explicit(&ls_runtime.tight_arrays, memory_order_relaxed))
-        ls_runtime.tight_arrays = true;
-}
-
-static LS_NOINLINE void profile_allocation(struct ls_thread *thread, struct ls_hook_frame frame,
-                                           struct ls_block block)
-{
-    thread->last_frame = (uintptr_t)frame.record;
-    ls_profile_allocated(thread, &block);
-}
-
-static LS_NOINLINE uint32_t with_rate(struct ls_thread *thread, uint32_t stack, uint32_t rate)
+uint32_t ls_sampled_stack(struct ls_thread *thread, uint32_t stack, uint32_t rate)
 {
     ls_begin_adding_stack(thread);
     thread->last_stack = stack ? ls_stack_with_rate(stack, rate) : 0;
@@ -177,73 +53,104 @@ static LS_NOINLINE uint32_t with_rate(struct ls_thread *thread, uint32_t stack, 
     return thread->last_stack;
 }
 
-/* What a handler leaves for later is recorded for certain. */
-LS_INLINE uint32_t sample(struct ls_call call, struct ls_hook_frame frame, size_t size)
+/* Written once only: every hook reads this cache line. */
+LS_INLINE void note_array(struct ls_block block)
 {
-    return LS_UNLIKELY(ls_sampling.rate) && call.outer_phase != LS_IN_RECORDS
-               ? ls_sample(call.thread, frame.record, size)
-               : 0;
-}
-
-LS_INLINE void *record_allocation(struct ls_call call, struct ls_hook_frame frame, void *block,
-                                  size_t size, uint32_t rate, bool is_plain)
-{
-    struct ls_thread *thread = call.thread;
-    struct ls_block record = describe(call, block, size);
-    if (LS_UNLIKELY(record.size == record.usable && (record.flags & LS_BLOCK_ARRAY)))
-        note_array(size);
-    ls_clear_block(block, 0, record.usable, call.hook == LS_HOOK_CALLOC);
-    if (!is_plain && call.outer_phase == LS_IN_RECORDS) {
-        defer(call, frame, record, false);
-        return block;
-    }
-    enter_records(thread);
-    struct ls_region *region = approach(thread, record.address);
-    record.stack = ls_capture_for_block(thread, frame, call.hook);
-    if (rate)
-        record.stack = with_rate(thread, record.stack, rate);
-    add_in(thread, region, record);
-    if (!is_plain && ls_runtime.profile)
-        profile_allocation(thread, frame, record);
-    call.outer_phase = is_plain ? LS_OUTSIDE : call.outer_phase;
-    ls_leave(call);
-    return block;
+    if (LS_UNLIKELY((block.flags & LS_BLOCK_ARRAY) && block.size == block.usable) &&
+        !(block.size & (block.size - 1)) &&
+        !atomic_load_explicit(&ls_runtime.tight_arrays, memory_order_relaxed))
+        ls_runtime.tight_arrays = true;
 }
 
 static LS_NOINLINE void *leave_allocated_slowly(struct ls_call call, struct ls_hook_frame frame,
                                                 void *block, size_t size)
 {
-    uint32_t rate = block ? sample(call, frame, size) : LS_NOT_SAMPLED;
-    if (rate != LS_NOT_SAMPLED)
-        return record_allocation(call, frame, block, size, rate, false);
-    if (block && call.hook != LS_HOOK_CALLOC)
-        ls_clear_cheaply(block);
+    struct ls_thread *thread = call.thread;
+    uint32_t rate = block ? ls_sample_call(call, frame, size) : LS_NOT_SAMPLED;
+    if (rate == LS_NOT_SAMPLED) {
+        if (block && call.hook != LS_HOOK_CALLOC)
+            ls_clear_cheaply(block);
+        ls_leave(call);
+        return block;
+    }
+    struct ls_block record =
+        ls_describe_block(call, block, size, ls_usable_size(call.hook, block, size));
+    note_array(record);
+    ls_clear_block(block, 0, record.usable, call.hook == LS_HOOK_CALLOC);
+    if (LS_UNLIKELY(call.outer_phase == LS_IN_RECORDS)) {
+        ls_defer(call, frame, record, false);
+        return block;
+    }
+    ls_enter_records(thread);
+    struct ls_spot spot = ls_approach(thread, record.address);
+    record.stack = ls_capture_for_block(thread, frame, call.hook);
+    if (rate)
+        record.stack = ls_sampled_stack(thread, record.stack, rate);
+    ls_add_record(thread, spot, record);
+    if (ls_runtime.profile) {
+        thread->last_frame = (uintptr_t)frame.record;
+        ls_profile_allocated(thread, &record);
+    }
     ls_leave(call);
     return block;
 }
 
-/* The common case is compiled apart, so that the others cost it no registers. */
+/* Such a block is never a tight array, and the table notes its pages. It is cleared last, since a
+ * lock would wait for those stores. */
+LS_INLINE void *leave_usual_block(struct ls_call call, struct ls_hook_frame frame, void *block,
+                                  size_t size, size_t usable, bool profiles)
+{
+    struct ls_thread *thread = call.thread;
+    struct ls_block record = ls_describe_block(call, block, size, usable);
+    ls_enter_records(thread);
+    struct ls_spot spot =
+        ls_table_approach(&ls_runtime.table, &thread->writer, record.address, USUAL_SHIFT);
+    record.stack = ls_capture_for_block(thread, frame, call.hook);
+    ls_add_record(thread, spot, record);
+    if (profiles) {
+        thread->last_frame = (uintptr_t)frame.record;
+        ls_profile_allocated(thread, &record);
+    }
+    ls_leave((struct ls_call){.thread = thread});
+    if (call.hook == LS_HOOK_CALLOC)
+        return block;
+    if (usable > LS_CLEAR_INLINE)
+        return memset(block, 0, usable);
+    ls_clear_short(block, usable);
+    return block;
+}
+
+LS_INLINE bool is_usual(size_t usable)
+{
+    return usable >= SMALLEST_USUAL && usable <= LARGEST_USUAL;
+}
+
+static LS_NOINLINE void *leave_profiled(struct ls_call call, struct ls_hook_frame frame,
+                                        void *block, size_t size)
+{
+    size_t usable = ls_quick_usable_size(block);
+    return is_usual(usable) ? leave_usual_block(call, frame, block, size, usable, true)
+                            : leave_allocated_slowly(call, frame, block, size);
+}
+
 void *ls_leave_allocated(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size)
 {
-    if (LS_UNLIKELY(!block || call.outer_phase || ls_runtime.profile || ls_sampling.rate))
+    if (LS_UNLIKELY(!block || call.outer_phase ||
+                    atomic_load_explicit(&ls_sampling.rate, memory_order_relaxed)))
         return leave_allocated_slowly(call, frame, block, size);
-    return record_allocation(call, frame, block, size, 0, true);
+    if (LS_UNLIKELY(ls_runtime.profile))
+        return leave_profiled(call, frame, block, size);
+    size_t usable = ls_quick_usable_size(block);
+    return LS_LIKELY(is_usual(usable)) ? leave_usual_block(call, frame, block, size, usable, false)
+                                       : leave_allocated_slowly(call, frame, block, size);
 }
 
 static LS_NOINLINE void profile_free(struct ls_call call, struct ls_hook_frame frame, void *block)
 {
     struct ls_block removed;
-    if (take_out(call.thread, block, &removed))
+    if (ls_take_record(call.thread, block, &removed))
         ls_profile_freed(call.thread, &removed,
                          ls_capture_for_block(call.thread, frame, call.hook));
-}
-
-/* Handlers from here on work at once, so what earlier ones left must be done first. */
-LS_INLINE void leave_records(struct ls_thread *thread)
-{
-    ls_set_phase(thread, LS_IN_ALLOCATOR);
-    if (LS_UNLIKELY(atomic_load_explicit(&thread->deferred, memory_order_relaxed)))
-        ls_catch_up(thread);
 }
 
 /* The C library's copy is a root, and would keep the next block at that address. */
@@ -254,7 +161,7 @@ static LS_NOINLINE void forget_argument(struct ls_thread *thread)
     thread->argument = 0;
 }
 
-LS_INLINE bool prepare_to_free(struct ls_call call, struct ls_hook_frame frame, void *block)
+bool ls_prepare_to_free(struct ls_call call, struct ls_hook_frame frame, void *block)
 {
     if (LS_UNLIKELY(
             ls_range_has(ls_runtime.unloading_code, ls_plain_code_address(frame.record[1]))))
@@ -262,109 +169,43 @@ LS_INLINE bool prepare_to_free(struct ls_call call, struct ls_hook_frame frame, 
     if (LS_UNLIKELY((uintptr_t)block == call.thread->argument))
         forget_argument(call.thread);
     if (LS_UNLIKELY(call.outer_phase == LS_IN_RECORDS)) {
-        defer(call, frame, (struct ls_block){.address = (uintptr_t)block}, true);
+        ls_defer(call, frame, (struct ls_block){.address = (uintptr_t)block}, true);
         return false;
     }
     /* The record goes first: once the block is free, another thread may be given its address. */
-    enter_records(call.thread);
+    ls_enter_records(call.thread);
     if (LS_UNLIKELY(ls_runtime.profile))
         profile_free(call, frame, block);
     else
-        take_out(call.thread, block, NULL);
-    leave_records(call.thread);
+        ls_take_record(call.thread, block, NULL);
+    ls_leave_records(call.thread);
     return true;
 }
 
-bool ls_prepare_to_free(struct ls_call call, struct ls_hook_frame frame, void *block)
+static LS_NOINLINE void leave_freeing_slowly(struct ls_call call, struct ls_hook_frame frame,
+                                             void *block)
 {
-    return prepare_to_free(call, frame, block);
-}
-
-void ls_leave_freeing(struct ls_call call, struct ls_hook_frame frame, void *block)
-{
-    if (LS_UNLIKELY(!prepare_to_free(call, frame, block)))
+    if (LS_UNLIKELY(!ls_prepare_to_free(call, frame, block)))
         return;
     ls_real_free(block);
     ls_leave(call);
 }
 
-/* The old block must stay allocated until its record is gone, so the contents are copied. */
-static LS_NOINLINE void *resize_in_handler(struct ls_call call, struct ls_hook_frame frame,
-                                           void *block, size_t size)
-{
-    size_t old_size = ls_usable_size(call.hook, block, 0);
-    void *moved = NULL;
-    if (!old_size) {
-        /* This allocator does not tell sizes, and the old record cannot be dropped safely. */
-        ls_lose_record(LS_LOST_IN_HANDLER);
-        return ls_real_realloc(block, size);
-    }
-    if (size && !(moved = ls_leave_allocated(call, frame, ls_real_malloc(size), size)))
-        return NULL;
-    if (moved)
-        memcpy(moved, block, ls_min(old_size, size));
-    ls_leave_freeing(call, frame, block);
-    return moved;
-}
-
-LS_INLINE void *resize(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size,
-                       ls_resizer *resizer, void *context)
+void ls_leave_freeing(struct ls_call call, struct ls_hook_frame frame, void *block)
 {
     struct ls_thread *thread = call.thread;
-    struct ls_resizing nested;
-    struct ls_resizing *old = thread->resizing ? &nested : &thread->resize;
-    *old = (struct ls_resizing){.frame = frame.record,
-                                .return_address = frame.record[1],
-                                .collections = ls_stack_collections()};
-    thread->resizing++;
-    enter_records(thread);
-    bool known = take_out(thread, block, &old->block);
-    leave_records(thread);
-    /* A pointer that we do not know may be bad, which is for the real call to find. If the
-     * allocator does not tell sizes, the program may have written past the old one. */
-    size_t kept = known ? ls_usable_size(call.hook, block, SIZE_MAX) : SIZE_MAX;
-    void *moved = resizer ? resizer(block, size, context) : ls_real_realloc(block, size);
-
-    enter_records(thread);
-    bool failed = !moved && size;
-    uint32_t rate = moved ? sample(call, frame, size) : LS_NOT_SAMPLED;
-    bool records = rate != LS_NOT_SAMPLED;
-    struct ls_region *region = records ? approach(thread, (uintptr_t)moved) : NULL;
-    uint32_t stack = records || failed || ls_runtime.profile
-                         ? ls_capture_for_block(thread, frame, call.hook)
-                         : 0;
-    if (LS_UNLIKELY(known && failed))
-        ls_undo_resize(thread, old, stack);
-    else if (LS_UNLIKELY(known && ls_runtime.profile))
-        ls_profile_freed(thread, &old->block, stack);
-    old->block.address = 0;
-    if (records) {
-        struct ls_block record = describe(call, moved, size);
-        record.stack = rate ? with_rate(thread, stack, rate) : stack;
-        ls_clear_block(moved, ls_min(kept, record.usable), record.usable, false);
-        add_in(thread, region, record);
-        if (LS_UNLIKELY(ls_runtime.profile))
-            profile_allocation(thread, frame, record);
+    struct ls_region *region = ls_writer_recent_region(&thread->writer, (uintptr_t)block);
+    if (LS_UNLIKELY(
+            call.outer_phase || ls_runtime.profile || !region ||
+            (uintptr_t)block == thread->argument ||
+            ls_range_has(ls_runtime.unloading_code, ls_plain_code_address(frame.record[1])))) {
+        leave_freeing_slowly(call, frame, block);
+        return;
     }
-    thread->resizing--;
-    ls_leave(call);
-    return moved;
-}
-
-void *ls_leave_resizing(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size)
-{
-    if (LS_UNLIKELY(call.outer_phase == LS_IN_RECORDS))
-        return resize_in_handler(call, frame, block, size);
-    return resize(call, frame, block, size, NULL, NULL);
-}
-
-void *ls_resize_by(struct ls_call call, struct ls_hook_frame frame, void *block, size_t size,
-                   ls_resizer *resizer, void *context)
-{
-    if (call.thread && call.outer_phase != LS_IN_RECORDS)
-        return resize(call, frame, block, size, resizer, context);
-    /* A signal handler has interrupted the records, and a copy would not be what was asked for. */
-    if (call.thread)
-        ls_lose_record(LS_LOST_IN_HANDLER);
-    return resizer(block, size, context);
+    ls_enter_records(thread);
+    ls_table_remove_in(&ls_runtime.table, &thread->writer, region, (uintptr_t)block, NULL,
+                       ls_is_only_thread());
+    ls_leave_records(thread);
+    ls_real_free(block);
+    ls_leave((struct ls_call){.thread = thread});
 }

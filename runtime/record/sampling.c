@@ -1,6 +1,7 @@
 #include "runtime/record/sampling.h"
 
 #include "hook_support.h"
+#include "runtime/stacks/store.h"
 #include "scanner/base/hash.h"
 #include "scanner/libc/modules.h"
 
@@ -17,10 +18,12 @@ static _Atomic uint64_t draws;
 ls_error ls_sampling_start(uint32_t rate)
 {
     ls_error refusal = ls_sampling_set_rate(rate);
+    if (!rate || refusal)
+        return refusal;
     /* Without the counts, every free() looks in the table. */
-    if (rate && !refusal)
-        ls_table_count_blocks(&ls_runtime.table);
-    return refusal;
+    ls_table_count_blocks(&ls_runtime.table);
+    ls_stacks_expect_few();
+    return NULL;
 }
 
 ls_error ls_sampling_set_rate(uint32_t rate)

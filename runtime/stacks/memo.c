@@ -10,6 +10,7 @@ enum {
     MOST_WORDS = 32 << 10,
     GROWTH = 4,
     WORDS_PER_BUCKET = 8,
+    GROUP_WORDS = sizeof(struct ls_slot_group) / sizeof(uint64_t),
     HEADER_WORDS = sizeof(struct ls_memo_entry) / sizeof(uint64_t),
 };
 
@@ -18,9 +19,14 @@ static uint32_t words_of_buckets(const struct ls_memo *memo)
     return memo->size / WORDS_PER_BUCKET / 2;
 }
 
+static size_t groups_for(size_t count)
+{
+    return (count + LS_SLOT_GROUP - 1) / LS_SLOT_GROUP;
+}
+
 static bool fits(const struct ls_memo *memo, size_t count)
 {
-    return memo->used && memo->used + HEADER_WORDS + count + LS_SLOT_GROUP <= memo->size;
+    return memo->used && memo->used + HEADER_WORDS + groups_for(count) * GROUP_WORDS <= memo->size;
 }
 
 /* Most threads need little. One that fills that moves to a mapping, and uses ever more of it. */
@@ -60,12 +66,18 @@ void ls_memo_add(struct ls_memo *memo, struct ls_memo_key key, const uint64_t *s
         return;
     uint32_t *bucket = ls_memo_bucket(memo, key);
     struct ls_memo_entry *entry = (struct ls_memo_entry *)&memo->words[memo->used];
-    memcpy(entry->slots, slots, count * sizeof *slots);
-    for (; count % LS_SLOT_GROUP; count++)
-        entry->slots[count] = entry->slots[count - 1];
-    *entry = (struct ls_memo_entry){key, *bucket, stack, (uint32_t)count, 0};
+    size_t groups = groups_for(count);
+    for (size_t group = 0; group < groups; group++) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < LS_SLOT_GROUP; i++) {
+            uint64_t slot = slots[ls_min(group * LS_SLOT_GROUP + i, count - 1)];
+            entry->groups[group].distances[i] = (uint16_t)slot;
+            entry->groups[group].values[i] = slot >> LS_SLOT_DISTANCE_BITS;
+        }
+    }
+    *entry = (struct ls_memo_entry){key, *bucket, stack, groups * sizeof *entry->groups};
     *bucket = memo->used;
-    memo->used += HEADER_WORDS + (uint32_t)count;
+    memo->used += HEADER_WORDS + (uint32_t)groups * GROUP_WORDS;
 }
 
 void ls_memo_forget(struct ls_memo *memo)
@@ -79,7 +91,7 @@ const struct ls_memo_entry *ls_memo_next(const struct ls_memo *memo,
     if (!memo->used)
         return NULL;
     const uint64_t *next =
-        after ? after->slots + after->slot_count : memo->words + words_of_buckets(memo);
+        after ? (const uint64_t *)ls_memo_end(after) : memo->words + words_of_buckets(memo);
     return next < memo->words + memo->used ? (const struct ls_memo_entry *)next : NULL;
 }
 
@@ -101,8 +113,8 @@ ls_error ls_memo_verify(const struct ls_memo *memo)
     if (memo->used > memo->size)
         return "the memo has outgrown its room";
     for (const struct ls_memo_entry *entry = NULL; (entry = ls_memo_next(memo, entry));) {
-        if (entry->slot_count % LS_SLOT_GROUP ||
-            entry->slots + entry->slot_count > memo->words + memo->used)
+        if (entry->group_bytes % sizeof *entry->groups ||
+            (const uint64_t *)ls_memo_end(entry) > memo->words + memo->used)
             return "an entry of the memo has a wrong length";
         if (!entry->stack)
             return "an entry of the memo has no stack";

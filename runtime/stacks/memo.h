@@ -9,11 +9,17 @@
 
 #include "cpu.h"
 
-/* A slot is its value above its distance in words from the hook's frame record. */
+/* A walk gives a slot as its value above its distance in words from the hook's frame record. */
 enum { LS_SLOT_DISTANCE_BITS = 16 };
 
 /* An entry repeats its last slot to fill a group, which spares the comparison a tail. */
 enum { LS_SLOT_GROUP = 4 };
+
+/* Apart, so that a comparison is two loads and a branch. */
+struct ls_slot_group {
+    uint16_t distances[LS_SLOT_GROUP];
+    uint64_t values[LS_SLOT_GROUP];
+};
 
 struct ls_memo_key {
     uint64_t value; /* The return address, or the value that differed. */
@@ -23,8 +29,8 @@ struct ls_memo_key {
 struct ls_memo_entry {
     struct ls_memo_key key;
     uint32_t next_in_bucket, stack;
-    uint32_t slot_count, unused;
-    uint64_t slots[];
+    uint64_t group_bytes;
+    struct ls_slot_group groups[];
 };
 
 /* Zeroed, it is empty. Its words hold the buckets, then the entries. */
@@ -43,7 +49,7 @@ struct ls_memo_miss {
 
 LS_INLINE uint32_t *ls_memo_bucket(const struct ls_memo *memo, struct ls_memo_key key)
 {
-    uint64_t hash = (key.value * 0x9e3779b97f4a7c15U ^ key.place) * 0xc2b2ae3d27d4eb4fU;
+    uint64_t hash = (key.value + (key.place << 19 | key.place >> 45)) * 0x9e3779b97f4a7c15U;
     return (uint32_t *)memo->words + (hash >> memo->bucket_shift);
 }
 
@@ -52,21 +58,26 @@ LS_INLINE struct ls_memo_key ls_memo_first_key(const uintptr_t *record, unsigned
     return (struct ls_memo_key){record[1], (uintptr_t)record | (uint64_t)(hook + 1) << 56};
 }
 
-/* How many of the entry's slots hold the same values, and the first value that differs. */
-LS_INLINE size_t ls_memo_compare(const struct ls_memo_entry *entry, const uintptr_t *record,
-                                 uint64_t *differing)
+LS_INLINE const struct ls_slot_group *ls_memo_end(const struct ls_memo_entry *entry)
 {
-    size_t count = entry->slot_count;
-    for (size_t group = 0; group < count; group += LS_SLOT_GROUP) {
+    return (const struct ls_slot_group *)((const char *)entry->groups + entry->group_bytes);
+}
+
+/* Whether any of the entry's slots holds another value now; if so, the first and that value. */
+LS_INLINE bool ls_memo_differs(const struct ls_memo_entry *entry, const uintptr_t *record,
+                               size_t *position, uint64_t *value)
+{
+    for (const struct ls_slot_group *group = entry->groups; group != ls_memo_end(entry); group++) {
 #pragma GCC unroll 4
         for (size_t i = 0; i < LS_SLOT_GROUP; i++) {
-            uint64_t slot = entry->slots[group + i];
-            *differing = ls_plain_code_address(record[(uint16_t)slot]);
-            if (LS_UNLIKELY(*differing != slot >> LS_SLOT_DISTANCE_BITS))
-                return group + i;
+            *value = ls_plain_code_address(record[group->distances[i]]);
+            if (LS_UNLIKELY(*value != group->values[i])) {
+                *position = (size_t)(group - entry->groups) * LS_SLOT_GROUP + i;
+                return true;
+            }
         }
     }
-    return count;
+    return false;
 }
 
 /* The id of the stack above `record`, or 0. The memo must not be empty. */
@@ -81,8 +92,8 @@ LS_INLINE uint32_t ls_memo_find(const struct ls_memo *memo, const uintptr_t *rec
             at = entry->next_in_bucket;
             continue;
         }
-        size_t same = ls_memo_compare(entry, record, &key.value);
-        if (same == entry->slot_count)
+        size_t same;
+        if (!ls_memo_differs(entry, record, &same, &key.value))
             return entry->stack;
         proved += same + 1;
         key.place = (uint64_t)at << 16 | same;

@@ -2,7 +2,7 @@
 
 #include "runtime/stacks/hash_trie.h"
 
-enum { PIECE_FRAMES = 11, PIECES_WARMED = 8 };
+enum { PIECE_FRAMES = 11, PIECES_WARMED = 8, ROOT_BITS_FOR_FEW = 12 };
 
 /* In place of the piece outside the outermost one. */
 enum { WHOLE = 0 };
@@ -78,6 +78,11 @@ uint32_t ls_stack_intern(const uint32_t *frames, size_t depth, bool cut)
                                  true);
     } while (id && depth);
     return id;
+}
+
+void ls_stacks_expect_few(void)
+{
+    pieces.root_bits = ROOT_BITS_FOR_FEW;
 }
 
 uint32_t ls_stack_with_rate(uint32_t stack, uint32_t rate)

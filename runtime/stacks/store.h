@@ -9,6 +9,9 @@
  * when memory runs out. */
 uint32_t ls_stack_intern(const uint32_t *frames, size_t depth, bool cut);
 
+/* Says that stacks will be few, before the first is added. It saves some pages. */
+void ls_stacks_expect_few(void);
+
 /* Copies a stack's frames, innermost first, as far as they fit. Returns its depth. */
 size_t ls_stack_frames(uint32_t stack, uint32_t *frames, size_t room, bool *cut);
 

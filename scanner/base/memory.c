@@ -11,6 +11,8 @@ enum {
     LARGEST_CHUNK = 256 << 20,
     /* From this size on, rounding up to a large page wastes little. */
     LARGE_PAGE_CHUNK = 16 << 20,
+    /* Permanent memory is used from one end, so it wastes one large page at most. */
+    LARGE_PAGE_PERMANENT = 4 << 20,
 };
 
 static struct {
@@ -102,6 +104,8 @@ void *ls_memory_permanent(size_t size)
         }
         if (!fresh)
             return NULL;
+        if (wanted >= LARGE_PAGE_PERMANENT)
+            ls_system_prefer_large_pages(fresh, wanted);
         fresh->size = wanted;
         fresh->used = LS_CACHE_LINE;
         if (!atomic_compare_exchange_strong(&current, &chunk, fresh))

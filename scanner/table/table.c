@@ -1,5 +1,7 @@
 #include "scanner/table/table.h"
 
+#include <string.h>
+
 #include "scanner/base/hash.h"
 #include "scanner/base/memory.h"
 #include "scanner/table/update.h"
@@ -96,10 +98,12 @@ enum search { NOT_HERE, NO_SUCH_BLOCK, FLAGGED };
 
 /* Looks at the cell's last block that starts at or before `pointer`. */
 static enum search flag_in_cell(const struct ls_table *table, struct ls_table_writer *writer,
-                                struct ls_cell *cell, uintptr_t start, uintptr_t pointer,
+                                struct ls_region *region, size_t at, uintptr_t pointer,
                                 uint32_t stack, enum ls_block_flag flag)
 {
-    uint64_t state = ls_cell_lock(writer, cell, false);
+    struct ls_cell *cell = &region->cells[at];
+    uintptr_t start = (region->number << LS_REGION_SHIFT) + (at << ls_cell_shift(table));
+    uint64_t state = ls_cell_lock(writer, region, cell, false);
     uint64_t last = ls_min((pointer - start) >> table->slot_shift, LS_CELL_SLOTS - 1);
     uint64_t candidates = cell->live & ~0ULL >> (LS_CELL_SLOTS - 1 - last);
     enum search result = NOT_HERE;
@@ -127,11 +131,9 @@ bool ls_table_flag(struct ls_table *table, struct ls_table_writer *writer, uintp
     for (; region; region = region_before(table, region->number)) {
         uintptr_t base = region->number << LS_REGION_SHIFT;
         for (size_t at = (ls_min(pointer - base, LS_REGION_SIZE - 1) >> shift) + 1; at-- > 0;) {
-            struct ls_cell *cell = &region->cells[at];
-            if (!atomic_load_explicit(&cell->state, memory_order_relaxed))
+            if (!atomic_load_explicit(&region->cells[at].state, memory_order_relaxed))
                 continue;
-            enum search result =
-                flag_in_cell(table, writer, cell, base + (at << shift), pointer, stack, flag);
+            enum search result = flag_in_cell(table, writer, region, at, pointer, stack, flag);
             if (result != NOT_HERE)
                 return result == FLAGGED;
         }
@@ -143,6 +145,8 @@ void ls_table_writer_recover(struct ls_table_writer *writer)
 {
     if (writer->held)
         ls_unlock(&writer->held->state);
-    /* Its lists and its cache may be half updated. */
-    *writer = (struct ls_table_writer){0};
+    /* Its lists may be half updated. */
+    writer->held = NULL;
+    writer->slab = writer->slab_end = NULL;
+    memset(writer->spare_rows, 0, sizeof writer->spare_rows);
 }

@@ -3,29 +3,48 @@
 #ifndef LS_TABLE_UPDATE_H
 #define LS_TABLE_UPDATE_H
 
+#include "cpu.h"
 #include "scanner/table/table.h"
+
+/* Folded, because glibc's arenas are 32 regions apart. */
+LS_INLINE struct ls_region **ls_writer_recent(struct ls_table_writer *writer, uintptr_t address)
+{
+    uintptr_t number = address >> LS_REGION_SHIFT;
+    return &writer->recent[(number ^ number >> 5) % LS_WRITER_CACHE];
+}
+
+/* NULL unless the writer has used it lately. */
+LS_INLINE struct ls_region *ls_writer_recent_region(struct ls_table_writer *writer,
+                                                    uintptr_t address)
+{
+    struct ls_region *region = *ls_writer_recent(writer, address);
+    return LS_LIKELY(region && region->number == address >> LS_REGION_SHIFT) ? region : NULL;
+}
 
 LS_INLINE struct ls_region *ls_writer_region(struct ls_table *table, struct ls_table_writer *writer,
                                              uintptr_t address, bool create)
 {
-    uintptr_t number = address >> LS_REGION_SHIFT;
-    /* Folded, because glibc's arenas are 32 regions apart. */
-    size_t at = (number ^ number >> 5) % LS_WRITER_CACHE;
-    if (LS_LIKELY(writer->recent[at].number_plus_one == number + 1))
-        return writer->recent[at].region;
-    struct ls_region *region = ls_table_region(table, address, create);
-    if (region) {
-        writer->recent[at].region = region;
-        writer->recent[at].number_plus_one = number + 1;
-    }
+    struct ls_region *region = ls_writer_recent_region(writer, address);
+    if (LS_UNLIKELY(!region) && (region = ls_table_region(table, address, create)))
+        *ls_writer_recent(writer, address) = region;
     return region;
 }
 
-LS_INLINE uint64_t ls_cell_lock(struct ls_table_writer *writer, struct ls_cell *cell, bool alone)
+/* owner.c: for a region that has no owner yet, or is losing it. */
+void ls_cell_lock_slowly(struct ls_table_writer *writer, struct ls_region *region,
+                         struct ls_cell *cell);
+
+LS_INLINE uint64_t ls_cell_lock(struct ls_table_writer *writer, struct ls_region *region,
+                                struct ls_cell *cell, bool alone)
 {
     if (!alone) {
         writer->held = cell;
-        ls_lock(&cell->state);
+        atomic_signal_fence(memory_order_seq_cst);
+        const struct ls_table_writer *owner = region->owner;
+        if (owner == LS_NO_OWNER)
+            ls_lock(&cell->state);
+        else if (LS_UNLIKELY(owner != writer || writer->privilege != LS_OWNS_REGIONS))
+            ls_cell_lock_slowly(writer, region, cell);
     }
     return atomic_load_explicit(&cell->state, memory_order_relaxed);
 }
@@ -33,6 +52,7 @@ LS_INLINE uint64_t ls_cell_lock(struct ls_table_writer *writer, struct ls_cell *
 LS_INLINE void ls_cell_unlock(struct ls_table_writer *writer, struct ls_cell *cell, uint64_t state)
 {
     ls_unlock_with(&cell->state, state);
+    atomic_signal_fence(memory_order_seq_cst);
     writer->held = NULL;
 }
 
@@ -41,39 +61,47 @@ uint64_t ls_row_place(const struct ls_table *table, struct ls_table_writer *writ
                       struct ls_region *region, uintptr_t address, uint64_t entry, size_t size,
                       size_t usable);
 
-/* The region for a new block, or NULL when memory runs out. It starts to fetch the block's row,
- * which is seldom in the cache, so there should be other work before the block is added. */
-LS_INLINE struct ls_region *ls_table_approach(struct ls_table *table,
-                                              struct ls_table_writer *writer, uintptr_t address)
+/* Where a new block's record goes. `region` is NULL when memory has run out. */
+struct ls_spot {
+    struct ls_region *region;
+    struct ls_cell *cell;
+    unsigned slot_shift; /* The table's, which a caller may know as a constant. */
+};
+
+/* It starts to fetch the block's row, which is seldom in the cache, so there should be other work
+ * before the block is added. */
+LS_INLINE struct ls_spot ls_table_approach(struct ls_table *table, struct ls_table_writer *writer,
+                                           uintptr_t address, unsigned slot_shift)
 {
     struct ls_region *region = ls_writer_region(table, writer, address, true);
     if (LS_UNLIKELY(!region))
-        return NULL;
-    const struct ls_cell *cell = &region->cells[address % LS_REGION_SIZE >> ls_cell_shift(table)];
+        return (struct ls_spot){.slot_shift = slot_shift};
+    size_t slot = address % LS_REGION_SIZE >> slot_shift;
+    struct ls_cell *cell = &region->cells[slot / LS_CELL_SLOTS];
     uint64_t state = atomic_load_explicit(&cell->state, memory_order_relaxed);
     const uint64_t *row = ls_cell_row(state);
-    size_t slot = (address >> table->slot_shift) % LS_CELL_SLOTS;
     __builtin_prefetch(row, true);
-    __builtin_prefetch(row + 1 + slot * (state >> LS_CELL_CAPACITY) / LS_CELL_SLOTS, true);
-    return region;
+    __builtin_prefetch(row + 1 + slot % LS_CELL_SLOTS * (state >> LS_CELL_CAPACITY) / LS_CELL_SLOTS,
+                       true);
+    return (struct ls_spot){region, cell, slot_shift};
 }
 
 /* Replaces any block at the same address. Gives false when memory runs out. */
-LS_INLINE bool ls_table_add_in(struct ls_table *table, struct ls_table_writer *writer,
-                               struct ls_region *region, struct ls_block block, bool alone)
+LS_INLINE bool ls_table_add_at(struct ls_table *table, struct ls_table_writer *writer,
+                               struct ls_spot spot, struct ls_block block, bool alone)
 {
+    struct ls_region *region = spot.region;
+    struct ls_cell *cell = spot.cell;
     if (LS_UNLIKELY(!region))
         return false;
-    size_t slot = block.address % LS_REGION_SIZE >> table->slot_shift;
-    struct ls_cell *cell = &region->cells[slot / LS_CELL_SLOTS];
-    uint64_t bit = 1ULL << slot % LS_CELL_SLOTS;
-    bool large = block.usable >> table->slot_shift >= LS_CELL_SLOTS;
+    uint64_t bit = 1ULL << (block.address >> spot.slot_shift) % LS_CELL_SLOTS;
+    bool large = block.usable >> spot.slot_shift >= LS_CELL_SLOTS;
     uint64_t entry = block.stack | (uint64_t)block.flags << LS_ENTRY_FLAGS |
                      (uint64_t)block.generation << LS_ENTRY_GENERATION;
     entry |= large ? (uint64_t)LS_BLOCK_LARGE << LS_ENTRY_FLAGS
                    : block.size << LS_ENTRY_SIZE | block.usable / sizeof entry << LS_ENTRY_WORDS;
 
-    uint64_t state = ls_cell_lock(writer, cell, alone);
+    uint64_t state = ls_cell_lock(writer, region, cell, alone);
     if (LS_UNLIKELY(table->counts) && !(cell->live & bit))
         ++*ls_table_count_of(table, block.address);
     uint64_t *row = ls_cell_row(state);
@@ -98,22 +126,22 @@ LS_INLINE bool ls_table_add_in(struct ls_table *table, struct ls_table_writer *w
 LS_INLINE bool ls_table_add(struct ls_table *table, struct ls_table_writer *writer,
                             struct ls_block block, bool alone)
 {
-    return ls_table_add_in(table, writer, ls_writer_region(table, writer, block.address, true),
+    return ls_table_add_at(table, writer,
+                           ls_table_approach(table, writer, block.address, table->slot_shift),
                            block, alone);
 }
 
-/* Returns whether a block started at `address`, and describes it unless `removed` is NULL. */
-LS_INLINE bool ls_table_remove(struct ls_table *table, struct ls_table_writer *writer,
-                               uintptr_t address, struct ls_block *removed, bool alone)
+LS_INLINE bool ls_table_remove_in(struct ls_table *table, struct ls_table_writer *writer,
+                                  struct ls_region *region, uintptr_t address,
+                                  struct ls_block *removed, bool alone)
 {
-    struct ls_region *region = ls_writer_region(table, writer, address, false);
-    if (LS_UNLIKELY(!region || address & ((1U << table->slot_shift) - 1)))
-        return false;
     size_t slot = address % LS_REGION_SIZE >> table->slot_shift;
+    if (LS_UNLIKELY(slot << table->slot_shift != address % LS_REGION_SIZE))
+        return false;
     struct ls_cell *cell = &region->cells[slot / LS_CELL_SLOTS];
     uint64_t bit = 1ULL << slot % LS_CELL_SLOTS;
 
-    uint64_t state = ls_cell_lock(writer, cell, alone);
+    uint64_t state = ls_cell_lock(writer, region, cell, alone);
     bool found = cell->live & bit;
     if (removed && found)
         *removed = ls_cell_block(state, bit, address);
@@ -123,6 +151,14 @@ LS_INLINE bool ls_table_remove(struct ls_table *table, struct ls_table_writer *w
     if (!alone)
         ls_cell_unlock(writer, cell, state);
     return found;
+}
+
+/* Returns whether a block started at `address`, and describes it unless `removed` is NULL. */
+LS_INLINE bool ls_table_remove(struct ls_table *table, struct ls_table_writer *writer,
+                               uintptr_t address, struct ls_block *removed, bool alone)
+{
+    struct ls_region *region = ls_writer_region(table, writer, address, false);
+    return LS_LIKELY(region) && ls_table_remove_in(table, writer, region, address, removed, alone);
 }
 
 /* Notes that the page around `address` is part of a block, and returns whether it ever was. */

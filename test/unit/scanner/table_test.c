@@ -160,7 +160,8 @@ static void forgets_records_under_a_large_block(void)
 
 struct share {
     pthread_t thread;
-    size_t number;
+    size_t number, steps;
+    struct ls_table_writer writer;
     uint32_t stacks[THREAD_SLOTS]; /* 0 where there is no block. */
 };
 
@@ -168,32 +169,32 @@ struct share {
 static void *churn(void *argument)
 {
     struct share *share = argument;
-    struct ls_table_writer own = {0};
+    struct ls_table_writer *own = &share->writer;
     uint64_t state = share->number;
-    for (uint32_t step = 1; step <= THREAD_STEPS; step++) {
+    for (uint32_t step = 1; step <= share->steps; step++) {
         state = state * 6364136223846793005U + 1442695040888963407U;
         size_t slot = (state >> 40) % THREAD_SLOTS;
         uintptr_t address = BASE - 4096 + (slot * THREADS + share->number) * 16;
         struct ls_block block = {address, 16, 16, step, 0, 0};
         if (share->stacks[slot]) {
-            CHECK(ls_table_flag(&table, &own, address + 9, LS_NONE, LS_BLOCK_IGNORED));
-            CHECK(ls_table_remove(&table, &own, address, &block, false));
+            CHECK(ls_table_flag(&table, own, address + 9, LS_NONE, LS_BLOCK_IGNORED));
+            CHECK(ls_table_remove(&table, own, address, &block, false));
             check_same(block, (struct ls_block){address, 16, 16, share->stacks[slot],
                                                 LS_BLOCK_IGNORED, 0});
         } else {
-            CHECK(ls_table_add(&table, &own, block, false));
+            CHECK(ls_table_add(&table, own, block, false));
         }
         share->stacks[slot] = share->stacks[slot] ? 0 : step;
     }
     return NULL;
 }
 
-static void serves_several_threads(void)
+static void serves_several_threads(enum ls_privilege privilege, size_t steps)
 {
     static struct share shares[THREADS];
     start_table(4);
     for (size_t i = 0; i < THREADS; i++) {
-        shares[i].number = i;
+        shares[i] = (struct share){.number = i, .steps = steps, .writer.privilege = privilege};
         CHECK(!pthread_create(&shares[i].thread, NULL, churn, &shares[i]));
     }
     size_t expected = 0;
@@ -204,6 +205,22 @@ static void serves_several_threads(void)
     }
     CHECK_EQUAL(live_blocks(), expected);
     CHECK(!ls_table_verify(&table));
+}
+
+static void waits_for_an_owner_that_is_changing_a_cell(void)
+{
+    start_table(4);
+    struct ls_table_writer owner = {.privilege = LS_OWNS_REGIONS};
+    struct ls_block block = {BASE, 24, 24, 1, 0, 0};
+    CHECK(ls_table_add(&table, &owner, block, false));
+    struct ls_region *region = ls_table_region(&table, BASE, false);
+    uint64_t state = ls_cell_lock(&owner, region, region->cells, false);
+    CHECK(region->owner == &owner && !(state & LS_LOCKED));
+    CHECK(!ls_table_end_privilege(&owner, 20));
+    ls_cell_unlock(&owner, region->cells, state);
+
+    CHECK(ls_table_remove(&table, &writer, BASE, NULL, false));
+    CHECK(region->owner == LS_NO_OWNER && owner.privilege == LS_SHARES);
 }
 
 static void tells_what_is_broken(void)
@@ -226,6 +243,9 @@ int main(void)
         holds_a_block_in_every_slot(seed);
     }
     forgets_records_under_a_large_block();
-    serves_several_threads();
+    serves_several_threads(LS_SHARES, THREAD_STEPS);
+    for (int round = 0; LS_STORES_KEEP_ORDER && round < 40; round++)
+        serves_several_threads(LS_OWNS_REGIONS, THREAD_STEPS / 20);
+    waits_for_an_owner_that_is_changing_a_cell();
     tells_what_is_broken();
 }
