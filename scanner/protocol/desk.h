@@ -29,12 +29,11 @@ struct ls_desk_call {
     char hook[96];
 };
 
-/* Which frees the tracer wants to hear of, for one case. */
+/* Which frees the tracer wants to hear of, for one case. It changes these while threads may be
+ * halfway through reading them, so each stands alone. */
 struct ls_desk_trail {
-    uintptr_t slot; /* That of the block around this address. */
-    /* Those of blocks that point into these ranges, which are in order. */
-    const struct ls_range *members;
-    size_t member_count;
+    _Atomic uintptr_t slot;          /* That of the block around this address. */
+    _Atomic uintptr_t case_plus_one; /* Those of blocks that point to a member of this case. */
 };
 
 /* The blocks that one thread allocates from one stack. */

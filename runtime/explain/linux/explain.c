@@ -148,9 +148,13 @@ static bool is_holder(const struct ls_desk_trail *trail, struct ls_range block, 
 {
     if (ls_range_has(block, trail->slot))
         return true;
-    size_t count = is_readable ? trail->member_count : 0;
-    for (uintptr_t at = block.start; count && at + sizeof at <= block.end; at += sizeof at)
-        if (ls_points_into(trail->members, count, *(const uintptr_t *)at))
+    uintptr_t case_plus_one = trail->case_plus_one;
+    if (!case_plus_one || !is_readable)
+        return false;
+    struct ls_wanted_case wanted = ls_casebook->cases[case_plus_one - 1];
+    const struct ls_range *members = ls_desk.sorted_members + wanted.first_member;
+    for (uintptr_t at = block.start; at + sizeof at <= block.end; at += sizeof at)
+        if (ls_points_into(members, wanted.members, *(const uintptr_t *)at))
             return true;
     return false;
 }

@@ -113,9 +113,7 @@ static struct ls_desk_trail wish_of(const struct ls_pursuit *pursuit)
 {
     if (!pursuit || pursuit->state == LS_TRAIL_HELD)
         return (struct ls_desk_trail){.slot = pursuit ? pursuit->slot.address : 0};
-    const struct ls_followed *process = pursuit->process;
-    uint32_t first = process->follow->book->cases[pursuit->finding->case_index].first_member;
-    return (struct ls_desk_trail){0, process->desk.sorted_members + first, pursuit->members.count};
+    return (struct ls_desk_trail){.case_plus_one = pursuit->finding->case_index + 1};
 }
 
 /* Gives true if the desk has to change. `desk.countdown` is what it was last set to. */
