@@ -38,3 +38,8 @@ ls_filter_fn *ls_best_filter(void)
 {
     return filter_neon;
 }
+
+ls_gather_fn *ls_best_gather(void)
+{
+    return ls_gather_portable;
+}

@@ -1,7 +1,10 @@
 /* Marking costs cache and TLB misses, so it goes in rounds: the words found in one round are filed
  * by region, and the next round takes the regions in address order. Each region belongs to one
  * thread for the round, so marks need no atomic instructions. While few words are pending, as along
- * a list, they go through a small ring instead. */
+ * a list, they go through a small ring instead.
+ *
+ * Each round over a large heap misses the TLB once a page, so rounds should be few. Unless paths
+ * are wanted, which must be the shortest, a round also takes what it has itself filed so far. */
 #include "scanner/mark/marker.h"
 
 #include "scanner/base/assertion.h"
@@ -14,6 +17,7 @@ enum {
     GROUP = 16,
     RECENT_WORDS = 256,
     MAX_THREADS = 16,
+    MOST_SMALL_WORDS = 2 * LS_CELL_SLOTS, /* A longer block is a large one. */
 };
 
 struct pending {
@@ -32,6 +36,7 @@ struct worker {
     struct ls_link_cache *links;
     /* Popular blocks, such as an interpreter's type objects, would otherwise flood the queues. */
     struct pending recent[RECENT_WORDS];
+    uintptr_t gathered[GROUP * MOST_SMALL_WORDS + LS_GATHER_SLACK];
 };
 
 struct ls_marker {
@@ -39,6 +44,8 @@ struct ls_marker {
     struct ls_marker_settings settings;
     struct worker *workers[MAX_THREADS];
     unsigned worker_count;
+    ls_gather_fn *gather;
+    struct ls_batch *_Atomic *full_batches;
     uint32_t *round_regions;
     size_t round_size;
     atomic_size_t round_next;
@@ -143,6 +150,16 @@ LS_INLINE void visit(struct worker *worker, struct ls_heap_region *region, uintp
         visit_unusual(worker, region, word, label);
 }
 
+static void fetch_cells(const struct ls_heap *heap, const struct ls_heap_region *region,
+                        const struct ls_queued *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t cell = items[i].offset >> heap->cell_shift;
+        __builtin_prefetch(&region->region->cells[cell]);
+        __builtin_prefetch((const void *)((uintptr_t)region->marks + cell * sizeof(uint64_t)), 1);
+    }
+}
+
 static void fetch_records(const struct ls_heap *heap, const struct ls_heap_region *region,
                           const struct ls_queued *items, size_t count)
 {
@@ -161,11 +178,15 @@ static void fetch_records(const struct ls_heap *heap, const struct ls_heap_regio
 /* Blocks that have been claimed, and whose contents are on their way into the cache. */
 struct group {
     size_t count;
-    struct claimed {
-        const uintptr_t *words;
-        uint32_t word_count, label;
-    } blocks[GROUP];
+    struct ls_word_run blocks[GROUP];
+    uint32_t labels[GROUP];
 };
+
+LS_INLINE void add_to_group(struct group *group, struct ls_word_run words, uint32_t label)
+{
+    group->labels[group->count] = label;
+    group->blocks[group->count++] = words;
+}
 
 static void claim_group(struct worker *worker, struct ls_heap_region *region,
                         const struct ls_queued *items, size_t count, struct group *group)
@@ -186,36 +207,46 @@ static void claim_group(struct worker *worker, struct ls_heap_region *region,
             size_t word_count;
             const uintptr_t *words = ls_heap_digested(heap, place, &word_count);
             __builtin_prefetch(words);
-            group->blocks[group->count++] =
-                (struct claimed){words, (uint32_t)word_count, worker->label};
+            add_to_group(group, (struct ls_word_run){words, word_count}, worker->label);
         } else {
             __builtin_prefetch(ls_region_at(region, block.address + block.usable / 2));
             __builtin_prefetch(ls_region_at(region, block.address + block.usable - 1));
-            group->blocks[group->count++] =
-                (struct claimed){ls_region_at(region, block.address),
-                                 (uint32_t)(block.usable / sizeof word), worker->label};
+            add_to_group(group,
+                         (struct ls_word_run){ls_region_at(region, block.address),
+                                              (block.usable / sizeof word)},
+                         worker->label);
         }
     }
 }
 
+/* Blocks with one label are gathered together, so that no branch depends on what each one holds. */
 static void scan_group(struct worker *worker, const struct group *group)
 {
-    for (const struct claimed *block = group->blocks; block < group->blocks + group->count;
-         block++) {
-        worker->label = block->label;
-        ls_heap_scan_words(worker->heap, block->words, block->word_count, 0, found_word, worker);
+    const struct ls_heap *heap = worker->heap;
+    for (size_t first = 0, end = 0; first < group->count; first = end) {
+        worker->label = group->labels[first];
+        while (end < group->count && group->labels[end] == worker->label)
+            end++;
+        size_t count = worker->marker->gather(group->blocks + first, end - first, heap->bounds,
+                                              heap->address_bits, worker->gathered);
+        for (size_t i = 0; i < count; i++)
+            found_word(worker, worker->gathered[i], 0);
     }
 }
 
-/* Three groups are under way at once, each one step further from memory. */
+/* Four groups are under way at once, each one step further from memory. */
 static void visit_items(struct worker *worker, struct ls_heap_region *region,
                         const struct ls_queued *items, size_t count)
 {
     struct group groups[2];
     groups[1].count = 0;
     size_t turn = 0;
+    fetch_cells(worker->heap, region, items, ls_min(count, 2UL * GROUP));
     fetch_records(worker->heap, region, items, ls_min(count, GROUP));
     for (size_t at = 0; at < count; at += GROUP, turn ^= 1) {
+        if (at + 2UL * GROUP < count)
+            fetch_cells(worker->heap, region, items + at + 2UL * GROUP,
+                        ls_min(count - at - 2UL * GROUP, GROUP));
         if (at + GROUP < count)
             fetch_records(worker->heap, region, items + at + GROUP,
                           ls_min(count - at - GROUP, GROUP));
@@ -231,7 +262,8 @@ static void work_on_round(void *context, unsigned number)
     struct worker *worker = marker->workers[number];
     for (size_t at; (at = marker->round_next++) < marker->round_size;) {
         uint32_t region = marker->round_regions[at];
-        struct ls_batch *list = NULL;
+        struct ls_batch *list =
+            marker->full_batches ? atomic_exchange(&marker->full_batches[region], NULL) : NULL;
         for (unsigned i = 0; i < marker->worker_count; i++)
             ls_queue_take(&marker->workers[i]->draining, region, &list);
         while (list) {
@@ -292,8 +324,8 @@ static bool add_worker(struct ls_marker *marker)
         return false;
     worker->marker = marker;
     worker->heap = marker->heap;
-    ls_queue_open(&worker->filling, marker->heap->regions.count, &arena);
-    ls_queue_open(&worker->draining, marker->heap->regions.count, &arena);
+    ls_queue_open(&worker->filling, marker->heap->regions.count, marker->full_batches, &arena);
+    ls_queue_open(&worker->draining, marker->heap->regions.count, marker->full_batches, &arena);
     worker->links = LS_NEW(&arena, struct ls_link_cache, marker->settings.paths ? 1 : 0);
     worker->sorted = LS_NEW(&arena, struct ls_queued, LS_SORTED_ITEMS);
     if (arena.failed) {
@@ -346,6 +378,10 @@ struct ls_marker *ls_marker_open(struct ls_heap *heap, struct ls_marker_settings
     marker->heap = heap;
     marker->settings = settings;
     marker->round_regions = regions;
+    marker->gather = ls_best_gather();
+    if (!settings.paths &&
+        !(marker->full_batches = ls_arena_alloc(arena, heap->regions.count, sizeof(void *))))
+        return NULL;
     return add_worker(marker) ? marker : NULL;
 }
 

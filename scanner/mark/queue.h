@@ -37,10 +37,14 @@ struct ls_queue {
     struct ls_queue_end *by_region;
     uint64_t *busy_regions; /* A bitmap. */
     size_t count;
+    /* By region, and the same for all threads: where full batches go, so that the round under way
+     * can still take them. NULL if they must wait for the next. */
+    struct ls_batch *_Atomic *full;
 };
 
 /* The arena remembers a failure, here and when filing. */
-void ls_queue_open(struct ls_queue *queue, size_t regions, struct ls_arena *arena);
+void ls_queue_open(struct ls_queue *queue, size_t regions, struct ls_batch *_Atomic *full,
+                   struct ls_arena *arena);
 
 bool ls_queue_extend(struct ls_queue *queue, struct ls_batches *batches, uint32_t region);
 
@@ -56,7 +60,7 @@ LS_INLINE void ls_queue_file(struct ls_queue *queue, struct ls_batches *batches,
     queue->count++;
 }
 
-/* Moves a region's batches to the end of `*list`. */
+/* Moves a region's batches to the front of `*list`. */
 void ls_queue_take(struct ls_queue *queue, uint32_t region, struct ls_batch **list);
 
 /* Empties batches from the front of `*list` into `sorted`, which has room for LS_SORTED_ITEMS, in

@@ -27,6 +27,17 @@ static void agree(uint64_t seed, uintptr_t *end)
     }
     CHECK_EQUAL(ls_filter_portable(words, count, bounds, mask), expected);
     CHECK_EQUAL(ls_best_filter()(words, count, bounds, mask), expected);
+
+    size_t cut = random_below(count + 1);
+    const struct ls_word_run runs[] = {{words, cut}, {words + cut, count - cut}};
+    ls_gather_fn *gathers[] = {ls_gather_portable, ls_best_gather()};
+    for (size_t i = 0; i < LS_COUNT_OF(gathers); i++) {
+        uintptr_t found[LS_FILTER_WORDS + LS_GATHER_SLACK], *next = found;
+        CHECK_EQUAL(gathers[i](runs, LS_COUNT_OF(runs), bounds, mask, found),
+                    __builtin_popcountll(expected));
+        for (uint64_t rest = expected; rest; rest &= rest - 1)
+            CHECK_EQUAL(*next++, words[__builtin_ctzll(rest)] & mask);
+    }
 }
 
 int main(void)
