@@ -10,6 +10,7 @@
     ROW(run) \
     ROW(suite) \
     ROW(explain) \
+    ROW(inspect) \
     ROW(check) \
     ROW(watch) \
     ROW(sample) \

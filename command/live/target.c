@@ -17,15 +17,22 @@ enum { DEFAULT_TIMEOUT = 300, POLL_MS = 50, STOPPED_POLLS = 20 };
 /* A process that has only just started, or replaced its program, may not be listening yet. */
 #define STARTING_SECONDS 0.5
 
-ls_error ls_target_choose(struct ls_target *target, const struct ls_arguments *arguments)
+ls_error ls_parse_process_id(const char *text, pid_t *process, struct ls_arena *arena)
 {
-    const char *text = arguments->operands.items[0];
     char *end;
     long long pid = strtoll(text, &end, 10);
     if (*end || pid < 1 || pid > INT32_MAX)
-        return ls_arena_format(arguments->arena, "'%s' is not a process id", text);
-    *target = (struct ls_target){.pid = (pid_t)pid, .timeout = DEFAULT_TIMEOUT};
-    return ls_flag_seconds(arguments, "timeout", &target->timeout);
+        return ls_arena_format(arena, "'%s' is not a process id", text);
+    *process = (pid_t)pid;
+    return NULL;
+}
+
+ls_error ls_target_choose(struct ls_target *target, const struct ls_arguments *arguments)
+{
+    *target = (struct ls_target){.timeout = DEFAULT_TIMEOUT};
+    ls_error error =
+        ls_parse_process_id(arguments->operands.items[0], &target->pid, arguments->arena);
+    return error ? error : ls_flag_seconds(arguments, "timeout", &target->timeout);
 }
 
 struct call {

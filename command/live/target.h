@@ -19,6 +19,8 @@ struct ls_target {
     bool has_ended;
 };
 
+ls_error ls_parse_process_id(const char *text, pid_t *process, struct ls_arena *arena);
+
 /* Reads the operand and --timeout. */
 ls_error ls_target_choose(struct ls_target *target, const struct ls_arguments *arguments);
 

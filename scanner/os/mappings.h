@@ -28,6 +28,9 @@ ls_error ls_mappings_read(ls_mappings *mappings, struct ls_arena *arena);
 /* The same for another process, on Linux. Any of its threads' ids will do. */
 ls_error ls_mappings_read_of(int process, ls_mappings *mappings, struct ls_arena *arena);
 
+/* On Linux, from the name that the kernel gives a mapping. */
+enum ls_mapping_kind ls_mapping_kind_of(const char *name, bool shared);
+
 /* In a copy of the process: whether it has all that `original` had, with the same contents. */
 bool ls_mappings_were_copied(const ls_mappings *original, struct ls_arena *arena);
 

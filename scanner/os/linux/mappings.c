@@ -20,7 +20,7 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static enum ls_mapping_kind kind_of(const char *name, bool shared)
+enum ls_mapping_kind ls_mapping_kind_of(const char *name, bool shared)
 {
     bool zeros = starts_with(name, "/dev/zero") || starts_with(name, "/anon_hugepage");
     bool in_memory = starts_with(name, "/dev/shm/") || starts_with(name, "/memfd:") ||
@@ -49,7 +49,7 @@ static struct ls_mapping parse_line(const char *line)
     const char *access = strnlen(line, 5) == 5 ? line + 1 : "---p";
     ls_proc_skip(&line, 4);
     mapping.name = line + strspn(line, " ");
-    mapping.kind = kind_of(mapping.name, access[3] == 's');
+    mapping.kind = ls_mapping_kind_of(mapping.name, access[3] == 's');
     /* Where pages can be written they can be read, whatever the program asked for. */
     mapping.readable = access[0] == 'r' || access[1] == 'w';
     mapping.writable = access[1] == 'w';

@@ -44,6 +44,8 @@ static void read_line(void *context, const char *line)
     } else if (!strncmp(line, "VmFlags:", 8)) {
         usage->has_pager = strstr(line, " um") || strstr(line, " ui");
         usage->is_wiped_on_fork = strstr(line, " wf");
+        usage->is_dropped_on_fork = strstr(line, " dc");
+        usage->has_private_huge_pages = strstr(line, " ht") && !strstr(line, " sh");
     } else {
         const struct {
             const char *label;

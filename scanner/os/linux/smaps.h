@@ -9,7 +9,8 @@ struct ls_usage {
     struct ls_range range;
     uint64_t resident, proportional, shared, anonymous, swapped;
     bool has_pager; /* userfaultfd supplies its missing pages. */
-    bool is_wiped_on_fork;
+    bool is_wiped_on_fork, is_dropped_on_fork;
+    bool has_private_huge_pages;
 };
 
 typedef void ls_usage_fn(void *context, const struct ls_usage *usage);
