@@ -6,12 +6,13 @@ import re
 import tempfile
 from pathlib import Path
 
-from bench import checking, recording, scaling
+from bench import checking, recording, scaling, suites
 from bench.measure import ON_REQUEST, Bench
 
 PARTS = {part.__name__: part for part in (
     recording.recording, recording.contention, checking.check, checking.startup, scaling.stacks,
-    scaling.report, scaling.forever, checking.holders, recording.profile, scaling.growth)}
+    scaling.report, scaling.forever, checking.holders, recording.profile, scaling.growth,
+    suites.suite)}
 USUAL = ["recording", "check", "startup", "stacks"]
 
 

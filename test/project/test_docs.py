@@ -8,8 +8,8 @@ import pytest
 from harness import COMMAND, ROOT, build, leakscan, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-# These need a running process, or stand for any arguments.
-NOT_LITERAL = re.compile(r"\b(check|watch|PID|SNAPSHOT|OLD|PROGRAM|BINARY)\b|--listen")
+# These need a running process or a project, or stand for any arguments.
+NOT_LITERAL = re.compile(r"\b(check|watch|PID|SNAPSHOT|OLD|PROGRAM|BINARY)\b|--listen|^suite ")
 
 
 def prose(page):

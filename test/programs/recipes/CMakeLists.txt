@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.21)
+project(greet C)
+enable_testing()
+add_executable(greet_test greet_test.c greet.c)
+add_test(NAME somebody COMMAND greet_test somebody)
+add_test(NAME nobody COMMAND greet_test nobody)
