@@ -8,7 +8,7 @@ set(staged ${PROJECT_BINARY_DIR}/package)
 install(TARGETS leakscan_command RUNTIME)
 install(TARGETS leakscan LIBRARY)
 install(FILES ${LEAKSCAN_LINK_FILES} TYPE LIB)
-install(FILES include/leakscan.h TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 # The command has libiberty's demanglers in it, so their notice goes wherever it goes.
 install(FILES ${templates}/NOTICE TYPE DOC)

@@ -36,6 +36,27 @@ int leakscan_set_sample(size_t bytes);
 void leakscan_add_root(const void *start, size_t size);
 void leakscan_remove_root(const void *start, size_t size);
 
+/* A pool's objects are blocks of their own between the first of these calls and one of the others.
+ * `pool` is any address that names the pool. Where leakscan is neither linked nor preloaded they do
+ * nothing, so a library can make them without depending on it. */
+#ifdef LEAKSCAN_DEFINES_THE_CALLS
+#define LEAKSCAN_OPTIONAL __attribute__((visibility("default")))
+#else
+#define LEAKSCAN_OPTIONAL __attribute__((weak, visibility("default")))
+#endif
+void leakscan_pool_alloc(const void *pool, const void *block, size_t size) LEAKSCAN_OPTIONAL;
+void leakscan_pool_free(const void *pool, const void *block) LEAKSCAN_OPTIONAL;
+void leakscan_pool_reset(const void *pool) LEAKSCAN_OPTIONAL;
+
+#ifndef LEAKSCAN_DEFINES_THE_CALLS
+#define leakscan_pool_alloc(pool, block, size)                    \
+    (leakscan_pool_alloc ? leakscan_pool_alloc(pool, block, size) \
+                         : ((void)(pool), (void)(block), (void)(size)))
+#define leakscan_pool_free(pool, block) \
+    (leakscan_pool_free ? leakscan_pool_free(pool, block) : ((void)(pool), (void)(block)))
+#define leakscan_pool_reset(pool) (leakscan_pool_reset ? leakscan_pool_reset(pool) : (void)(pool))
+#endif
+
 #ifdef __cplusplus
 }
 #endif

@@ -10,6 +10,7 @@
 #include "runtime/options/settings.h"
 #include "runtime/profile/profile.h"
 #include "runtime/record/sampling.h"
+#include "runtime/resources/ranges.h"
 #include "runtime/task/service.h"
 #include "runtime/task/task.h"
 #include "scanner/base/hash.h"
@@ -75,6 +76,7 @@ static void add_figures(void *context, struct ls_root_set *roots, const struct l
         ls_profile_describe(&job->translator);
     if (job->walked)
         ls_job_estimate(job, leaks);
+    ls_overlay_correct(&job->overlay, leaks, &job->report, ls_job_wants_snapshot(job));
 }
 
 static void release_subject(void *context)
@@ -149,10 +151,12 @@ static bool wants_copy(const struct ls_job *job)
            ls_has_room_for_copy(0);
 }
 
-/* The sieve keeps only aligned words that point into private memory, and not where they were. */
+/* The sieve keeps only aligned words that point into private memory, and not where they were.
+ * Mappings and pools' objects can be blocks in shared memory. */
 static bool may_sift(void)
 {
-    return ls_settings.options.use_mappings && !ls_settings.options.use_unaligned;
+    return ls_settings.options.use_mappings && !ls_settings.options.use_unaligned &&
+           !ls_settings.options.resources && !ls_known_ranges.carriers.head.next[0];
 }
 
 /* For a check in place, which reads shared memory where it is. */

@@ -6,6 +6,7 @@
 #include "runtime/ask/run.h"
 #include "runtime/check/check.h"
 #include "runtime/check/shared_memory.h"
+#include "runtime/resources/overlay.h"
 #include "runtime/stacks/translator.h"
 #include "runtime/stop/world.h"
 #include "runtime/threads/thread.h"
@@ -42,6 +43,7 @@ struct ls_job {
     struct ls_stopped_thread caller_state;
     struct ls_range caller_frames;
     struct ls_subject subject;
+    struct ls_overlay overlay;
     struct ls_pages pages, process_pages; /* They differ in a copy. */
     struct ls_readable shared;            /* The memory that a copy would go on sharing. */
     struct ls_sieve sieve;

@@ -157,6 +157,10 @@ void ls_job_open_subject(struct ls_job *job)
     add_blocks(job);
     if (ls_sampling.walks_heap)
         ls_job_walk_heap(job);
+    job->overlay = (struct ls_overlay){.subject = subject, .arena = &job->arena};
+    ls_error problem = ls_overlay_apply(&job->overlay, ls_settings.options.resources);
+    if (problem)
+        ls_job_add_problem(job, problem);
     if (ls_job_wants_snapshot(job))
         ls_list_causes(subject, &job->arena);
 }

@@ -8,10 +8,10 @@
 
 #include "runtime/check/standard_error.h"
 #include "runtime/life/exit.h"
-#include "runtime/record/flags.h"
 #include "runtime/record/record.h"
 #include "runtime/record/roots.h"
 #include "runtime/record/sampling.h"
+#include "runtime/resources/flags.h"
 #include "scanner/base/output.h"
 
 static long check(struct ls_caller caller, bool only_new)

@@ -26,6 +26,8 @@
     ROW(LS_HOOK_MREMAP, "mremap", "")                                                    \
     ROW(LS_HOOK_PTHREAD_CREATE, "pthread_create", "")                                    \
     ROW(LS_HOOK_THRD_CREATE, "thrd_create", "")                                          \
+    ROW(LS_HOOK_POOL_ALLOC, "leakscan_pool_alloc", "")                                   \
+    ROW(LS_HOOK_POOL_FREE, "leakscan_pool_free", "")                                     \
     ROW(LS_HOOK_NEW, "operator new(unsigned long)", "_Znwm")                             \
     ROW(LS_HOOK_NEW_ARRAY, "operator new[](unsigned long)", "_Znam")                     \
     ROW(LS_HOOK_NEW_NOTHROW, "operator new(unsigned long, std::nothrow_t const&)",       \

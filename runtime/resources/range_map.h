@@ -5,7 +5,7 @@
 
 #include "scanner/base/common.h"
 
-enum { LS_RANGE_MAP_LEVELS = 10 };
+enum { LS_RANGE_MAP_LEVELS = 9 };
 
 struct ls_range_record {
     struct ls_range range;
@@ -13,7 +13,9 @@ struct ls_range_record {
     uint32_t serial;
     uint8_t flags, generation;
     bool is_split; /* A hole has been cut in the range that it was added with. */
+    /* Of a carrier: the stretch that one pool has carved its objects from. */
     struct ls_range used;
+    uintptr_t user;
 };
 
 /* Nodes are reused, but never given back. A vacant one has an empty range. */

@@ -35,6 +35,8 @@ void ls_leave_with_range(struct ls_call call, struct ls_hook_frame frame, struct
                                      .flags = call.flags | call.thread->block_flags,
                                      .generation = ls_runtime.generation};
     ls_hold(call.thread, &ls_known_ranges.lock);
+    if (map == &ls_known_ranges.mappings)
+        ls_range_map_erase(&ls_known_ranges.carriers, range);
     ls_range_map_put(map, record);
     ls_let_go(call.thread);
     ls_leave(call);
@@ -47,6 +49,7 @@ void ls_leave_unmapping(struct ls_call call, struct ls_range range)
     ls_hold(call.thread, &ls_known_ranges.lock);
     ls_range_map_erase(&ls_known_ranges.mappings, range);
     ls_range_map_erase(&ls_known_ranges.threads, range);
+    ls_range_map_erase(&ls_known_ranges.carriers, range);
     ls_let_go(call.thread);
     ls_leave(call);
 }

@@ -13,6 +13,7 @@ struct ls_known_ranges {
     _Atomic uint64_t lock;
     struct ls_range_map mappings; /* Those that the program made itself. */
     struct ls_range_map threads;  /* The first byte of what a thread's handle points to. */
+    struct ls_range_map carriers; /* See carriers.h. */
 };
 
 extern struct ls_known_ranges ls_known_ranges __attribute__((visibility("hidden")));

@@ -20,8 +20,9 @@ static bool find_roots(struct ls_check *check)
     if (!ls_root_set_find(&check->roots, subject, check->options->roots, check->arena))
         return false;
     /* Its links to free chunks point into the last word of their neighbours. */
-    if (check->roots.heap.block_count && subject->uses_system_allocator &&
-        !check->roots.knows_system_allocator)
+    bool has_used_it =
+        subject->carved.count ? check->roots.heaps.count : check->roots.heap.block_count;
+    if (has_used_it && subject->uses_system_allocator && !check->roots.knows_system_allocator)
         ls_report_add_problem(check->report,
                               "the C library's allocator is of a version that leakscan does not "
                               "know, and its own pointers may hide leaks",

@@ -47,6 +47,7 @@
     FLAG(print_summary, true, "End a report with the SUMMARY line.")                               \
     FLAG(lsan_wording, false, "Print LeakSanitizer's banner and summary, and nothing when clean.") \
     COUNT(verbosity, 0, 0, INT32_MAX, "With 1 or more, say how each check was made.")              \
+    FLAG(resources, false, "Lost streams, mappings and ended threads are leaks too.") \
     FLAG(use_globals, true, "Let the modules' data keep a block alive.")                           \
     FLAG(use_stacks, true, "Let the threads' stacks keep a block alive.")                          \
     FLAG(use_registers, true, "Let the threads' registers keep a block alive.")                    \

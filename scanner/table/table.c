@@ -96,10 +96,16 @@ static struct ls_region *region_before(const struct ls_table *table, uintptr_t n
 
 enum search { NOT_HERE, NO_SUCH_BLOCK, FLAGGED };
 
+struct query {
+    uint32_t stack;
+    unsigned flags; /* To set. */
+    struct ls_block found;
+};
+
 /* Looks at the cell's last block that starts at or before `pointer`. */
 static enum search flag_in_cell(const struct ls_table *table, struct ls_table_writer *writer,
                                 struct ls_region *region, size_t at, uintptr_t pointer,
-                                uint32_t stack, enum ls_block_flag flag)
+                                struct query *query)
 {
     struct ls_cell *cell = &region->cells[at];
     uintptr_t start = (region->number << LS_REGION_SHIFT) + (at << ls_cell_shift(table));
@@ -112,17 +118,19 @@ static enum search flag_in_cell(const struct ls_table *table, struct ls_table_wr
         uint64_t bit = 1ULL << slot;
         struct ls_block block = ls_cell_block(state, bit, start + (slot << table->slot_shift));
         size_t reach = ls_max(block.size, 1) + (block.flags & LS_BLOCK_ARRAY ? 1 : 0);
-        bool wanted = pointer - block.address < reach && (stack == LS_NONE || stack == block.stack);
+        bool wanted = pointer - block.address < reach &&
+                      (query->stack == LS_NONE || query->stack == block.stack);
         if (wanted)
-            *ls_cell_entry(state, bit) |= (uint64_t)flag << LS_ENTRY_FLAGS;
+            *ls_cell_entry(state, bit) |= (uint64_t)query->flags << LS_ENTRY_FLAGS;
+        query->found = block;
         result = wanted ? FLAGGED : NO_SUCH_BLOCK;
     }
     ls_cell_unlock(writer, cell, state);
     return result;
 }
 
-bool ls_table_flag(struct ls_table *table, struct ls_table_writer *writer, uintptr_t pointer,
-                   uint32_t stack, enum ls_block_flag flag)
+static bool search(struct ls_table *table, struct ls_table_writer *writer, uintptr_t pointer,
+                   struct query *query)
 {
     unsigned shift = ls_cell_shift(table);
     struct ls_region *region = ls_table_region(table, pointer, false);
@@ -133,12 +141,27 @@ bool ls_table_flag(struct ls_table *table, struct ls_table_writer *writer, uintp
         for (size_t at = (ls_min(pointer - base, LS_REGION_SIZE - 1) >> shift) + 1; at-- > 0;) {
             if (!atomic_load_explicit(&region->cells[at].state, memory_order_relaxed))
                 continue;
-            enum search result = flag_in_cell(table, writer, region, at, pointer, stack, flag);
+            enum search result = flag_in_cell(table, writer, region, at, pointer, query);
             if (result != NOT_HERE)
                 return result == FLAGGED;
         }
     }
     return false;
+}
+
+bool ls_table_flag(struct ls_table *table, struct ls_table_writer *writer, uintptr_t pointer,
+                   uint32_t stack, enum ls_block_flag flag)
+{
+    return search(table, writer, pointer, &(struct query){.stack = stack, .flags = flag});
+}
+
+bool ls_table_find(struct ls_table *table, struct ls_table_writer *writer, uintptr_t pointer,
+                   struct ls_block *block)
+{
+    struct query query = {.stack = LS_NONE};
+    bool found = search(table, writer, pointer, &query);
+    *block = query.found;
+    return found;
 }
 
 void ls_table_writer_recover(struct ls_table_writer *writer)

@@ -30,6 +30,7 @@ enum ls_block_flag {
     LS_BLOCK_ARRAY = 4,       /* It may begin with the cookie of a new[]. */
     LS_BLOCK_WHOLE_PAGES = 8, /* From pvalloc. */
     LS_BLOCK_LARGE = 16,      /* The table's own: it is longer than a cell. */
+    LS_BLOCK_CARVED = 32,     /* A pool has carved objects from it. */
 };
 
 struct ls_block {
@@ -41,7 +42,7 @@ struct ls_block {
 };
 
 /* Bit positions in an entry. The stack fills the low half. */
-enum { LS_ENTRY_SIZE = 32, LS_ENTRY_WORDS = 43, LS_ENTRY_FLAGS = 51, LS_ENTRY_GENERATION = 56 };
+enum { LS_ENTRY_SIZE = 32, LS_ENTRY_WORDS = 42, LS_ENTRY_FLAGS = 50, LS_ENTRY_GENERATION = 56 };
 
 /* A row is the bitmap of the slots that have an entry, then `capacity` entries, then, in a cell
  * that has had a large block, that block's size and usable size. The entry of a freed block stays
@@ -110,10 +111,10 @@ LS_INLINE struct ls_block ls_cell_block(uint64_t state, uint64_t bit, uintptr_t 
 {
     uint64_t entry = *ls_cell_entry(state, bit);
     struct ls_block block = {.address = address,
-                             .size = entry >> LS_ENTRY_SIZE & 0x7ff,
+                             .size = entry >> LS_ENTRY_SIZE & 0x3ff,
                              .usable = (entry >> LS_ENTRY_WORDS & 0xff) * sizeof(uint64_t),
                              .stack = (uint32_t)entry,
-                             .flags = entry >> LS_ENTRY_FLAGS & 0x1f,
+                             .flags = entry >> LS_ENTRY_FLAGS & 0x3f,
                              .generation = (uint8_t)(entry >> LS_ENTRY_GENERATION)};
     if (LS_UNLIKELY(block.flags & LS_BLOCK_LARGE)) {
         const uint64_t *extent = ls_cell_row(state) + 1 + (state >> LS_CELL_CAPACITY);
@@ -157,6 +158,10 @@ struct ls_region *ls_table_next_region(const struct ls_table *table, const struc
  * Returns whether there was one. */
 bool ls_table_flag(struct ls_table *table, struct ls_table_writer *writer, uintptr_t pointer,
                    uint32_t stack, enum ls_block_flag flag);
+
+/* Describes that block instead. */
+bool ls_table_find(struct ls_table *table, struct ls_table_writer *writer, uintptr_t pointer,
+                   struct ls_block *block);
 
 /* Names an invariant that is broken. A writer may be stopped anywhere, but must not be running. */
 ls_error ls_table_verify(struct ls_table *table);

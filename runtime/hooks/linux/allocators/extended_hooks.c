@@ -1,5 +1,7 @@
 /* Calls that an allocator has beyond the standard ones. Exporting hooks for them would change
  * programs that test whether they exist, so the allocator's own are rebound. */
+#define LEAKSCAN_DEFINES_THE_CALLS
+#include "leakscan.h"
 #include "runtime/hooks/linux/allocators/allocators.h"
 #include "runtime/hooks/linux/resource_hooks.h"
 #include "runtime/record/record.h"
@@ -76,7 +78,8 @@ void (*const ls_extended_hooks[LS_HOOK_NEW - LS_HOOK_MALLOCX])(void) = {
     (void (*)(void))hook_mallocx,           (void (*)(void))hook_rallocx,
     (void (*)(void))hook_xallocx,           (void (*)(void))hook_dallocx,
     (void (*)(void))ls_hook_mmap,           (void (*)(void))ls_hook_mremap,
-    (void (*)(void))ls_hook_pthread_create, (void (*)(void))ls_hook_thrd_create};
+    (void (*)(void))ls_hook_pthread_create, (void (*)(void))ls_hook_thrd_create,
+    (void (*)(void))leakscan_pool_alloc,    (void (*)(void))leakscan_pool_free};
 
 void ls_hook_extended_calls(void)
 {
