@@ -16,6 +16,7 @@
 #include "runtime/record/sampling.h"
 #include "runtime/threads/thread.h"
 #include "scanner/base/memory.h"
+#include "scanner/base/system.h"
 #include "scanner/libc/threads.h"
 
 /* The hook, and its caller, by which the loader's blocks are known. */
@@ -100,12 +101,32 @@ static enum ls_mode start(void)
     return LS_RECORDING;
 }
 
+static void set_mode(void *unused)
+{
+    (void)unused;
+    ls_runtime.mode = start();
+}
+
+/* The start takes more stack than the loader does, and so perhaps more than the limit allows. It
+ * may wait for a file, so it cannot use a side stack, which holds signals back. */
+static void start_on_own_stack(void)
+{
+    enum { STACK_SIZE = 256 << 10 };
+    char *stack = ls_system_map(STACK_SIZE, false);
+    if (!stack) {
+        set_mode(NULL);
+        return;
+    }
+    ls_call_on_stack(set_mode, NULL, stack + STACK_SIZE);
+    ls_system_unmap(stack, STACK_SIZE);
+}
+
 bool ls_start(void)
 {
     if (ls_runtime.mode == LS_NOT_STARTED && !ls_is_too_early()) {
         int saved = errno;
         ls_runtime.mode = LS_STARTING;
-        ls_runtime.mode = start();
+        start_on_own_stack();
         errno = saved;
     }
     return ls_runtime.mode == LS_RECORDING;

@@ -52,7 +52,7 @@ def test_a_program_may_define_every_function_that_the_runtime_calls(way, tmp_pat
 
 
 @every_way
-def test_a_library_keeps_its_own_on_exit(way, tmp_path):
+def test_a_library_keeps_its_own_on_exit_and_brk(way, tmp_path):
     library = module(tmp_path, "own_names.c", "-std=c99")
     assert leaked(compare(tmp_path, way, libraries=[library])) == MARKER
 
@@ -122,6 +122,12 @@ def test_a_plugins_own_allocator_leaves_the_check_incomplete_if_it_is_bound_to_i
     assert leaked(compare(tmp_path, "linked", plugins=[plugin])) == (9077, 10, 0, 0)
 
 
+def test_a_plugin_whose_new_is_a_late_allocators_leaves_the_check_incomplete(tmp_path):
+    tcmalloc = f"-l:{ALLOCATORS['tcmalloc']}"
+    plugin = module(tmp_path, "plain_new.cpp", "-Wl,--no-as-needed", tcmalloc)
+    assert "libtcmalloc" in compare(tmp_path, "linked", plugins=[plugin], status=24)
+
+
 def test_a_dlmopen_namespace_leaves_the_check_incomplete(tmp_path):
     plugin = module(tmp_path, "allocating.c", "-DLEAKS")
     flags = ["-DLOAD(path)=dlmopen(LM_ID_NEWLM, path, RTLD_NOW)"]
@@ -131,7 +137,7 @@ def test_a_dlmopen_namespace_leaves_the_check_incomplete(tmp_path):
 def test_frames_get_their_lines_under_a_small_stack_limit(tmp_path):
     program = build("linking/host.c", tmp_path, *INCLUDES, PROGRAMS / "linking/allocating.c",
                     link=[])
-    outcome = run(["sh", "-c", 'ulimit -s 96 && exec "$@"', "sh", COMMAND, "run", program])
+    outcome = run(["sh", "-c", 'ulimit -s 64 && exec "$@"', "sh", COMMAND, "run", program])
     assert outcome.status == 23 and re.search(r"in main \S*host.c:\d+", outcome.stderr), outcome
 
 

@@ -124,7 +124,7 @@ LS_HOOK_EXPORT void *sbrk(intptr_t change)
     return before;
 }
 
-LS_HOOK_EXPORT int brk(void *end)
+LS_HOOK_OF_GLIBCS(int, brk, void *end)
 {
     void *before = LS_NEXT(sbrk)(0);
     int result = LS_NEXT(brk)(end);

@@ -37,9 +37,12 @@ static bool may_have_unlisted_namespace(void)
     return false;
 }
 
-static bool is_bound_to(const struct ls_reference *reference, void *function)
+static bool allocates_from(const struct ls_reference *reference, void *allocator)
 {
-    return !strcmp(reference->name, "malloc") && *reference->slot == (uintptr_t)function;
+    const char *name = reference->name;
+    return *reference->slot &&
+           (!strcmp(name, "malloc") || !strncmp(name, "_Znw", 4) || !strncmp(name, "_Zna", 4)) &&
+           *reference->slot == (uintptr_t)ls_find_in(allocator, name).address;
 }
 
 /* Its calls go on to the C library, and so to the hooks. */
@@ -49,16 +52,16 @@ static bool is_wrapper(const struct link_map *module)
            (ls_imports(module, "dlsym") || ls_imports(module, "__libc_malloc"));
 }
 
-/* As with RTLD_DEEPBIND and a plugin that needs an allocator of its own. */
+/* A plugin that needs an allocator of its own binds to its malloc under RTLD_DEEPBIND, and in a C
+ * program to its operator new. */
 static const struct link_map *late_allocator_in_use(void)
 {
     const struct link_map *first_late = last_initial_module->l_next;
     for (const struct link_map *allocator = first_late; allocator; allocator = allocator->l_next) {
         if (!ls_defines(allocator, "malloc") || is_wrapper(allocator))
             continue;
-        void *function = ls_find_in(allocator, "malloc").address;
         for (const struct link_map *user = first_late; user; user = user->l_next)
-            if (ls_any_reference(user, is_bound_to, function))
+            if (ls_any_reference(user, allocates_from, (void *)allocator))
                 return allocator;
     }
     return NULL;
@@ -75,7 +78,7 @@ ls_error ls_platform_other_heap(void)
         return "a dlmopen namespace has a C library of its own, whose blocks are not recorded";
     const struct link_map *allocator = is_settled ? late_allocator_in_use() : NULL;
     if (allocator)
-        ls_format(cause, sizeof cause, "a plugin uses the malloc in %s, which is not recorded",
+        ls_format(cause, sizeof cause, "a plugin uses the allocator in %s, which is not recorded",
                   allocator->l_name);
     return allocator ? cause : NULL;
 }

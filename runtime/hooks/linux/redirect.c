@@ -7,11 +7,13 @@
 
 #define HOOK_NAME(constant, name, linkage) name,
 
+int ls_hook_brk(void *end);
+
 /* The hooks that note where the program keeps pointers. */
 static size_t list_root_hooks(const struct link_map *libc, struct ls_rebinding *list)
 {
     static const char *const names[][2] = {
-        {"sbrk", "sbrk"}, {"__sbrk", "sbrk"}, {"brk", "brk"}, {"sigaltstack", "sigaltstack"}};
+        {"sbrk", "sbrk"}, {"__sbrk", "sbrk"}, {"sigaltstack", "sigaltstack"}};
     size_t count = 0;
     for (size_t i = 0; i < LS_COUNT_OF(names); i++) {
         struct ls_definition hook = ls_find_in(ls_own_link_map(), names[i][1]);
@@ -21,6 +23,12 @@ static size_t list_root_hooks(const struct link_map *libc, struct ls_rebinding *
             ls_find_next(names[i][1]).module == libc)
             list[count++] = (struct ls_rebinding){real.symbol, (uintptr_t)hook.address};
     }
+    /* The static archive does not export this hook, so the program is bound to glibc's already. */
+    struct ls_definition brk = ls_find_next("brk");
+    if (brk.module == libc && ls_own_link_map() == ls_first_link_map())
+        ls_rebind_everywhere("brk", brk, (uintptr_t)ls_hook_brk);
+    else if (brk.module == libc)
+        list[count++] = (struct ls_rebinding){brk.symbol, (uintptr_t)ls_hook_brk};
     return count;
 }
 

@@ -48,7 +48,8 @@ target_compile_options(leakscan_anchor PRIVATE -g0 -fno-lto)
 file(GENERATE OUTPUT ${lib}/libleakscan.so CONTENT "INPUT(leakscan_anchor.o leakscan_link.so)\n")
 
 # The archive is one object, so that it is linked whole, and its own names are local to it. So are
-# its operators, for the same reason as above; and it starts too early to need a hook for on_exit.
+# its operators, for the same reason as above; and so are the hooks with glibc's version, which
+# it does without or reaches through glibc's symbol table.
 add_library(leakscan_preinit OBJECT link/linux/preinit.c link/linux/dynamic_only.c)
 target_compile_options(leakscan_preinit PRIVATE -g0 -fno-lto)
 file(GENERATE OUTPUT ${lib}/libleakscan.a
@@ -58,7 +59,7 @@ add_custom_command(OUTPUT ${lib}/libleakscan_static.a
             $<TARGET_OBJECTS:leakscan_runtime>
             $<TARGET_OBJECTS:leakscan_preinit> $<TARGET_FILE:leakscan_scanner>
     COMMAND ${CMAKE_OBJCOPY} --redefine-sym on_exit@${LEAKSCAN_FIRST_GLIBC}=ls_unused_on_exit
-            leakscan.o
+            --redefine-sym brk@${LEAKSCAN_FIRST_GLIBC}=ls_unused_brk leakscan.o
     COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard -L "ls_*" -L "_Zn*" -L "_Zd*" leakscan.o
     COMMAND ${CMAKE_COMMAND} -E rm -f ${lib}/libleakscan_static.a
     COMMAND ${CMAKE_AR} rcs ${lib}/libleakscan_static.a leakscan.o
