@@ -1,17 +1,15 @@
 """Large unmodified programs behave as they do alone. The long form also asks Valgrind."""
-import os
 import re
 import shlex
 import shutil
-import signal
-import socket
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
-from harness import BASE_ENV, COMMAND, Outcome, leaked, run
+from harness import COMMAND, leaked, run
+from servers import NGINX, use_nginx, use_redis
 from trials import SOAK, processes_in, wait_until
 
 PYTHON = """
@@ -50,16 +48,6 @@ fn main() {
     let lost = vec![1u8; 77];
     unsafe { std::ptr::read_volatile(&lost.as_ptr()) };
     std::mem::forget(lost);
-}
-"""
-NGINX = """
-daemon off; pid nginx.pid; worker_processes 2; error_log stderr;
-events {}
-http {
-    access_log off;
-    client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t;
-    scgi_temp_path t;
-    server { listen 127.0.0.1:%d; return 200 "served"; }
 }
 """
 FILES = {
@@ -163,62 +151,11 @@ def test_program(name, tmp_path):
     compare(name, tmp_path, work)
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-def ask(port, request):
-    with socket.create_connection(("127.0.0.1", port), timeout=120) as connection:
-        connection.sendall(request)
-        return connection.makefile("rb").read().decode()
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-def serve(argv, folder, port, talk):
-    """Starts a server, lets `talk` use it, and asks it to end."""
-    with open(folder / "errors", "w+", encoding="utf-8") as errors:
-        server = subprocess.Popen(argv, cwd=folder, env=BASE_ENV, stdout=subprocess.DEVNULL,
-                                  stderr=errors, start_new_session=True)
-        try:
-            wait_until(lambda: server.poll() is not None or is_listening(port))
-            assert server.poll() is None, (folder / "errors").read_text()
-            answers = talk()
-            server.terminate()
-            return Outcome(server.wait(300), answers, (folder / "errors").read_text())
-        finally:
-            if server.poll() is None:
-                os.killpg(server.pid, signal.SIGKILL)
-
-
 def test_nginx(tmp_path):
-    def work(launcher):
-        port = free_port()
-        (tmp_path / "nginx.conf").write_text(NGINX % port)
-        return serve([*launcher, nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"],
-                     tmp_path, port,
-                     lambda: "".join(ask(port, b"GET / HTTP/1.0\r\n\r\n")[-6:] for _ in range(200)))
-
-    nginx = shutil.which("nginx") or "/usr/sbin/nginx"
-    need(nginx)
-    compare("nginx", tmp_path, work)
+    need(NGINX)
+    compare("nginx", tmp_path, lambda launcher: use_nginx(launcher, tmp_path))
 
 
 def test_redis(tmp_path):
-    def talk(port):
-        answers = ask(port, b"FLUSHALL\r\n" + b"RPUSH list item\r\n" * 1000 +
-                      b'EVAL "return 6 * 7" 0\r\nBGSAVE\r\nQUIT\r\n')
-        wait_until(lambda: "bgsave_in_progress:0" in ask(port, b"INFO\r\nQUIT\r\n"))
-        return answers
-
-    def work(launcher):
-        port = free_port()
-        return serve([*launcher, "redis-server", "--bind", "127.0.0.1", "--port", str(port)],
-                     tmp_path, port, lambda: talk(port))
-
     need("redis-server")
-    compare("redis", tmp_path, work)
+    compare("redis", tmp_path, lambda launcher: use_redis(launcher, tmp_path))
