@@ -96,6 +96,11 @@ const char *ls_resident_cause(const struct ls_places *places, const struct ls_re
     const char *name = ls_printable(places->arena, row->name);
     if (row->stack == LS_NONE)
         return name;
-    return ls_arena_format(places->arena, "%s%s%s %s", name, *name ? ", " : "",
-                           relations[row->kind], ls_stack_label(places, row->stack, most_places));
+    const char *relation = relations[row->kind];
+    if (ls_stack_is_kind(places->report, &places->report->stacks.items[row->stack]))
+        relation = row->kind == LS_RESIDENT_FREE       ? "pinned by blocks like"
+                   : row->kind == LS_RESIDENT_OVERHEAD ? "around blocks like"
+                                                       : "blocks like";
+    return ls_arena_format(places->arena, "%s%s%s %s", name, *name ? ", " : "", relation,
+                           ls_stack_label(places, row->stack, most_places));
 }

@@ -12,13 +12,19 @@ import { framesView, ownPlace, placeLabel } from "./stack.js";
  * @param {StoryEvent} event
  * @param {number} index
  */
-function eventView({ title, remark, frames, holder }, index) {
+function eventView({ kind, title, remark, frames, holder }, index) {
   const sentence = title[0].toUpperCase() + title.slice(1);
   if (!frames.places.length)
     return make("div", "event", make("p", {}, sentence), remark && make("p", "note", remark));
+  const place = ownPlace(frames.places);
+  // One function changes a count for all its callers, so the caller is the news.
+  const caller = kind.startsWith("count")
+    ? frames.places[frames.places.indexOf(place) + 1] : undefined;
   return make("div", "event", openable(
-    make("summary", {}, `${sentence} in `, placeLabel(ownPlace(frames.places))),
-    () => make("div", {}, framesView(frames, { sources: 1 }), remark && make("p", "note", remark),
+    make("summary", {}, `${sentence} in `, placeLabel(place),
+      ...caller === undefined ? [] : [" ‹ ", placeLabel(caller)]),
+    () => make("div", {}, framesView(frames, { sources: caller === undefined ? 1 : 2 }),
+      remark && make("p", "note", remark),
       holder.places.length > 0 && make("div", {}, make("p", {}, "That block was allocated from:"),
         framesView(holder, { sources: 1 }))),
     index === 0));

@@ -84,7 +84,7 @@ function setTheme(dark) {
 }
 
 function pageHeader() {
-  const name = fileName(data.program) || "report";
+  const name = fileName(data.program || data.command.split(" ")[0]) || "report";
   const { kind, text } = verdict();
   const [before = "old", after = "new"] = data.compared;
   document.title = `${name} – leakscan`;
