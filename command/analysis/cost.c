@@ -129,7 +129,16 @@ bool ls_write_metric_title(const struct ls_scale *scale, const char *grouping)
                    ls_arena_format(request->arena, "%s %s", request->metric->name, grouping));
     ls_print(request->out, "Total: %s\n",
              ls_amount_text(request->report, scale->total.amount).text);
+    if (request->metric->totals >> LS_PEAK & 1)
+        ls_write_peak_slack(request);
     return scale->total.present;
+}
+
+void ls_write_peak_slack(const struct ls_request *request)
+{
+    if (request->report->peak_slack)
+        ls_print(request->out, "The peak is within %lld byte(s) of the true one (exact_peak=0).\n",
+                 (long long)request->report->peak_slack);
 }
 
 void ls_warn_of_problems(const struct ls_report *report)

@@ -69,6 +69,9 @@ struct ls_figure ls_amount_text(const struct ls_report *report, struct ls_amount
 void ls_write_title(const struct ls_request *request, const char *title);
 /* The same for a view of one metric, with its total. Gives false if there is nothing to list. */
 bool ls_write_metric_title(const struct ls_scale *scale, const char *grouping);
+
+/* A line, if the peak is not exact. */
+void ls_write_peak_slack(const struct ls_request *request);
 /* For formats that have no place for the problems: says them on standard error. */
 void ls_warn_of_problems(const struct ls_report *report);
 

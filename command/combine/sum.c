@@ -42,6 +42,8 @@ static void add_description(const struct ls_addition *addition)
     struct ls_report *to = &sum->report;
     const struct ls_report *from = addition->from;
     to->profiled = from->profiled && (to->profiled || !sum->terms);
+    if (__builtin_add_overflow(to->peak_slack, from->peak_slack, &to->peak_slack))
+        to->peak_slack = INT64_MAX;
     to->is_sampled |= from->is_sampled;
     to->is_lower_bound |= from->is_lower_bound;
     to->only_new |= from->only_new;

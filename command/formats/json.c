@@ -308,8 +308,8 @@ static void write_timeline(struct ls_json *json, const struct ls_request *reques
 static void write_summary(struct ls_json *json, const struct ls_request *request)
 {
     static const char *const members[] = {
-        "problems", "program",  "command",        "pid",        "processes",
-        "profiled", "only_new", "is_lower_bound", "is_sampled", "is_difference"};
+        "problems",   "program",  "command",        "pid",        "processes",    "profiled",
+        "peak_slack", "only_new", "is_lower_bound", "is_sampled", "is_difference"};
     const struct ls_report *report = request->report;
     ls_json_text(json, "format", "leakscan-report");
     ls_json_number(json, "version", VERSION);

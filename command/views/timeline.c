@@ -153,6 +153,7 @@ const char *ls_write_timeline(const struct ls_request *request)
                      " ms and %" PRId64 " byte(s) allocated\n",
                      sample->useful.bytes, sample->useful.blocks, sample->milliseconds,
                      sample->allocated_bytes);
+    ls_write_peak_slack(request);
     write_graph(request);
     write_samples(request);
     return NULL;

@@ -2,76 +2,125 @@
 
 #include "hook_support.h"
 #include "runtime/explain/explain.h"
-#include "runtime/profile/timeline.h"
-#include "runtime/stacks/store.h"
-#include "scanner/base/pool.h"
+#include "runtime/options/settings.h"
+#include "runtime/profile/accounts.h"
 
-/* Copying every stack's figure at each new peak would cost too much. Instead a stack notes its
- * figure when it first changes after a peak; until then, what is live is what was live then. */
-struct counters {
-    struct ls_amount allocated, released, at_peak;
-    uint64_t peak_number; /* Of the peak that `at_peak` belongs to. */
-    struct ls_amount short_lived, freed;
+/* `held` tells what to release if the thread never comes back. */
+LS_INLINE void lock(_Atomic uint64_t *word, _Atomic uint64_t *volatile *held)
+{
+    ls_lock(word);
+    *held = word;
+}
+
+LS_INLINE void unlock(_Atomic uint64_t *word, _Atomic uint64_t *volatile *held)
+{
+    *held = NULL;
+    ls_unlock_with(word, 0);
+}
+
+/* One allocation, or one free. */
+struct event {
+    uint32_t stack, freeing_stack;
+    int64_t bytes, usable;
+    bool is_free, is_short_lived;
 };
 
-static struct {
-    _Alignas(LS_CACHE_LINE) _Atomic uint64_t lock;
-    struct ls_heap_level now;
-    int64_t peak_bytes;
-    uint64_t peak_number;
-    bool rising;
-    struct ls_pool by_stack;
-} profile;
-
-static struct counters *counters_of(uint32_t stack)
+LS_INLINE void count(struct ls_flows *origin, struct ls_flows *freer, struct event event)
 {
-    static struct counters lost;
-    struct counters *counters =
-        LS_LIKELY(ls_pool_has(&profile.by_stack, stack))
-            ? ls_pool_at(&profile.by_stack, stack, sizeof *counters)
-            : ls_pool_reach(&profile.by_stack, stack, sizeof *counters, NULL);
-    if (LS_UNLIKELY(!counters))
-        ls_lose_record(LS_LOST_TO_MEMORY);
-    return counters ? counters : &lost;
+    struct ls_amount one = {event.bytes, 1};
+    ls_amount_add(event.is_free ? &origin->released : &origin->allocated, one);
+    if (event.is_free)
+        ls_amount_add(&freer->freed, one);
+    if (event.is_short_lived)
+        ls_amount_add(&origin->short_lived, one);
 }
 
-static struct ls_amount live_of(const struct counters *counters)
+LS_INLINE int64_t signed_as(struct event event, int64_t figure)
 {
-    return (struct ls_amount){counters->allocated.bytes - counters->released.bytes,
-                              counters->allocated.blocks - counters->released.blocks};
+    return event.is_free ? -figure : figure;
 }
 
-static struct counters *about_to_change(uint32_t stack)
+LS_INLINE void count_in_ledger(struct event event)
 {
-    struct counters *counters = counters_of(stack);
-    if (counters->peak_number != profile.peak_number) {
-        counters->at_peak = live_of(counters);
-        counters->peak_number = profile.peak_number;
+    struct ls_heap_level *now = &ls_ledger.now;
+    if (event.is_free)
+        ls_ledger_before_fall();
+    count(ls_ledger_flows(event.stack),
+          event.is_free ? &ls_ledger_counters(event.freeing_stack)->flows : NULL, event);
+    ls_amount_add(&now->live,
+                  (struct ls_amount){signed_as(event, event.bytes), signed_as(event, 1)});
+    now->usable += signed_as(event, event.usable);
+    if (!event.is_free) {
+        now->allocated += event.bytes;
+        ls_ledger_note_rise();
     }
-    return counters;
 }
 
-static void lock(struct ls_thread *thread)
+LS_INLINE bool count_in_account(struct ls_account *account, struct event event)
 {
-    if (!ls_is_only_thread())
-        ls_lock(&profile.lock);
-    thread->held_lock = &profile.lock;
+    struct ls_posting *origin = ls_posting_for(account, event.stack);
+    struct ls_posting *freer =
+        event.is_free ? ls_posting_for(account, event.freeing_stack) : origin;
+    int64_t credit = account->credit - signed_as(event, event.bytes);
+    if (!origin || !freer ||
+        (event.is_free ? credit > account->most_credit
+                       : credit < 0 || event.bytes > account->allowance))
+        return false;
+    account->credit = credit;
+    account->allowance -= event.is_free ? 0 : event.bytes;
+    origin->usable += signed_as(event, event.usable);
+    count(&origin->flows, &freer->flows, event);
+    return true;
 }
 
-static void unlock(struct ls_thread *thread)
+static LS_NOINLINE void count_among_threads(struct ls_thread *thread, struct event event)
 {
-    thread->held_lock = NULL;
-    ls_unlock_with(&profile.lock, 0);
+    lock(&ls_ledger.lock, &thread->held_lock);
+    ls_accounts_make_way(thread, signed_as(event, event.bytes));
+    count_in_ledger(event);
+    if (ls_timeline_is_due(&ls_ledger.now)) {
+        if (ls_accounts.is_exact)
+            ls_accounts_call_in(thread);
+        ls_timeline_sample(&ls_ledger.now);
+    }
+    ls_account_prepare(thread, event.stack, event.freeing_stack);
+    unlock(&ls_ledger.lock, &thread->held_lock);
 }
 
-/* As the table keeps it, so that a block takes away what it added. */
-static int64_t usable_of(const struct ls_block *block)
+LS_INLINE void count_event(struct ls_thread *thread, struct event event)
 {
-    return (int64_t)ls_max(block->size, ls_align_down(block->usable, sizeof(uint64_t)));
+    if (ls_is_only_thread()) {
+        count_in_ledger(event);
+        if (LS_UNLIKELY(ls_timeline_is_due(&ls_ledger.now)))
+            ls_timeline_sample(&ls_ledger.now);
+        return;
+    }
+    /* An account that is not open has no postings. */
+    struct ls_account *account = thread->account;
+    bool is_counted = false;
+    if (account && !ls_accounts.is_exact) {
+        is_counted = count_in_account(account, event);
+    } else if (account && account->is_open) {
+        lock(&account->lock, &thread->held_account);
+        is_counted = count_in_account(account, event);
+        unlock(&account->lock, &thread->held_account);
+    }
+    if (!is_counted)
+        count_among_threads(thread, event);
+}
+
+/* The usable size is as the table keeps it, so that a block takes away what it added. */
+LS_INLINE struct event event_of(const struct ls_block *block)
+{
+    return (struct event){
+        .stack = block->stack,
+        .bytes = (int64_t)block->size,
+        .usable = (int64_t)ls_max(block->size, ls_align_down(block->usable, sizeof(uint64_t)))};
 }
 
 void ls_profile_start(void)
 {
+    ls_accounts.is_exact = ls_settings.options.exact_peak;
     ls_timeline_start();
 }
 
@@ -81,21 +130,8 @@ void ls_profile_allocated(struct ls_thread *thread, const struct ls_block *block
         ls_explain_allocated(block);
         return;
     }
-    struct ls_amount one = {(int64_t)block->size, 1};
     thread->last_allocation = block->address;
-    lock(thread);
-    ls_amount_add(&about_to_change(block->stack)->allocated, one);
-    ls_amount_add(&profile.now.live, one);
-    profile.now.usable += usable_of(block);
-    profile.now.allocated += one.bytes;
-    if (profile.now.live.bytes > profile.peak_bytes) {
-        profile.peak_bytes = profile.now.live.bytes;
-        profile.peak_number++;
-        profile.rising = true;
-        ls_timeline.peak_level = profile.now;
-    }
-    ls_timeline_advance(&profile.now);
-    unlock(thread);
+    count_event(thread, event_of(block));
 }
 
 void ls_profile_freed(struct ls_thread *thread, const struct ls_block *block,
@@ -105,56 +141,45 @@ void ls_profile_freed(struct ls_thread *thread, const struct ls_block *block,
         ls_explain_freed(thread, block, freeing_stack);
         return;
     }
-    struct ls_amount one = {(int64_t)block->size, 1};
-    lock(thread);
-    if (LS_UNLIKELY(profile.rising))
-        ls_timeline_measure_peak();
-    profile.rising = false;
-    struct counters *origin = about_to_change(block->stack);
-    ls_amount_add(&origin->released, one);
-    if (thread->last_allocation == block->address) {
-        ls_amount_add(&origin->short_lived, one);
+    struct event event = event_of(block);
+    event.freeing_stack = freeing_stack;
+    event.is_free = true;
+    event.is_short_lived = thread->last_allocation == block->address;
+    if (event.is_short_lived)
         thread->last_allocation = 0;
-    }
-    ls_amount_add(&counters_of(freeing_stack)->freed, one);
-    ls_amount_add(&profile.now.live, (struct ls_amount){-one.bytes, -1});
-    profile.now.usable -= usable_of(block);
-    ls_timeline_advance(&profile.now);
-    unlock(thread);
+    count_event(thread, event);
 }
 
+/* Waiting for the ledger before a fork could deadlock, for a thread that wants it may hold a lock
+ * that fork() takes. So the child mends what the other threads left half made. */
 void ls_profile_after_fork(void)
 {
     if (ls_explaining)
         ls_explain_after_fork();
-    ls_unlock_with(&profile.lock, 0);
-}
-
-struct ls_amount ls_profile_live(uint32_t stack)
-{
-    return ls_pool_has(&profile.by_stack, stack) ? live_of(counters_of(stack))
-                                                 : (struct ls_amount){0};
+    if (!ls_runtime.profile)
+        return;
+    ls_unlock_with(&ls_ledger.lock, 0);
+    for (const struct ls_thread *thread = ls_first_thread(); thread; thread = thread->next)
+        if (thread->account)
+            ls_unlock_with(&thread->account->lock, 0);
+    if (ls_runtime.oldest_judged)
+        ls_ledger_recover();
+    ls_timeline_recover();
+    ls_accounts_call_in(NULL);
 }
 
 void ls_profile_describe(struct ls_translator *translator)
 {
     if (ls_explaining)
         return;
-    for (uint32_t id = 0; id < translator->stack_limit; id++) {
-        const struct counters *counters =
-            ls_pool_has(&profile.by_stack, id) ? counters_of(id) : NULL;
-        struct ls_stack *stack = counters && (counters->allocated.blocks || counters->freed.blocks)
-                                     ? ls_translate_stack(translator, id)
-                                     : NULL;
-        if (!stack)
-            continue;
-        stack->totals[LS_ALLOCATED] = counters->allocated;
-        stack->totals[LS_RELEASED] = counters->released;
-        stack->totals[LS_FREED] = counters->freed;
-        stack->totals[LS_SHORT_LIVED] = counters->short_lived;
-        stack->totals[LS_PEAK] =
-            counters->peak_number == profile.peak_number ? counters->at_peak : live_of(counters);
-    }
+    bool is_quiet = true;
+    for (const struct ls_thread *thread = ls_first_thread(); thread; thread = thread->next)
+        is_quiet &= thread->phase != LS_IN_RECORDS;
+    if (is_quiet)
+        ls_accounts_call_in(NULL);
+    ls_ledger.may_be_torn |= !is_quiet;
     translator->report->profiled = true;
-    ls_timeline_describe(translator, &profile.now, profile.rising);
+    translator->report->peak_slack =
+        ls_accounts.is_exact ? 0 : (int64_t)ls_accounts.most_open * LS_PEAK_SLACK;
+    ls_ledger_describe(translator, ls_accounts.is_exact);
 }

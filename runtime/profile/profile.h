@@ -1,5 +1,4 @@
-/* What profile=1 records. docs/heap-profile.md defines the figures. One lock orders all events,
- * which is what makes the peak exact. */
+/* What profile=1 records. docs/heap-profile.md defines the figures. */
 #ifndef LS_RUNTIME_PROFILE_PROFILE_H
 #define LS_RUNTIME_PROFILE_PROFILE_H
 
@@ -17,8 +16,5 @@ void ls_profile_after_fork(void);
 
 /* Adds the profile to a report. Other threads must be stopped. */
 void ls_profile_describe(struct ls_translator *translator);
-
-/* For the timeline: the live blocks of a stack. */
-struct ls_amount ls_profile_live(uint32_t stack);
 
 #endif

@@ -4,9 +4,9 @@
 #include "runtime/host/platform.h"
 #include "runtime/options/settings.h"
 #include "runtime/profile/own_pages.h"
-#include "runtime/profile/profile.h"
 #include "runtime/stacks/side_stack.h"
 #include "runtime/stacks/store.h"
+#include "runtime/threads/thread.h"
 #include "scanner/base/system.h"
 
 enum {
@@ -37,6 +37,7 @@ struct ls_timeline ls_timeline;
 
 static struct sample samples[MOST_SAMPLES];
 static size_t sample_count;
+static atomic_bool is_thinning;
 static int64_t interval, next_due, anonymous_at_start, measured_peak;
 static uint64_t rested_at_ns;
 static struct ls_range own_variables;
@@ -95,7 +96,7 @@ void ls_timeline_start(void)
     own_variables = find_own_variables();
     interval = by_time() ? FIRST_INTERVAL_MS : FIRST_INTERVAL_BYTES;
     anonymous_at_start = measure().resident.anonymous;
-    ls_timeline_sample_if_due(&(struct ls_heap_level){0});
+    ls_timeline_sample(&(struct ls_heap_level){0});
 }
 
 static void drop_detail(struct sample *sample)
@@ -106,6 +107,7 @@ static void drop_detail(struct sample *sample)
 
 static void thin_out(void)
 {
+    is_thinning = true;
     for (size_t i = 0; i < sample_count; i++) {
         if (i % (2UL * DETAILED_EVERY))
             drop_detail(&samples[i]);
@@ -114,13 +116,30 @@ static void thin_out(void)
     }
     sample_count /= 2;
     interval *= 2;
+    is_thinning = false;
 }
 
-void ls_timeline_sample_if_due(const struct ls_heap_level *level)
+/* The first sample, of the start, has no stacks and never moves. */
+void ls_timeline_recover(void)
 {
-    int64_t clock = by_time() ? milliseconds_at(ls_quick_monotonic_ns()) : level->allocated;
-    if (clock < next_due)
-        return;
+    if (atomic_exchange(&is_thinning, false))
+        sample_count = 1;
+}
+
+static int64_t clock_at(const struct ls_heap_level *level)
+{
+    return by_time() ? milliseconds_at(ls_quick_monotonic_ns()) : level->allocated;
+}
+
+bool ls_timeline_clock_is_due(const struct ls_heap_level *level)
+{
+    return clock_at(level) >= next_due;
+}
+
+void ls_timeline_sample(const struct ls_heap_level *level)
+{
+    int64_t clock = clock_at(level);
+    ls_timeline_recover();
     if (sample_count == MOST_SAMPLES)
         thin_out();
     struct sample *sample = &samples[sample_count];
@@ -132,6 +151,7 @@ void ls_timeline_sample_if_due(const struct ls_heap_level *level)
     }
     if (sample->arena.failed)
         drop_detail(sample);
+    atomic_thread_fence(memory_order_release);
     sample_count++;
     next_due = clock + interval;
     ls_timeline.quiet_until = by_time() ? 0 : next_due;
@@ -162,15 +182,16 @@ static int64_t at_least_zero(int64_t value)
 static struct ls_sample convert(const struct ls_heap_level *level,
                                 const struct measurement *process)
 {
-    return (struct ls_sample){.milliseconds = process->milliseconds,
-                              .allocated_bytes = level->allocated,
-                              .useful = level->live,
-                              .overhead = level->usable - level->live.bytes +
-                                          level->live.blocks * ls_block_header_size(),
-                              .usable = level->usable,
-                              .stack_bytes = process->stack_bytes,
-                              .resident = at_least_zero(process->resident.total),
-                              .heap_resident = at_least_zero(process->resident.anonymous)};
+    return (struct ls_sample){
+        .milliseconds = process->milliseconds,
+        .allocated_bytes = level->allocated,
+        .useful = {at_least_zero(level->live.bytes), at_least_zero(level->live.blocks)},
+        .overhead = at_least_zero(level->usable - level->live.bytes +
+                                  level->live.blocks * ls_block_header_size()),
+        .usable = at_least_zero(level->usable),
+        .stack_bytes = process->stack_bytes,
+        .resident = at_least_zero(process->resident.total),
+        .heap_resident = at_least_zero(process->resident.anonymous)};
 }
 
 static void add_totals(struct ls_translator *translator, struct ls_sample sample,
@@ -198,9 +219,8 @@ static void add_sample(struct ls_translator *translator, const struct sample *sa
 }
 
 void ls_timeline_describe(struct ls_translator *translator, const struct ls_heap_level *now,
-                          bool at_peak)
+                          const struct ls_heap_level *peak, bool at_peak)
 {
-    const struct ls_heap_level *peak = &ls_timeline.peak_level;
     size_t at = 0;
     for (; at < sample_count && samples[at].level.allocated < peak->allocated; at++)
         add_sample(translator, &samples[at]);

@@ -1,5 +1,5 @@
 /* The profile's timeline. When its samples run out it drops every other one and samples half as
- * often, so a long run takes no more room than a short one. All of it needs the profile's lock. */
+ * often, so a long run takes no more room than a short one. All of it needs the ledger's lock. */
 #ifndef LS_RUNTIME_PROFILE_TIMELINE_H
 #define LS_RUNTIME_PROFILE_TIMELINE_H
 
@@ -17,13 +17,21 @@ extern struct ls_timeline {
 } ls_timeline;
 
 void ls_timeline_start(void);
-void ls_timeline_sample_if_due(const struct ls_heap_level *level);
+bool ls_timeline_clock_is_due(const struct ls_heap_level *level);
 
-LS_INLINE void ls_timeline_advance(const struct ls_heap_level *level)
+LS_INLINE bool ls_timeline_is_due(const struct ls_heap_level *level)
 {
-    if (LS_UNLIKELY(level->allocated >= ls_timeline.quiet_until))
-        ls_timeline_sample_if_due(level);
+    return LS_UNLIKELY(level->allocated >= ls_timeline.quiet_until) &&
+           ls_timeline_clock_is_due(level);
 }
+
+void ls_timeline_sample(const struct ls_heap_level *level);
+
+/* Drops the samples if a thread that a fork left behind was moving them. */
+void ls_timeline_recover(void);
+
+/* The ledger's: the live blocks of a stack. */
+struct ls_amount ls_profile_live(uint32_t stack);
 
 /* Call it when the heap is about to shrink from its highest level so far. */
 void ls_timeline_measure_peak(void);
@@ -33,6 +41,6 @@ void ls_timeline_measure_end(void);
 
 /* The report's stacks must have their LS_PEAK totals. */
 void ls_timeline_describe(struct ls_translator *translator, const struct ls_heap_level *now,
-                          bool at_peak);
+                          const struct ls_heap_level *peak, bool at_peak);
 
 #endif

@@ -42,9 +42,11 @@ static void drop_all(struct ls_thread *thread)
     if (thread->phase == LS_IN_RECORDS) {
         ls_table_writer_recover(&thread->writer);
         ls_memo_forget(&thread->memo);
+        if (thread->held_account)
+            ls_unlock(thread->held_account);
         if (thread->held_lock)
             ls_unlock(thread->held_lock);
-        thread->held_lock = NULL;
+        thread->held_lock = thread->held_account = NULL;
     }
     thread->adding_stacks = 0;
     thread->in_library = false;

@@ -23,7 +23,9 @@ struct ls_thread {
     uintptr_t argument;    /* What the thread was started with, until it frees that. */
     struct ls_memo memo;
     uintptr_t last_allocation, last_frame; /* With profile=1. */
-    _Atomic uint64_t *volatile held_lock;  /* Other than a cell's. */
+    struct ls_account *account;
+    uint32_t events_without_account;
+    _Atomic uint64_t *volatile held_lock, *volatile held_account; /* Other than a cell's. */
     struct ls_resizing {
         struct ls_block block;    /* Its old record; the address is 0 if it had none. */
         const uintptr_t *frame;   /* The hook's frame record, */

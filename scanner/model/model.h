@@ -174,6 +174,7 @@ struct ls_report {
     int64_t processes; /* 1, or how many snapshots were merged. */
     uint32_t page_size, max_frames;
     bool profiled, timeline_by_bytes;
+    int64_t peak_slack; /* With exact_peak=0: how many bytes the peak may be off by. */
     bool is_difference;
     /* The kernel would not say which pages are resident, so rows that share a mapping have its
      * figure divided among them by size. */

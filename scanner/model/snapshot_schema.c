@@ -206,6 +206,7 @@ const struct ls_field ls_snapshot_members[] = {
     {FIELD(ls_report, page_size, U32)},
     {FIELD(ls_report, max_frames, U32)},
     {FIELD(ls_report, profiled, FLAG)},
+    {FIELD(ls_report, peak_slack, I64)},
     {FIELD(ls_report, timeline_by_bytes, FLAG)},
     {FIELD(ls_report, is_difference, FLAG)},
     {FIELD(ls_report, is_lower_bound, FLAG)},

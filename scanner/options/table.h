@@ -27,6 +27,8 @@
     COUNT(sample, 0, 0, 1 << 30,                                                                   \
           "Record a stack for about one allocation in this many bytes. 0 records every block.")    \
     FLAG(profile, false, "Also record who allocates and who frees, the peak and a timeline.")      \
+    FLAG(exact_peak, true,                                                                         \
+         "With 0, a profile's peak may be off by 64 KiB a thread, and threads share no lock.")     \
     CHOICE(timeline, "bytes|time", "Space the timeline's samples by bytes allocated or by time.")  \
     FLAG(listen, false, "Answer `leakscan check` and `leakscan watch`, on a thread of leakscan's.") \
     COUNT(snapshot_every, 0, 0, INT32_MAX, "Save a numbered snapshot every so many seconds.")      \

@@ -4,7 +4,7 @@
 #include "scanner/model/snapshot_schema.h"
 
 /* Raise the number whenever the snapshot's schema, which lays out a report here too, changes. */
-#define TAG "leakscan " LEAKSCAN_VERSION " wire 8"
+#define TAG "leakscan " LEAKSCAN_VERSION " wire 9"
 
 enum { REPORT = 'R', ERROR = 'E' };
 

@@ -84,6 +84,43 @@ def test_many_threads_lose_no_event_and_the_peak_is_true(figures, tmp_path):
         ["allocated", "released", "freed", "short_lived", "peak"], (8 * MIB, 8))
 
 
+@pytest.mark.parametrize("pattern, owner, peak", [("tie", "first_peak", (8000000, 1)),
+                                                  ("higher", "creep", (8000001, 16000))])
+def test_threads_that_count_by_themselves_notice_one_byte_more(figures, tmp_path, pattern, owner,
+                                                               peak):
+    found = by_function(record(figures, pattern, tmp_path))
+    assert {name: found[name]["peak"] for name in ("first_peak", "creep", "churn")
+            if "peak" in found[name]} == {owner: peak}
+
+
+def test_without_an_exact_peak_totals_are_exact_and_the_peak_is_within_its_slack(figures, tmp_path):
+    path = record(figures, "higher", tmp_path, "exact_peak=0")
+    found, slack = by_function(path), json.loads(path.read_text())["peak_slack"]
+    assert found["churn"]["allocated"] == found["churn"]["short_lived"] == (8 * 140000, 8 * 20000)
+    assert found["creep"]["allocated"] == found["creep"]["freed"] == (8000001, 16000)
+    assert slack == 8 * 65536
+    assert abs(sum(totals.get("peak", [0])[0] for totals in found.values()) - 8000001) < slack + 9000
+    for view in ["--view=timeline"], ["--view=lines", "--metric=peak-bytes"]:
+        assert f"within {slack} byte(s)" in leakscan("report", path, *view).stdout
+
+
+@pytest.mark.parametrize("options", ["", "exact_peak=0"])
+def test_a_child_that_was_forked_in_the_middle_of_updates_has_figures_that_add_up(tmp_path, options):
+    outcome = run([build("profile/forks.c", tmp_path, "-fno-builtin")], cwd=tmp_path,
+                  env={"LEAKSCAN_OPTIONS": f"profile=1:symbolize=0:{options}"})
+    assert outcome.status == 0, outcome
+    saved = sorted(tmp_path.glob("child.*"))
+    assert len(saved) == 40 and leakscan("merge", *saved, "-o", tmp_path / "sum").status == 0
+    for path in saved:
+        data = json.loads(path.read_text())
+        for stack in data["stacks"]:
+            allocated, released, live = (stack.get(key, [0, 0])
+                                         for key in ("allocated", "released", "live"))
+            assert allocated == [released[0] + live[0], released[1] + live[1]]
+        peak, = (sample for sample in data["timeline"] if sample.get("peak"))
+        assert peak["useful"][0] == sum(stack.get("peak", [0])[0] for stack in data["stacks"])
+
+
 @pytest.mark.parametrize("clock, key", [("bytes", "allocated_bytes"), ("time", "milliseconds")])
 def test_the_timeline_is_bounded_and_spans_the_run(figures, tmp_path, clock, key):
     path = record(figures, "long", tmp_path, f"timeline={clock}")

@@ -86,6 +86,46 @@ static void threads(void)
         pthread_join(started[i], NULL);
 }
 
+enum { HELD = 2000, HELD_SIZE = 500 };
+
+static long beyond_first_peak;
+
+/* The threads creep up to the first peak together, and each frees its neighbour's blocks. */
+static void *creep(void *argument)
+{
+    size_t own = (size_t)argument * HELD, next = (own + HELD) % (THREADS * HELD);
+    pthread_barrier_wait(&all_threads);
+    pthread_barrier_wait(&all_threads);
+    churn();
+    pthread_barrier_wait(&all_threads);
+    for (size_t i = 0; i < HELD; i++)
+        blocks[own + i] = malloc(HELD_SIZE + (own + i ? 0 : beyond_first_peak));
+    pthread_barrier_wait(&all_threads);
+    for (size_t i = 0; i < HELD; i++)
+        free(blocks[next + i]);
+    return NULL;
+}
+
+static void first_peak(void)
+{
+    pthread_t started[THREADS];
+    pthread_barrier_init(&all_threads, NULL, THREADS + 1);
+    for (size_t i = 0; i < THREADS; i++)
+        pthread_create(&started[i], NULL, creep, (void *)i);
+    pthread_barrier_wait(&all_threads);
+    free(malloc(THREADS * HELD * HELD_SIZE));
+    for (int i = 0; i < 3; i++)
+        pthread_barrier_wait(&all_threads);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(started[i], NULL);
+}
+
+static void higher_peak(void)
+{
+    beyond_first_peak = 1;
+    first_peak();
+}
+
 static void long_run(void)
 {
     for (int i = 0; i < 400; i++) {
@@ -147,8 +187,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } patterns[] = {{"plain", plain},   {"resize", resize},   {"threads", threads},
-                    {"long", long_run}, {"regions", regions}, {"mixed", mixed}};
+    } patterns[] = {{"plain", plain},    {"resize", resize},     {"threads", threads},
+                    {"long", long_run},  {"regions", regions},   {"mixed", mixed},
+                    {"tie", first_peak}, {"higher", higher_peak}};
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
         if (!strcmp(argv[argc - 1], patterns[i].name)) {
             patterns[i].run();
