@@ -11,6 +11,8 @@
     ROW(suite) \
     ROW(explain) \
     ROW(inspect) \
+    ROW(attach) \
+    ROW(detach) \
     ROW(check) \
     ROW(watch) \
     ROW(sample) \

@@ -29,4 +29,9 @@ ls_error ls_inspect_process(pid_t process, const struct ls_inspection *inspectio
 ls_error ls_inspect_core(const char *path, const struct ls_inspection *inspection,
                          struct ls_report *report, bool *is_bad_file, struct ls_arena *arena);
 
+/* Makes the process record its new blocks, and listen. One that has leakscan only starts to listen.
+ */
+ls_error ls_attach(pid_t process, const char *options, struct ls_arena *arena);
+ls_error ls_detach(pid_t process, struct ls_arena *arena);
+
 #endif

@@ -94,7 +94,14 @@ static ls_error walk(struct ls_walked_heap *heap)
                                    .source = subject->pages.written_source,
                                    .visit = add_chunk,
                                    .context = heap};
-    return ls_heap_walk(&request, &job->arena);
+    ls_error error = ls_heap_walk(&request, &job->arena);
+    /* The program may have called sbrk before there were hooks. */
+    LS_FOR_EACH (mapping, &subject->mappings)
+        if (!error && mapping->kind == LS_MAPPING_BREAK)
+            ls_ranges_add_outside(&subject->taken_by_sbrk, &job->arena, &request.memory,
+                                  mapping->range);
+    ls_ranges_sort(&subject->taken_by_sbrk);
+    return error;
 }
 
 static void apply_note(void *context, const struct ls_block *record)

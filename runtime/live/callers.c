@@ -77,6 +77,13 @@ static void dismiss(size_t index)
     memmove(&callers[index], &callers[index + 1], (--caller_count - index) * sizeof *callers);
 }
 
+void ls_callers_close(void)
+{
+    while (caller_count)
+        dismiss(0);
+    ls_system_close(listener);
+}
+
 /* Gives false if the caller has not finished its question, and still may. */
 static bool hear(struct caller *caller)
 {

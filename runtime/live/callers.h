@@ -5,6 +5,7 @@
 #include "runtime/task/service.h"
 
 ls_error ls_callers_open(void);
+void ls_callers_close(void);
 
 /* Stores the descriptors to wait for, and returns how many. */
 size_t ls_callers_list(int descriptors[LS_SERVICE_MOST_DESCRIPTORS]);

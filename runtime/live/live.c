@@ -28,25 +28,43 @@ void ls_live_warn(const char *format, ...)
         ls_system_close(fd);
 }
 
+static atomic_bool listens, saves;
+static bool is_open; /* The service thread's own. */
+
+static ls_error open_if_wanted(void)
+{
+    ls_error error = listens ? ls_callers_open() : NULL;
+    listens = is_open = listens && !error;
+    return error;
+}
+
 static ls_error prepare(void)
 {
     ls_series_restart();
-    return ls_settings.options.listen ? ls_callers_open() : NULL;
+    return open_if_wanted();
 }
 
 static void step(void)
 {
     int descriptors[LS_SERVICE_MOST_DESCRIPTORS];
-    bool listens = ls_settings.options.listen;
-    ls_service_wait(descriptors, listens ? ls_callers_list(descriptors) : 0, ls_series_due_in_ms());
-    if (listens)
+    ls_service_wait(descriptors, is_open ? ls_callers_list(descriptors) : 0,
+                    saves ? ls_series_due_in_ms() : INT32_MAX);
+    if (is_open && !listens) {
+        ls_callers_close();
+        is_open = false;
+    } else if (is_open) {
         ls_callers_serve();
-    ls_series_save_if_due();
+    } else if (listens) {
+        open_if_wanted();
+    }
+    if (saves)
+        ls_series_save_if_due();
+    else if (!is_open && !listens)
+        ls_service_end();
 }
 
-static void start_thread(void)
+static void warn_of(ls_error error)
 {
-    ls_error error = ls_service_start(prepare, step);
     if (error)
         ls_live_warn("process %d cannot make live checks: %s", ls_system_pid(), error);
 }
@@ -54,23 +72,52 @@ static void start_thread(void)
 static void in_child(void)
 {
     int saved = errno;
-    start_thread();
+    if (listens || saves)
+        warn_of(ls_service_start(prepare, step));
     errno = saved;
+}
+
+static ls_error start_thread(void)
+{
+    static bool follows_forks;
+    struct ls_call call = LS_ENTER(LS_HOOK_COUNT);
+    if (!call.thread)
+        return "leakscan is not recording";
+    /* What the C library allocates for the thread is no part of the program's heap. */
+    call.thread->in_library = true;
+    ls_error error = ls_service_start(prepare, step);
+    /* The allocator has been used by now, so in a child its own handler will have run first. */
+    if (!follows_forks)
+        pthread_atfork(NULL, NULL, in_child);
+    follows_forks = true;
+    call.thread->in_library = false;
+    ls_leave(call);
+    return error;
 }
 
 void ls_live_start(void)
 {
-    bool saves = ls_series_configure();
-    if (!saves && !ls_settings.options.listen)
-        return;
-    struct ls_call call = LS_ENTER(LS_HOOK_COUNT);
-    if (!call.thread)
-        return;
-    /* What the C library allocates for the thread is no part of the program's heap. */
-    call.thread->in_library = true;
-    start_thread();
-    /* The allocator has been used by now, so in a child its own handler will have run first. */
-    pthread_atfork(NULL, NULL, in_child);
-    call.thread->in_library = false;
-    ls_leave(call);
+    saves = ls_series_configure();
+    listens = ls_settings.options.listen;
+    if (saves || listens)
+        warn_of(start_thread());
+}
+
+ls_error ls_live_listen(void)
+{
+    listens = ls_settings.options.listen = true;
+    ls_service_wake();
+    return ls_service_thread() ? NULL : start_thread();
+}
+
+void ls_live_stop_listening(bool and_saving)
+{
+    saves = saves && !and_saving;
+    listens = ls_settings.options.listen = false;
+    ls_service_wake();
+}
+
+bool ls_live_is_ending(void)
+{
+    return ls_service_thread() && !listens && !saves;
 }

@@ -8,6 +8,12 @@
  */
 void ls_live_start(void);
 
+/* For attach and detach, which never run at once. While the thread is ending, nothing may be asked
+ * of it. */
+ls_error ls_live_listen(void);
+void ls_live_stop_listening(bool and_saving);
+bool ls_live_is_ending(void);
+
 /* One line on the program's standard error, from any thread. */
 void ls_live_warn(const char *format, ...) LS_PRINTF(1, 2);
 

@@ -8,7 +8,7 @@
 
 enum { LS_SERVICE_MOST_DESCRIPTORS = 64 };
 
-/* Runs `prepare` on the new thread and waits for it; the thread then repeats `step` for good. Call
+/* Runs `prepare` on the new thread and waits for it; the thread then repeats `step`. Call
  * it again in a forked child.  */
 ls_error ls_service_start(ls_error (*prepare)(void), void (*step)(void));
 
@@ -23,6 +23,9 @@ void ls_service_wake(void);
 int ls_signal_by_name(const char *name);
 
 /* The rest is for the service thread. Descriptors come as in system.h. */
+
+/* The last call of the last step. */
+void ls_service_end(void);
 
 /* Waits until one of the descriptors can be read. It may return early. */
 void ls_service_wait(const int *descriptors, size_t count, int milliseconds);

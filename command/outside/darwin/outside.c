@@ -19,3 +19,16 @@ ls_error ls_inspect_core(const char *path, const struct ls_inspection *inspectio
     *is_bad_file = false;
     return ls_inspect_process(0, inspection, report, arena);
 }
+
+ls_error ls_attach(pid_t process, const char *options, struct ls_arena *arena)
+{
+    (void)options;
+    return ls_detach(process, arena);
+}
+
+ls_error ls_detach(pid_t process, struct ls_arena *arena)
+{
+    (void)process;
+    (void)arena;
+    return unsupported;
+}

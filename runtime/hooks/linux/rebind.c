@@ -64,17 +64,49 @@ static bool fails_to_change(const struct ls_reference *reference, void *context)
     return !protect(reference->module, range, 0);
 }
 
+/* A module that another thread is still loading is left to the loader. */
+static bool change_references(struct change change)
+{
+    for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next)
+        if ((module == ls_first_link_map() || ls_link_map_at((uintptr_t)module->l_ld) == module) &&
+            ls_any_reference(module, fails_to_change, &change))
+            return false;
+    return true;
+}
+
 static bool rebind(const char *name, struct ls_definition old, uintptr_t replacement,
                    const struct link_map *spared)
 {
     /* The loader would call the replacement of an indirect function to learn an address. */
-    if (ELF64_ST_TYPE(old.symbol->st_info) != STT_FUNC ||
-        !ls_rebind_symbols(old.module, &(struct ls_rebinding){old.symbol, replacement}, 1))
+    return ELF64_ST_TYPE(old.symbol->st_info) == STT_FUNC &&
+           ls_rebind_symbols(old.module, &(struct ls_rebinding){old.symbol, replacement}, 1) &&
+           change_references((struct change){name, (uintptr_t)old.address, replacement, spared});
+}
+
+bool ls_unbind_everywhere(const char *name, struct ls_definition old, uintptr_t replacement)
+{
+    struct ls_range symbol = {(uintptr_t)old.symbol, (uintptr_t)(old.symbol + 1)};
+    if (!protect(old.module, symbol, PROT_WRITE))
         return false;
-    struct change change = {name, (uintptr_t)old.address, replacement, spared};
-    for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next)
-        if (ls_any_reference(module, fails_to_change, &change))
+    old.symbol->st_value = (uintptr_t)old.address - old.module->l_addr;
+    return protect(old.module, symbol, 0) &&
+           change_references((struct change){name, replacement, (uintptr_t)old.address, NULL});
+}
+
+/* Since glibc 2.32 it looks the allocator up once, and keeps it among its protected variables. */
+bool ls_rebind_in_loader(struct ls_definition old, uintptr_t replacement)
+{
+    struct ls_loaded_module loader;
+    struct ls_image image;
+    if (!ls_module_at(ls_loader_span().start, &loader) || !ls_module_image(&loader, NULL, &image))
+        return false;
+    for (uintptr_t at = ls_align_up(loader.slide + image.elf.relro_start, sizeof at);
+         at < loader.slide + image.elf.relro_end; at += sizeof at) {
+        struct ls_reference reference = {loader.handle, "", (uintptr_t *)at, true};
+        if (fails_to_change(&reference,
+                            &(struct change){"", (uintptr_t)old.address, replacement, NULL}))
             return false;
+    }
     return true;
 }
 

@@ -17,7 +17,14 @@ bool ls_rebind_symbols(const struct link_map *module, const struct ls_rebinding 
 /* Changes one symbol, and also what the loader has already bound to it. */
 bool ls_rebind_everywhere(const char *name, struct ls_definition old, uintptr_t replacement);
 
-/* The same, but the module that defines the symbol goes on calling its own function. */
+/* Undoes that. `old` is the same. */
+bool ls_unbind_everywhere(const char *name, struct ls_definition old, uintptr_t replacement);
+
+/* Changes what the loader itself calls. */
+bool ls_rebind_in_loader(struct ls_definition old, uintptr_t replacement);
+
+/* As ls_rebind_everywhere(), but the module that defines the symbol goes on calling its own
+ * function. */
 bool ls_rebind_elsewhere(const char *name, struct ls_definition old, uintptr_t replacement);
 
 /* Sends the calls of the API that leakscan shares with sanitizers to the one in the process. */

@@ -9,6 +9,7 @@
 #include "runtime/hooks/linux/rebind.h"
 #include "runtime/host/platform.h"
 #include "runtime/host/runtime.h"
+#include "runtime/life/linux/attach.h"
 #include "runtime/record/roots.h"
 #include "runtime/stacks/own_stack.h"
 #include "scanner/base/memory.h"
@@ -20,6 +21,8 @@ extern void *__libc_stack_end __attribute__((weak));
 
 __attribute__((constructor)) static void construct(void)
 {
+    if (ls_was_loaded_to_attach())
+        return;
     ls_start_services();
     if (ls_runtime.mode != LS_STANDING_ASIDE)
         return;
@@ -64,10 +67,17 @@ void ls_platform_vectors(char *const **arguments, char *const **environment)
     *environment = __environ ? __environ : (count ? *arguments + *count + 1 : none);
     if (getauxval(AT_SECURE))
         *environment = none;
+    if (ls_was_loaded_to_attach())
+        *environment = ls_attach_environment();
 }
 
 void ls_platform_start(void)
 {
+    /* Other threads are running, so the hooks are bound in a way of their own. */
+    if (ls_was_loaded_to_attach()) {
+        ls_await_exit();
+        return;
+    }
     ls_redirect_libc();
     ls_hook_extended_calls();
     ls_settle_operators();

@@ -97,6 +97,12 @@ ls_error ls_service_start(ls_error (*prepare)(void), void (*step)(void))
     return error ? ls_error_from(error) : start_error;
 }
 
+void ls_service_end(void)
+{
+    forget_service();
+    pthread_exit(NULL);
+}
+
 uint64_t ls_service_thread(void)
 {
     return thread_id;

@@ -48,7 +48,7 @@ static struct {
     _Atomic uint64_t id;
     struct ls_range stack;
     int signals;
-    bool leader_has_ended, user_is_changing;
+    bool leader_has_ended, user_is_changing, ends;
     unsigned *thread_count;
     size_t tls_size;
 } service;
@@ -95,8 +95,20 @@ static void *serve(void *unused)
     ls_wake_all(&service.is_starting);
     if (error)
         return unused;
-    for (;;)
+    for (service.ends = false; !service.ends;)
         service.step();
+    /* glibc lets no thread end before it has taken part in a change of user that has begun. */
+    uint64_t setuid_signal = SIGNAL_BIT(SETUID_SIGNAL);
+    __atomic_fetch_add(service.thread_count, 1, __ATOMIC_SEQ_CST);
+    ls_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &setuid_signal, NULL, sizeof setuid_signal);
+    service.stack = (struct ls_range){0};
+    service.id = 0;
+    return unused;
+}
+
+void ls_service_end(void)
+{
+    service.ends = true;
 }
 
 static void learn_glibc(void)

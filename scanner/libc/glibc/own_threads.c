@@ -48,6 +48,13 @@ void ls_threads_initialize(void)
         ls_glibc_learn_layout(&own, loader_state, own_constant, NULL);
     else
         learn_from_libpthread(loader_state);
+    /* Loaded late, leakscan may start on any thread. The main one is the last of its list. */
+    uintptr_t descriptor = ls_descriptor_of(&own, own.main_thread);
+    if (own.descriptor_size && own.user_stacks &&
+        ls_glibc_stack(&own, descriptor, (const void *)descriptor, ls_page_size()).end) {
+        uintptr_t last = ((const uintptr_t *)own.user_stacks)[1];
+        own.main_thread = last == own.user_stacks ? 0 : last - own.list - ls_descriptor_of(&own, 0);
+    }
 }
 
 const char *ls_single_threaded_flag(void)

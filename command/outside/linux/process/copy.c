@@ -20,7 +20,6 @@ static const struct ls_planned_call calls[] = {
     LS_PLANNED(wait4),
     LS_PLANNED(exit_group),
     LS_PLANNED(rt_sigreturn),
-    LS_PLANNED(sigaltstack),
 };
 
 struct plan {
@@ -54,24 +53,6 @@ ls_error ls_copy_plan(struct ls_copy *copy, struct ls_captive *captive,
                                                                    : "its mappings cannot be read";
 }
 
-bool ls_copy_ask_signal_stacks(const struct ls_copy *copy, const ls_mappings *mappings,
-                               uintptr_t *stacks)
-{
-    bool are_known = copy->gadgets.signal_return && !copy->captive->is_suspended;
-    LS_FOR_EACH (thread, &copy->captive->threads) {
-        struct ls_injection *injection =
-            are_known && ls_can_inject_into(thread->id, mappings) &&
-                    !ls_filter_objection(copy->captive, thread->id, calls + 3, 2)
-                ? ls_injection_begin(copy->captive, thread->id, copy->gadgets)
-                : NULL;
-        if (!injection)
-            return false;
-        *stacks++ = ls_inject_signal_stack_query(injection);
-        ls_injection_end(injection);
-    }
-    return are_known;
-}
-
 /* The command was interrupted in the check, which shares nothing with this but the arena. */
 static void discard_and_end(int number)
 {
@@ -98,7 +79,7 @@ ls_error ls_copy_make(struct ls_copy *copy, const ls_mappings *mappings)
             chosen = thread;
     if (!chosen)
         return "none of its threads is on a stack that leakscan can borrow";
-    ls_error error = ls_filter_objection(captive, chosen->id, calls, LS_COUNT_OF(calls) - 1);
+    ls_error error = ls_filter_objection(captive, chosen->id, calls, LS_COUNT_OF(calls));
     if (error)
         return error;
     struct ls_injection *injection = ls_injection_begin(captive, chosen->id, copy->gadgets);
@@ -135,8 +116,9 @@ bool ls_copy_is_whole(const struct ls_copy *copy, const ls_mappings *mappings)
 static ls_error collect(struct ls_copy *copy, struct ls_clone clone)
 {
     struct ls_captive *captive = copy->captive;
-    ls_error error = ls_stop_one_thread(captive, copy->program, false);
-    if (error || (error = ls_filter_objection(captive, captive->threads.items->id, calls + 1, 3)))
+    ls_error error = ls_stop_any_thread(captive, copy->program);
+    if (error || (error = ls_filter_objection(captive, captive->threads.items->id, calls + 1,
+                                              LS_COUNT_OF(calls) - 1)))
         return error;
     struct ls_injection *injection =
         ls_injection_begin(captive, captive->threads.items->id, copy->gadgets);

@@ -16,12 +16,8 @@ struct ls_copy {
 ls_error ls_copy_plan(struct ls_copy *copy, struct ls_captive *captive,
                       const struct ls_program *program);
 
-/* Once all its threads are stopped. Gives false unless every one could be asked. */
-bool ls_copy_ask_signal_stacks(const struct ls_copy *copy, const ls_mappings *mappings,
-                               uintptr_t *stacks);
-
-/* Likewise. Discard the copy even if this fails. If SIGINT or the like ends the command, that is
- * done first. */
+/* Once all its threads are stopped. Discard the copy even if this fails. If SIGINT or the like ends
+ * the command, that is done first. */
 ls_error ls_copy_make(struct ls_copy *copy, const ls_mappings *mappings);
 
 /* Whether it has all of `mappings` that was planned. The process may be running. */

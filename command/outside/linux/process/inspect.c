@@ -8,6 +8,7 @@
 #include "command/outside/linux/process/image.h"
 #include "command/outside/linux/subject/foreign.h"
 #include "command/outside/linux/trace/safe_point.h"
+#include "command/outside/linux/trace/signal_stacks.h"
 #include "scanner/base/file.h"
 #include "scanner/base/system.h"
 #include "scanner/os/headroom.h"
@@ -70,12 +71,11 @@ static ls_error read_threads(struct job *job)
 static void ask_signal_stacks(struct job *job)
 {
     struct ls_subject *subject = &job->foreign.subject;
-    uintptr_t *stacks = LS_MUST_NEW(job->captive.arena, uintptr_t, subject->threads.count);
+    ls_addresses stacks = {0};
     job->foreign.knows_signal_stacks =
-        ls_copy_ask_signal_stacks(&job->copy, &subject->mappings, stacks);
-    LS_MUST_PUSH(
-        job->captive.arena, &subject->held,
-        (struct ls_held_words){"an installed signal stack", stacks, subject->threads.count});
+        ls_ask_signal_stacks(&job->captive, job->copy.gadgets, &subject->mappings, &stacks);
+    LS_MUST_PUSH(job->captive.arena, &subject->held,
+                 (struct ls_held_words){"an installed signal stack", stacks.items, stacks.count});
 }
 
 static ls_error read_program(struct job *job, int *memory)

@@ -19,7 +19,7 @@ uint64_t ls_deadline_in(unsigned milliseconds)
     return ls_system_monotonic_ns() + milliseconds * 1000000ULL;
 }
 
-static bool has_ended(pid_t id)
+bool ls_thread_is_gone(pid_t id)
 {
     char text[512];
     const char *state =
@@ -39,7 +39,8 @@ enum ls_stop ls_await_stop(pid_t id, int resume, uint64_t deadline_ns)
             return LS_STOP_GONE;
         if (!stop.si_pid) {
             /* The end of a main thread is not announced before that of the others. */
-            if (sigtimedwait(&news, NULL, &(struct timespec){0, POLL_NS}) < 0 && has_ended(id))
+            if (sigtimedwait(&news, NULL, &(struct timespec){0, POLL_NS}) < 0 &&
+                ls_thread_is_gone(id))
                 return waitpid(id, NULL, WNOHANG | __WALL), LS_STOP_GONE;
             if (ls_system_monotonic_ns() > deadline_ns)
                 return LS_STOP_NEVER;
@@ -89,7 +90,8 @@ static ls_error seize(struct ls_captive *captive, pid_t id)
 {
     if (ptrace(PTRACE_SEIZE, id, 0, PTRACE_O_TRACESYSGOOD) != 0) {
         int error = errno;
-        return error == ESRCH || has_ended(id) ? NULL : ls_why_not_traceable(captive, id, error);
+        return error == ESRCH || ls_thread_is_gone(id) ? NULL
+                                                       : ls_why_not_traceable(captive, id, error);
     }
     ptrace(PTRACE_INTERRUPT, id, 0, 0);
     LS_MUST_PUSH(captive->arena, &captive->threads, (struct ls_traced_thread){.id = id});

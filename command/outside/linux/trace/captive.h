@@ -63,6 +63,9 @@ enum ls_stop {
 /* Waits for a traced thread. Signals are passed on to it, with `resume` as the ptrace request. */
 enum ls_stop ls_await_stop(pid_t id, int resume, uint64_t deadline_ns);
 
+/* Or is a zombie. */
+bool ls_thread_is_gone(pid_t id);
+
 uint64_t ls_deadline_in(unsigned milliseconds);
 
 #endif

@@ -131,6 +131,13 @@ unsigned ls_filter_outcomes(const struct sock_filter *program, size_t length,
     return explore(&(struct trial){program, length, 0, call}, (struct machine){0});
 }
 
+static bool is_acceptable(unsigned outcomes, enum ls_leeway leeway)
+{
+    if (leeway == LS_MUST_PASS)
+        return outcomes == LS_MAY_ALLOW;
+    return !(outcomes & LS_MAY_HARM) && (leeway == LS_MAY_FAIL || (outcomes & LS_MAY_ALLOW));
+}
+
 ls_error ls_filter_objection(const struct ls_captive *captive, pid_t id,
                              const struct ls_planned_call *calls, size_t count)
 {
@@ -147,8 +154,7 @@ ls_error ls_filter_objection(const struct ls_captive *captive, pid_t id,
                                               "only with CAP_SYS_ADMIN "
                                               "and from outside any filter";
         for (const struct ls_planned_call *call = calls; call < calls + count; call++)
-            if (ls_filter_outcomes(program, (size_t)length, call) &
-                (LS_MAY_HARM | (call->may_fail ? 0 : LS_MAY_REFUSE)))
+            if (!is_acceptable(ls_filter_outcomes(program, (size_t)length, call), call->leeway))
                 return ls_arena_format(captive->arena, "its seccomp filter does not allow %s",
                                        call->name);
     }

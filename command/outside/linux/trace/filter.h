@@ -6,10 +6,13 @@
 
 #include "command/outside/linux/trace/captive.h"
 
+/* How much of an error from the filter can be borne. */
+enum ls_leeway { LS_MUST_PASS, LS_SOME_USES_MAY_FAIL, LS_MAY_FAIL };
+
 struct ls_planned_call {
     const char *name;
     int number;
-    bool may_fail;  /* An error from the filter does no harm. */
+    enum ls_leeway leeway;
     unsigned known; /* How many of the arguments are known. The rest may be anything. */
     uint64_t arguments[3];
 };

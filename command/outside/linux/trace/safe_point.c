@@ -1,6 +1,7 @@
 #include "command/outside/linux/trace/safe_point.h"
 
 #include <linux/futex.h>
+#include <string.h>
 #include <sys/syscall.h>
 
 #include "command/outside/linux/trace/blocked_call.h"
@@ -15,7 +16,7 @@ enum {
     REST_US = 50000,
     PATIENCE_MS = 5000,
     WINDOW = 4096,
-    SMALL_FUNCTION = 512,
+    LISTER_SIZE = 768,
 };
 
 struct live_stack {
@@ -122,34 +123,36 @@ ls_error ls_stop_outside_malloc(struct ls_captive *captive, const struct ls_prog
 }
 
 static bool may_call(const struct ls_captive *captive, const struct ls_program *program, pid_t id,
-                     const struct ls_registers *registers, uintptr_t module_lister)
+                     const struct ls_range *unsafe, size_t count)
 {
-    const struct ls_range unsafe[] = {program->malloc_code,
-                                      program->fork_code,
-                                      program->code.loader,
-                                      {module_lister, module_lister + SMALL_FUNCTION}};
-    return (is_waiting(id) || !ls_range_has(captive->c_library, registers->pc)) &&
-           !is_under(captive, program, registers, unsafe, LS_COUNT_OF(unsafe));
+    struct ls_registers registers;
+    return !captive->is_suspended && read_registers(id, &registers) &&
+           (is_waiting(id) || !ls_range_has(captive->c_library, registers.pc)) &&
+           !is_under(captive, program, &registers, unsafe, count);
 }
 
-ls_error ls_stop_one_thread(struct ls_captive *captive, const struct ls_program *program,
-                            bool to_call)
+/* With no `unsafe` code, any place will do. */
+static ls_error stop_one(struct ls_captive *captive, const struct ls_program *program,
+                         const struct ls_range *unsafe, size_t count)
 {
-    uintptr_t module_lister = to_call ? ls_program_symbol(program->libc, "dl_iterate_phdr") : 0;
     uint64_t deadline = ls_deadline_in(PATIENCE_MS);
     for (unsigned round = 0; ls_system_monotonic_ns() < deadline; round++) {
         ls_mappings mappings = {0};
         ls_thread_ids ids = ls_captive_list_threads(captive);
-        if (!ids.count || (captive->is_suspended && to_call))
-            return ids.count ? "it is stopped; continue it first" : "it has ended";
+        if (!ids.count || (ids.count == 1 && ls_thread_is_gone(*ids.items)))
+            return "it has ended";
+        if (round && count && captive->is_suspended)
+            return "it is stopped; continue it first";
         LS_FOR_EACH (id, &ids) {
-            struct ls_registers registers;
+            if (count && *id != captive->process &&
+                !strcmp(ls_thread_name(captive->process, (uint64_t)*id, captive->arena),
+                        "leakscan"))
+                continue;
             ls_error error = ls_captive_stop(captive, *id);
             if (error)
                 return error;
-            if (captive->threads.count && !(captive->is_suspended && to_call) &&
-                read_registers(*id, &registers) &&
-                (!to_call || may_call(captive, program, *id, &registers, module_lister)) &&
+            if (captive->threads.count &&
+                (!count || may_call(captive, program, *id, unsafe, count)) &&
                 (mappings.count || !ls_mappings_read_of(*id, &mappings, captive->arena)) &&
                 ls_can_inject_into(*id, &mappings))
                 return NULL;
@@ -158,4 +161,22 @@ ls_error ls_stop_one_thread(struct ls_captive *captive, const struct ls_program 
         ls_system_sleep_us(nudge_length(round) * (1 + round / LONGEST_NUDGE_US));
     }
     return "none of its threads was found on its own stack and outside the C library's locks";
+}
+
+ls_error ls_stop_any_thread(struct ls_captive *captive, const struct ls_program *program)
+{
+    return stop_one(captive, program, NULL, 0);
+}
+
+ls_error ls_stop_thread_for_call(struct ls_captive *captive, const struct ls_program *program,
+                                 struct ls_range avoided)
+{
+    /* It calls the program back under the loader's lock. */
+    uintptr_t lister = ls_program_symbol(program->libc, "dl_iterate_phdr");
+    const struct ls_range unsafe[] = {program->malloc_code,
+                                      program->fork_code,
+                                      program->code.loader,
+                                      {lister, lister + LISTER_SIZE},
+                                      avoided};
+    return stop_one(captive, program, unsafe, LS_COUNT_OF(unsafe));
 }

@@ -9,9 +9,12 @@
  * suspended process, is in the end left where it is. */
 ls_error ls_stop_outside_malloc(struct ls_captive *captive, const struct ls_program *program);
 
-/* Stops one thread that has room on its stack for an injection. With `to_call`, it is also one that
- * holds no lock of the C library's or the loader's. */
-ls_error ls_stop_one_thread(struct ls_captive *captive, const struct ls_program *program,
-                            bool to_call);
+/* Stops one thread that has room on its stack for an injection. */
+ls_error ls_stop_any_thread(struct ls_captive *captive, const struct ls_program *program);
+
+/* Such a thread that also holds no lock of the C library's or the loader's, is not under the code
+ * in `avoided`, and is not leakscan's own. */
+ls_error ls_stop_thread_for_call(struct ls_captive *captive, const struct ls_program *program,
+                                 struct ls_range avoided);
 
 #endif
