@@ -95,7 +95,8 @@ static void write_largest_stacks(const struct ls_request *request,
     struct ls_text_style style = ls_request_style(request);
     size_t written = 0;
     LS_FOR_EACH (row, &residency->rows) {
-        if (row->stack == LS_NONE || row->bytes <= least || written++ >= MOST_STACKS)
+        if (row->stack == LS_NONE || row->bytes <= least ||
+            ls_stack_is_kind(report, &report->stacks.items[row->stack]) || written++ >= MOST_STACKS)
             continue;
         ls_print(request->out, "\n%s byte(s) of %s, because of:\n",
                  ls_number(report, row->bytes).text, ls_resident_kinds[row->kind]);

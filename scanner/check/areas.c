@@ -109,7 +109,8 @@ static void list_stacks(struct lister *lister)
 
 void ls_census_open(struct ls_census *census, struct ls_root_set *roots)
 {
-    *census = (struct ls_census){.page_size = roots->subject->page_size};
+    *census = (struct ls_census){.heaps = roots->subject->carved.count ? &roots->heaps : NULL,
+                                 .page_size = roots->subject->page_size};
     struct lister lister = {census, roots, {0}};
     list_heaps(&lister);
     census->heap_areas = census->areas.count;
@@ -162,7 +163,8 @@ void ls_census_count(struct ls_census *census, const struct ls_block *block)
     while (census->current + 1 < census->heap_areas &&
            census->areas.items[census->current + 1].start <= block->address)
         census->current++;
-    if (!census->heap_areas)
+    struct ls_range start = {block->address, block->address + 1};
+    if (!census->heap_areas || (census->heaps && !ls_ranges_overlap(census->heaps, start)))
         return;
     struct ls_area *area = &census->areas.items[census->current];
     int64_t gap = area->blocks ? (int64_t)(block->address - census->previous_end) : 0;

@@ -10,6 +10,7 @@ struct ls_census {
     LS_VECTOR(struct ls_area) areas;
     struct ls_size_class sizes[LS_SIZE_CLASSES]; /* By power of two. */
 
+    const ls_ranges *heaps; /* Only where some blocks lie outside them. */
     size_t page_size, heap_areas, current;
     uintptr_t previous_end, page;
     int64_t blocks_on_page;

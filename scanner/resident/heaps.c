@@ -22,6 +22,7 @@ struct sweep {
     const ls_ranges *taken;
     stack_accounts *by_stack;
     bool *is_resource; /* By stack: its blocks are mappings or threads, and are charged as such. */
+    bool is_glibc;
     uintptr_t reached;
     struct ls_block below, above; /* Around the gap at hand; zeroed where there is none. */
 };
@@ -57,7 +58,7 @@ static const struct ls_block *pin_of(const struct sweep *sweep, struct ls_range 
 {
     const struct ls_block *below = &sweep->below, *above = &sweep->above;
     bool has_below = below->address + below->usable == hole.start;
-    if (!sweep->roots->subject->uses_system_allocator && hole.end - hole.start > LARGEST_SLAB)
+    if (!sweep->is_glibc && hole.end - hole.start > LARGEST_SLAB)
         return NULL;
     if (hole.end != above->address)
         return NULL;
@@ -67,9 +68,8 @@ static const struct ls_block *pin_of(const struct sweep *sweep, struct ls_range 
 /* A hole lies within one mapping. */
 static void charge_hole(struct sweep *sweep, struct ls_range hole, const struct ls_mapping *mapping)
 {
-    bool is_glibc = sweep->roots->subject->uses_system_allocator;
     const struct ls_block *pin = pin_of(sweep, hole);
-    if (is_glibc && hole.end == sweep->above.address) {
+    if (sweep->is_glibc && hole.end == sweep->above.address) {
         hole.end -= ls_min(HEADER_SIZE, hole.end - hole.start);
         charge(sweep, account_of(sweep, LS_RESIDENT_OVERHEAD, sweep->above.stack), hole.end,
                sweep->above.address);
@@ -77,13 +77,14 @@ static void charge_hole(struct sweep *sweep, struct ls_range hole, const struct 
     struct ls_account *account =
         pin ? account_of(sweep, LS_RESIDENT_FREE, pin->stack)
             : ls_ledger_account(sweep->ledger, LS_RESIDENT_FREE, LS_NONE,
-                                is_glibc ? "above the last block of a heap"
-                                         : "kept by the allocator for reuse, or its records");
+                                sweep->is_glibc
+                                    ? "above the last block of a heap"
+                                    : "kept by the allocator for reuse, or its records");
     account->count++;
     charge(sweep, account, hole.start, hole.end);
-    if (is_glibc && pin)
+    if (sweep->is_glibc && pin)
         add_trimmable(sweep, account, hole);
-    else if (is_glibc && mapping)
+    else if (sweep->is_glibc && mapping)
         add_trimmable(
             sweep, account,
             ls_system_allocator_trims(hole, mapping, ls_subject_space(sweep->roots->subject)));
@@ -117,7 +118,7 @@ static void charge_block(void *context, struct ls_place place, const struct ls_b
     uintptr_t start = ls_max(block->address, sweep->reached);
     sweep->above = *block;
     sweep->above.usable = ls_max(block->usable, block->size);
-    if (start - sweep->reached < SMALLEST_HOLE && sweep->roots->subject->uses_system_allocator &&
+    if (start - sweep->reached < SMALLEST_HOLE && sweep->is_glibc &&
         !sweep->roots->subject->pool_objects.count)
         charge(sweep, overhead, sweep->reached, start);
     else
@@ -143,6 +144,8 @@ void ls_account_for_heaps(struct ls_ledger *ledger, const struct ls_root_set *ro
         .ledger = ledger,
         .roots = roots,
         .taken = taken,
+        .is_glibc = roots->subject->is_foreign ? roots->knows_system_allocator
+                                               : roots->subject->uses_system_allocator,
         .is_resource = LS_NEW(ledger->arena, bool, roots->subject->blocks.stack_limit),
         .by_stack = LS_NEW(ledger->arena, stack_accounts, roots->subject->blocks.stack_limit)};
     if (ledger->arena->failed)

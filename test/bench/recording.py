@@ -69,3 +69,12 @@ def profile(bench: Bench, options: Namespace) -> None:
     """profile=1 beside heaptrack"""
     profiling = replace(LEAKSCAN.having(LEAKSCAN_OPTIONS="profile=1"), name="profile=1")
     compare(bench, "Profiling", [profiling, ON_REQUEST["heaptrack"]], chosen(options))
+
+
+def calls(bench: Bench, _: Namespace) -> None:
+    """the hooks for mappings, threads and pools, each with its counterpart"""
+    plain, ours = bench.best([Job(tool, ["./calls"]) for tool in (PLAIN, LEAKSCAN)])
+    print_table("A pair of calls", ["", PLAIN.name, LEAKSCAN.name],
+                ([label, f"{plain[name]:.0f} ns", f"{ours[name]:.0f} ns"] for label, name in (
+                    ("malloc, free", "block_ns"), ("a pool's object", "object_ns"),
+                    ("mmap, a write, munmap", "mapping_ns"), ("pthread_create, join", "thread_ns"))))

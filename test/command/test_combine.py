@@ -126,6 +126,37 @@ def test_holders_and_regions_are_matched_across_runs(tmp_path):
     assert (len(total["roots"]), total["areas"][0]["largest_gap"]) == (2, 10)
 
 
+def held_by(**roots):
+    """Blocks of 10 bytes from one stack: for each global, how many alone and how many shared."""
+    profile = Profile()
+    count = sum(map(sum, roots.values()))
+    stack = profile.stack("main:1 add:2", live=[10 * count, count])
+    for number, (name, (alone, shared)) in enumerate(roots.items()):
+        profile.holder(profile.root("global", name=name), stack, alone=[10 * alone, alone],
+                       shared=[10 * shared, shared], sharer=(number + 1) % len(roots))
+    return profile
+
+
+@pytest.mark.parametrize("old, new, expected", [
+    ({"idle": (50, 0)}, {"busy": (50, 0)}, {}),
+    ({"idle": (50, 0)}, {"idle": (0, 50)}, {}),
+    ({"idle": (50, 0)}, {"busy": (57, 0)}, {"busy": 7}),
+    ({"idle": (50, 0)}, {"idle": (20, 0), "busy": (10, 0)}, {"idle": -20}),
+    ({"idle": (50, 0), "cache": (1, 0)}, {"busy": (50, 0), "cache": (4, 0)}, {"cache": 3}),
+    ({"head": (0, 50), "index": (0, 0)}, {"head": (0, 0), "index": (0, 60)}, {"index": 10})])
+def test_a_block_that_only_moved_between_roots_is_no_growth(tmp_path, old, new, expected):
+    found = difference(tmp_path, held_by(**old), held_by(**new), "holders")["holders"]
+    assert {holder["root"].split()[1]: holder["alone"]["blocks"] + holder["shared"]["blocks"]
+            for holder in found} == expected
+
+
+def test_growth_that_two_roots_hold_names_both(tmp_path):
+    paths = save_all(tmp_path, *(held_by(index=(0, count), queue=(0, 0)) for count in (5, 90)))
+    text = leakscan("diff", *paths, "--view=holders").stdout
+    assert ("global index\n  +850 byte(s) in +85 block(s) shared with other roots, counted here "
+            "only\n  also held by global queue\n") in text and "would be freed" not in text
+
+
 def test_merge_and_diff_agree_with_arithmetic(tmp_path):
     chance = random.Random(3)
     pool = [f"main:{outer} f{function}:{line}" for outer in (1, 2) for function in range(4)
