@@ -116,7 +116,8 @@ void ls_write_title(const struct ls_request *request, const char *title)
     if (report->is_difference)
         ls_write_text(out, " (new minus old)");
     else if (report->processes > 1)
-        ls_print(out, " (%" PRId64 " snapshots together)", report->processes);
+        ls_print(out, " (%" PRId64 " %s together)", report->processes,
+                 report->is_tree ? "processes" : "snapshots");
     ls_write_text(out, "\n");
     LS_FOR_EACH (problem, &report->problems)
         ls_print(out, "The check was incomplete: %s\n", ls_printable(request->arena, *problem));
