@@ -76,9 +76,12 @@ bool ls_module_next(struct ls_loaded_module *module, const ls_ranges *readable)
 
 struct ls_range ls_loader_span(void)
 {
+    /* Kept from the start, so that a hook needs no room on its caller's stack to find it. */
+    static struct ls_range code;
     struct ls_loaded_module loader;
-    return ls_module_at(ls_loader_state()->r_brk, &loader) ? ls_loader_code(&loader)
-                                                           : (struct ls_range){0};
+    if (!code.end && ls_module_at(ls_loader_state()->r_brk, &loader))
+        code = ls_loader_code(&loader);
+    return code;
 }
 
 void ls_executable_path(char *path, size_t size)

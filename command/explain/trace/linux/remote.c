@@ -6,6 +6,7 @@
 #include "command/base/must.h"
 #include "scanner/base/sort.h"
 #include "scanner/base/system.h"
+#include "scanner/libc/modules.h"
 #include "scanner/names/function_names.h"
 #include "scanner/names/symbol_table.h"
 
@@ -107,6 +108,9 @@ static struct ls_remote_module *open_module(struct ls_remote *remote,
                            .build_id = build_id,
                            .slide = slide};
     module->span = (struct ls_range){first->range.start, slide + layout.span.end};
+    if (is_named(module, "ld-"))
+        module->span = ls_loader_code(&(struct ls_loaded_module){
+            .span = module->span, .unwind_header = slide + layout.unwind_header});
     classify(module);
     if (layout.unwind_header)
         copy_tables(remote, module, slide + layout.unwind_header);

@@ -7,6 +7,7 @@
 #include "command/base/must.h"
 #include "scanner/base/file.h"
 #include "scanner/base/sort.h"
+#include "scanner/base/system.h"
 
 enum { MOST_MODULES = 1 << 14, MOST_MAPPINGS_OF_ONE = 32, MOST_FRAMES = 64, MOST_ENTRIES = 1024 };
 
@@ -41,8 +42,12 @@ uintptr_t ls_program_symbol(const struct ls_program_module *module, const char *
 const struct ls_program_module *ls_program_module_at(const struct ls_program *program,
                                                      uintptr_t address)
 {
+    /* Other modules may lie in a gap of the loader's span. */
+    uintptr_t page = ls_align_down(address, ls_page_size());
     LS_FOR_EACH (module, &program->modules)
-        if (ls_range_has(module->module.loaded.span, address))
+        if (ls_range_has(module->module.loaded.span, address) &&
+            ls_image_part(&module->module.image, (struct ls_range){page, page + ls_page_size()})
+                .end)
             return module;
     return NULL;
 }
@@ -141,7 +146,7 @@ static void index_code(struct ls_program *program, struct ls_arena *arena)
 {
     program->code = (struct ls_foreign_code){.memory = &program->constants};
     if (program->loader != program->libc)
-        program->code.loader = program->loader->module.loaded.span;
+        program->code.loader = ls_loader_code(&program->loader->module.loaded);
     LS_FOR_EACH (module, &program->modules)
         LS_MUST_PUSH(
             arena, &program->code.modules,
