@@ -35,11 +35,17 @@ lay_out() {
     ln -s "$FOLDER"/tools/lib/{libgcc_s.so.1,libstdc++.so.6} "$ROOT/usr/lib64"
     ln -s ../lib64 "$ROOT/usr/lib/$(uname -m)-linux-gnu"
     ln -s ../lib64/ld-linux-aarch64.so.1 "$ROOT/usr/lib"
-    ln -s "$FOLDER"/guest/bin/* "$ROOT/usr/bin"
+    # A server's own client of debuginfod, with all that it loads.
+    ldd "$FOLDER"/tools/lib/{libdebuginfod.so.1,libcurl.so.4} | grep -o "$FOLDER/[^ :]*" |
+        xargs ln -sf --target-directory="$ROOT/usr/lib64"
+    # Copies, so that they count as the system's programs. Python must stay beside its modules.
+    cp --archive --link "$FOLDER"/guest/bin/* "$ROOT/usr/bin"
+    ln -sf "$FOLDER"/guest/bin/python* "$ROOT/usr/bin"
+    ln -s "$FOLDER"/guest/lib/lib{iconv,ncurses,pcre2,readline,tinfo}*.so.* "$ROOT/usr/lib"
     ln -sf bash "$ROOT/usr/bin/sh"
     for tool in cc c++ gcc g++; do # Since 2.34 nobody names these libraries.
-        printf '#!/bin/sh\nexec %q "$@" -Wl,--as-needed -ldl -lrt -lutil\n' \
-            "$FOLDER/tools/bin/$TRIPLE-$tool" >"$ROOT/usr/bin/$tool"
+        printf '#!/bin/sh\nexec %q -include %q -Wl,--build-id "$@" -Wl,--as-needed -ldl -lrt -lutil\n' \
+            "$FOLDER/tools/bin/$TRIPLE-$tool" "$CHECKOUT/test/platforms/newer_names.h" >"$ROOT/usr/bin/$tool"
         chmod +x "$ROOT/usr/bin/$tool"
     done
     for tool in ar nm objcopy objdump readelf strip; do
