@@ -53,4 +53,7 @@ void ls_debug_info_look_up(const struct ls_debug_info *info, enum ls_image_symbo
 size_t ls_debug_info_places(struct ls_debug_info *info, uint64_t address,
                             struct ls_source_place places[], size_t capacity);
 
+/* Whether the function around `address`, and not one inlined into it, is known to return one. */
+bool ls_debug_info_returns_pointer(struct ls_debug_info *info, uint64_t address);
+
 #endif

@@ -6,13 +6,13 @@ import re
 import tempfile
 from pathlib import Path
 
-from bench import checking, recording, scaling, suites
+from bench import checking, explaining, recording, scaling, suites
 from bench.measure import ON_REQUEST, Bench
 
 PARTS = {part.__name__: part for part in (
     recording.recording, recording.contention, checking.check, checking.startup, scaling.stacks,
     scaling.report, scaling.forever, checking.holders, recording.profile, scaling.growth,
-    suites.suite)}
+    suites.suite, explaining.explain)}
 USUAL = ["recording", "check", "startup", "stacks"]
 
 

@@ -49,8 +49,8 @@ class Bench:
     def __init__(self, folder: Path, runs: int) -> None:
         self.folder, self.runs = folder, runs
         for source in WORKLOADS.glob("*.c"):
-            if source.stem == "early_malloc":
-                build(source, folder, "-shared", "-fPIC", link=[], name="early_malloc.so")
+            if source.stem in ("early_malloc", "plant"):
+                build(source, folder, "-shared", "-fPIC", link=[], name=f"{source.stem}.so")
             else:
                 build(source, folder, "-D_GNU_SOURCE", link=[])
         library = ask_compiler("-print-file-name=liblsan.so")

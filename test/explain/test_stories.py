@@ -1,11 +1,24 @@
 """Programs that each lose a block in one known way."""
+import random
+
 import pytest
 
-from stories import compile_story, explain, judge, stories
+from seeds import MATRIX
+from stories import compile_story, explain, judge, needs_watchpoints, stories
+
+LEVELS = ["-O0", "-O2"]
 
 
-@pytest.mark.parametrize("level", ["-O0", "-O2"])
-@pytest.mark.parametrize("source", stories(), ids=lambda path: path.stem)
+def cases():
+    """Each story at one level that the commit draws, or at both."""
+    for source in stories():
+        drawn = [random.Random(f"{MATRIX} {source.name}").choice(LEVELS)]
+        for level in LEVELS if MATRIX == "all" else drawn:
+            yield pytest.param(source, level, id=f"{source.stem}{level}")
+
+
+@needs_watchpoints
+@pytest.mark.parametrize("source, level", cases())
 def test_story(source, level, tmp_path):
     outcome, leaks = explain(compile_story(source, tmp_path, level), tmp_path)
     assert (outcome.status, outcome.stdout) == (23, "ok\n"), outcome.stderr

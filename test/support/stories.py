@@ -11,15 +11,20 @@ A story prints "ok", and states the rest in comments:
 NAME.plugin.c is built as a module and given to it as an argument.
 """
 import json
+import platform
 import re
 import subprocess
 from pathlib import Path
+
+import pytest
 
 from harness import ROOT, build, leakscan
 from scenario import INCLUDES, words
 
 FOLDER = ROOT / "test" / "stories"
 LOSSES = {"overwritten", "holder freed", "out of scope"}
+needs_watchpoints = pytest.mark.skipif(platform.machine() != "x86_64",
+                                       reason="watchpoints are used on x86-64 only")
 
 
 def stories():

@@ -53,6 +53,21 @@ const struct ls_frame *ls_namer_frame(struct ls_namer *namer, struct ls_spot spo
     return &namer->report->frames.items[index];
 }
 
+static const char *outer_function(struct ls_namer *namer, struct ls_spot spot)
+{
+    const struct ls_frame *frame = ls_namer_frame(namer, spot);
+    return frame->symbol_count ? frame->symbols[frame->symbol_count - 1].function : "";
+}
+
+/* A compiler moves the rare parts of a function elsewhere, and jumps to them as to a callee. */
+static bool is_same_function(struct ls_namer *namer, struct ls_spot a, struct ls_spot b)
+{
+    const char *first = outer_function(namer, a), *second = outer_function(namer, b);
+    size_t length = ls_name_length_without_suffix(first);
+    return length && length == ls_name_length_without_suffix(second) &&
+           !memcmp(first, second, length);
+}
+
 struct ls_stack ls_namer_stack(struct ls_namer *namer, const struct ls_seen_stack *seen)
 {
     struct ls_stack stack = {.frames = LS_MUST_NEW(namer->arena, uint32_t, seen->depth + 1)};
@@ -61,7 +76,9 @@ struct ls_stack ls_namer_stack(struct ls_namer *namer, const struct ls_seen_stac
     if (seen->hook && *seen->hook)
         stack.frames[stack.depth++] = hook_index(namer, seen->hook);
     for (; at < seen->depth && stack.depth < most; at++)
-        stack.frames[stack.depth++] = spot_index(namer, seen->spots[at]);
+        if (!at || !seen->spots[at].is_inferred ||
+            !is_same_function(namer, seen->spots[at - 1], seen->spots[at]))
+            stack.frames[stack.depth++] = spot_index(namer, seen->spots[at]);
     stack.cut = seen->cut || at < seen->depth;
     return stack;
 }
@@ -88,6 +105,10 @@ static void add_loss(struct ls_namer *namer, const struct ls_loss *loss)
     add_stack(namer, &loss->holder.allocation);
     if (is_code(&loss->holder))
         spot_index(namer, loss->holder.spot);
+    const struct ls_spot places[] = {loss->function, loss->first_handled, loss->last_handled};
+    for (size_t at = 0; at < LS_COUNT_OF(places); at++)
+        if (places[at].module)
+            spot_index(namer, places[at]);
     for (uint32_t at = 0; at < loss->step_count; at++)
         spot_index(namer, loss->steps[at]);
 }

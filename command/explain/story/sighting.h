@@ -12,6 +12,7 @@ enum { LS_SEEN_DEPTH = 128, LS_SEEN_STEPS = 96 };
 struct ls_spot {
     const struct ls_module *module;
     uint64_t offset;
+    bool is_inferred; /* It is no frame, but a jump that must have led to the next one in. */
 };
 
 struct ls_seen_stack {
@@ -45,7 +46,10 @@ struct ls_loss {
     struct ls_seen_holder holder;
     struct ls_seen_stack stack;
     const char *remark;
-    /* The last instructions of a frame that returned, in the order in which they ran. */
+    /* The rest is about the first frame of a local's loss, as far as it is known. */
+    struct ls_spot function, first_handled, last_handled;
+    bool has_returned;
+    /* Its last instructions, in the order in which they ran. */
     uint32_t step_count;
     struct ls_spot steps[LS_SEEN_STEPS];
 };

@@ -4,10 +4,9 @@
 
 #include "command/base/must.h"
 #include "command/explain/story/balance.h"
+#include "command/explain/story/exits.h"
 #include "command/match/identity.h"
 #include "scanner/base/sort.h"
-
-enum { LINES_SHOWN = 5 };
 
 /* The order of a story. With a count, its last holder has mostly done nothing wrong. */
 enum part { STRAY_RAISE, LOSS_AFTER_CREATION, CREATION, STRAY_LOWERING, LOSS, USE, GAP, CANCELLED };
@@ -41,44 +40,15 @@ static void add(struct story *story, enum part part, uint64_t time, struct ls_ev
     LS_MUST_PUSH(story->namer->arena, &story->told, (struct told){part, time, event});
 }
 
-/* In the function that has the frame. */
-static uint32_t line_of(struct ls_namer *namer, struct ls_spot spot)
-{
-    const struct ls_frame *frame = ls_namer_frame(namer, spot);
-    return frame->symbol_count ? frame->symbols[frame->symbol_count - 1].line : 0;
-}
-
-/* Compilers give the epilogue to the closing brace, which all returns share. The line before it is
- * the return that was taken, and those before that show the way there. */
-static const char *find_return(struct ls_namer *namer, const struct ls_loss *loss,
-                               struct ls_spot *spot)
-{
-    uint32_t lines[LINES_SHOWN + 1], count = 0;
-    for (uint32_t at = loss->step_count; at-- && count < LS_COUNT_OF(lines);) {
-        uint32_t line = line_of(namer, loss->steps[at]), known = 0;
-        while (known < count && lines[known] != line)
-            known++;
-        if (!line || known < count)
-            continue;
-        lines[count++] = line;
-        *spot = count == 2 ? loss->steps[at] : *spot;
-    }
-    const char *text = count > 3 ? "the last lines that it ran were" : "";
-    for (uint32_t at = count; *text && --at;)
-        text =
-            ls_arena_format(namer->arena, "%s %" PRIu32 "%s", text, lines[at], at > 1 ? "," : "");
-    return text;
-}
-
-static void add_loss(struct story *story, enum part part, const struct ls_loss *loss)
+static void add_loss(struct story *story, enum part part, const struct ls_loss *seen)
 {
     struct ls_namer *namer = story->namer;
-    struct ls_seen_stack seen = loss->stack;
-    const char *way = find_return(namer, loss, seen.spots);
-    struct ls_event event = event_at(namer, loss->kind, &seen);
+    struct ls_loss placed = ls_place_exit(namer, seen);
+    const struct ls_loss *loss = &placed;
+    struct ls_event event = event_at(namer, loss->kind, &loss->stack);
     struct ls_stack holder = ls_namer_stack(namer, &loss->holder.allocation);
     event.holder = ls_namer_holder(namer, &loss->holder);
-    event.reason = loss->remark ? loss->remark : way;
+    event.reason = loss->remark ? loss->remark : "";
     event.holder_frames = holder.frames;
     event.holder_depth = holder.depth;
     add(story, part, 0, event);

@@ -145,3 +145,10 @@ size_t ls_debug_info_places(struct ls_debug_info *info, uint64_t address,
         places[i] = found->items[i + 1 < count ? i : found->count - 1];
     return count;
 }
+
+/* atos knows nothing of types. */
+bool ls_debug_info_returns_pointer(struct ls_debug_info *info, uint64_t address)
+{
+    (void)info, (void)address;
+    return false;
+}

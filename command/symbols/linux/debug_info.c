@@ -211,15 +211,38 @@ static void name_place(struct ls_source_place *place, Dwarf_Die *function)
         place->linkage = text_of(function, DW_AT_MIPS_linkage_name);
 }
 
-size_t ls_debug_info_places(struct ls_debug_info *info, uint64_t address,
-                            struct ls_source_place places[], size_t capacity)
+static struct unit *unit_around(struct ls_debug_info *info, uint64_t address)
 {
     const struct span *span = last_span_up_to(&info->spans, address);
     if (!span || address >= span->end)
-        return 0;
+        return NULL;
     struct unit *unit = &info->units.items[span->owner];
     if (!unit->indexed)
         index_scopes(info, unit);
+    return unit;
+}
+
+bool ls_debug_info_returns_pointer(struct ls_debug_info *info, uint64_t address)
+{
+    struct unit *unit = unit_around(info, address);
+    uint32_t at = unit ? innermost_scope(unit, address) : LS_NONE;
+    if (at == LS_NONE)
+        return false;
+    while (unit->scopes.items[at].caller != LS_NONE)
+        at = unit->scopes.items[at].caller;
+    Dwarf_Attribute attribute;
+    Dwarf_Die type;
+    return dwarf_formref_die(
+               dwarf_attr_integrate(&unit->scopes.items[at].die, DW_AT_type, &attribute), &type) &&
+           dwarf_peel_type(&type, &type) == 0 && dwarf_tag(&type) == DW_TAG_pointer_type;
+}
+
+size_t ls_debug_info_places(struct ls_debug_info *info, uint64_t address,
+                            struct ls_source_place places[], size_t capacity)
+{
+    struct unit *unit = unit_around(info, address);
+    if (!unit)
+        return 0;
     size_t last = 0;
     places[0] = place_of_code(unit, address);
     for (uint32_t at = innermost_scope(unit, address); at != LS_NONE;) {

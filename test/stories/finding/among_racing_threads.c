@@ -1,5 +1,6 @@
 // Four threads allocate from one stack in an order that no two runs share. One of them loses one
-// block. event: overwritten in skip_frame
+// block.
+// event: overwritten in skip_frame
 #include "scenario.h"
 
 static void *volatile frames[4];

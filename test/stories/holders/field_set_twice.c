@@ -1,5 +1,6 @@
 // A setter replaces a string without freeing the old one. The allocation stack shows only the
-// first, innocent call. event: overwritten in rename_item
+// first, innocent call.
+// event: overwritten in rename_item
 #include "scenario.h"
 
 struct item {

@@ -1,5 +1,6 @@
 // The pointer leaves one holder, passes through a local, and is lost from another before that
-// function returns. event: overwritten in cancel_job
+// function returns.
+// event: overwritten in cancel_job
 #include "scenario.h"
 
 static void *volatile waiting, *volatile running;

@@ -1,5 +1,6 @@
 // A function takes over a block, and its error path returns without freeing it. It is not on the
-// allocation stack. event: out of scope|last used in read_header
+// allocation stack.
+// event: out of scope|last used in read_header
 #include "scenario.h"
 
 static NOINLINE int is_valid(const char *text)

@@ -30,8 +30,9 @@ static void watch_return(struct ls_pursuit *pursuit)
     episode->return_address = ls_remote_word(&pursuit->process->remote, episode->return_slot);
     episode->false_alarms = episode->leap_steps = 0;
     episode->is_unsought = true;
-    /* The frames that are awaited will be gone when these matter. */
-    if (episode->locals.outermost < end)
+    episode->lowest_local =
+        episode->was_abandoned && !episode->has_jumped ? episode->frames.at->sp : end;
+    if (episode->locals.outermost < episode->lowest_local)
         episode->locals.outermost = 0;
     pursuit->state = LS_TRAIL_AWAITING;
 }
@@ -81,11 +82,12 @@ static void blame_last_call(struct ls_pursuit *pursuit)
 static void take_return(struct ls_pursuit *pursuit)
 {
     struct ls_episode *episode = &pursuit->episode;
-    if (!episode->has_jumped && episode->locals.outermost) {
+    if (!episode->has_jumped && episode->locals.outermost > episode->return_slot) {
         episode->blame.kind = LS_STORY_OVERWRITTEN;
         episode->blame.holder.kind = LS_HELD_IN_LOCAL;
     } else if (!episode->has_jumped && episode->was_abandoned) {
         blame_last_call(pursuit);
+        ls_describe_handling(pursuit, 0, &episode->blame);
     }
     struct ls_loss blame = episode->blame;
     ls_episode_returned(pursuit, &blame);
@@ -223,7 +225,7 @@ static void take_local_write(struct ls_pursuit *pursuit, struct ls_traced_thread
         return;
     }
     uintptr_t other = ls_look_at_locals(pursuit, episode->thread, false).outermost;
-    episode->locals.outermost = other > episode->return_slot ? other : 0;
+    episode->locals.outermost = other >= episode->lowest_local ? other : 0;
     if (episode->locals.outermost || episode->has_jumped)
         return;
     struct ls_loss *loss = &pursuit->finding->sighting.local;
@@ -232,6 +234,8 @@ static void take_local_write(struct ls_pursuit *pursuit, struct ls_traced_thread
                              .holder = {LS_HELD_IN_LOCAL, episode->blame.holder.spot}};
     ls_frames_read_at_hit(&now, remote, writer);
     ls_frames_keep(&loss->stack, remote, &now, 0);
+    if (writer == episode->thread && now.at->end == episode->frames.at->end)
+        ls_describe_handling(pursuit, 0, loss);
     episode->is_owned = false;
     ls_trail_seek(pursuit, writer, true);
 }

@@ -3,8 +3,10 @@
 #include "command/explain/follow/linux/pursuit.h"
 
 enum {
-    MOST_STEPS = 10000,
-    EPISODE_STEPS = 3000,
+    MOST_STEPS = 12000,
+    EPISODE_STEPS = 4000,
+    /* Callees stop sooner, which leaves steps for the way to the owner's return. */
+    CALLEE_STEPS = 1500,
     FRAME_STEPS = 500,
     /* The last episode matters most, so the first few hundred get these whatever has been spent. */
     FEW_STEPS = 150,
@@ -20,8 +22,10 @@ static bool may_step(const struct ls_pursuit *pursuit)
     const struct ls_episode *episode = &pursuit->episode;
     if (episode->steps < FEW_STEPS && pursuit->spent.episodes < EPISODES_WITH_FEW_STEPS)
         return true;
+    bool is_callee = episode->frames.depth > episode->least_depth;
     return episode->frame_steps[episode->frames.depth] < FRAME_STEPS &&
-           episode->steps < EPISODE_STEPS && pursuit->spent.steps < MOST_STEPS;
+           episode->steps < (is_callee ? CALLEE_STEPS : EPISODE_STEPS) &&
+           pursuit->spent.steps < MOST_STEPS;
 }
 
 void ls_episode_claim(struct ls_pursuit *pursuit)
@@ -74,7 +78,10 @@ void ls_episode_begin(struct ls_pursuit *pursuit, struct ls_traced_thread *threa
     episode->thread = thread;
     episode->frames = *frames;
     episode->is_owned = is_owned;
-    episode->is_result = false;
+    episode->is_result = episode->is_given = false;
+    episode->least_depth = frames->depth;
+    memset(episode->handlings, 0, sizeof episode->handlings);
+    ls_note_handling(episode, frames);
     episode->is_unsought = true;
     episode->must_search = !is_owned;
     episode->steps = episode->idle_steps = episode->jump.depth = 0;
@@ -108,20 +115,46 @@ static void note_local_loss(struct ls_pursuit *pursuit, const struct ls_loss *lo
     pursuit->episode.is_owned = false;
 }
 
+/* The caller answers for what it is given, even if it never takes that out of the register. */
+static void take_result(struct ls_pursuit *pursuit, uintptr_t giver)
+{
+    struct ls_episode *episode = &pursuit->episode;
+    struct ls_remote *remote = &pursuit->process->remote;
+    struct ls_sighting *sighting = &pursuit->finding->sighting;
+    bool is_from_library = ls_remote_is_opaque(remote, giver);
+    episode->is_given = !ls_remote_is_opaque(remote, episode->frames.at->code) &&
+                        (is_from_library || ls_returns_pointer(pursuit, giver));
+    if (!episode->is_given || is_from_library)
+        return;
+    sighting->was_handed_over |= sighting->stored.is_known && !pursuit->loser_end;
+    sighting->local = (struct ls_loss){.is_known = true, .kind = LS_STORY_OUT_OF_SCOPE};
+    struct ls_live_frames at_call = episode->frames;
+    at_call.at->code--;
+    ls_frames_keep(&sighting->local.stack, remote, &at_call, 0);
+    ls_note_handling(episode, &at_call);
+}
+
 void ls_episode_returned(struct ls_pursuit *pursuit, const struct ls_loss *loss)
 {
     struct ls_episode *episode = &pursuit->episode;
     struct ls_remote *remote = &pursuit->process->remote;
     uintptr_t sp = ls_thread_sp(episode->thread);
+    uintptr_t left = episode->frames.at->code;
+    bool had_it = episode->is_owned || episode->is_given;
     ls_frames_read(&episode->frames, remote, episode->thread);
+    episode->least_depth = (uint32_t)ls_min(episode->least_depth, episode->frames.depth);
+    episode->is_given = false;
     episode->is_clean = ls_wipe_dead_stack(pursuit, &episode->frames, sp);
+    ls_review_stale_locals(pursuit, episode->thread, &episode->frames);
     if (episode->thread->id == pursuit->loser_thread && sp >= pursuit->loser_end)
         pursuit->loser_end = 0;
     look(pursuit, false);
-    if (!ls_locals_are_kept(episode->locals) && episode->is_owned)
+    if (!ls_locals_are_kept(episode->locals) && had_it)
         note_local_loss(pursuit, loss);
     episode->is_result =
         !episode->is_owned && (episode->locals.registers & ls_result_register) != 0;
+    if (episode->is_result && (had_it || !ls_remote_is_opaque(remote, left)))
+        take_result(pursuit, left);
     /* A compiler that knows the callee may keep a value in any register across the call. */
     if (!ends_here(pursuit, ls_remote_is_opaque(remote, episode->frames.at->code)
                                 ? ls_result_register
@@ -129,20 +162,12 @@ void ls_episode_returned(struct ls_pursuit *pursuit, const struct ls_loss *loss)
         follow_frame(pursuit);
 }
 
-/* The frame as it was at its last step. */
+/* The frame as it was at its last step, and the steps that led there. */
 static void describe_frame(struct ls_pursuit *pursuit, enum ls_event_kind kind,
                            struct ls_loss *loss)
 {
     struct ls_episode *episode = &pursuit->episode;
-    *loss = (struct ls_loss){.is_known = true, .kind = kind};
-    ls_frames_keep(&loss->stack, &pursuit->process->remote, &episode->frames, 0);
-    loss->stack.spots[0] = ls_remote_spot(&pursuit->process->remote, episode->pc);
-    loss->holder.kind = kind == LS_STORY_OVERWRITTEN ? LS_HELD_IN_LOCAL : LS_HELD_UNKNOWN;
-}
-
-void ls_episode_exit(struct ls_pursuit *pursuit, struct ls_loss *loss)
-{
-    struct ls_episode *episode = &pursuit->episode;
+    struct ls_remote *remote = &pursuit->process->remote;
     uintptr_t end = episode->frames.at->end;
     uintptr_t latest_first[LS_SEEN_STEPS];
     size_t count = 0;
@@ -153,10 +178,13 @@ void ls_episode_exit(struct ls_pursuit *pursuit, struct ls_loss *loss)
         if (step->frame_end == end)
             latest_first[count++] = step->pc;
     }
-    describe_frame(pursuit, LS_STORY_OUT_OF_SCOPE, loss);
+    *loss = (struct ls_loss){.is_known = true, .kind = kind};
     while (count)
-        loss->steps[loss->step_count++] =
-            ls_remote_spot(&pursuit->process->remote, latest_first[--count]);
+        loss->steps[loss->step_count++] = ls_remote_spot(remote, latest_first[--count]);
+    ls_frames_keep(&loss->stack, remote, &episode->frames, 0);
+    loss->stack.spots[0] = ls_remote_spot(remote, episode->pc);
+    loss->holder.kind = kind == LS_STORY_OVERWRITTEN ? LS_HELD_IN_LOCAL : LS_HELD_UNKNOWN;
+    ls_describe_handling(pursuit, 0, loss);
 }
 
 static bool is_given_pointer(const struct ls_episode *episode)
@@ -177,6 +205,10 @@ static void enter_callee(struct ls_pursuit *pursuit)
     struct ls_remote *remote = &pursuit->process->remote;
     ls_frames_read(&episode->frames, remote, episode->thread);
     episode->frame_steps[episode->frames.depth] = 0;
+    episode->handlings[episode->frames.depth] =
+        (struct ls_handling){episode->frames.at->end, episode->frames.at->function,
+                             episode->frames.at->code, episode->frames.at->code};
+    episode->is_given = false;
     bool is_opaque = ls_remote_is_opaque(remote, episode->frames.at->code);
     look(pursuit, false);
     if (!ls_locals_are_kept(episode->locals) && !episode->locals.registers && episode->is_owned) {
@@ -206,7 +238,9 @@ static void jump_into_library(struct ls_pursuit *pursuit)
         }
     }
     if (is_stub)
-        episode->frames.at->code = episode->thread->cpu.registers.pc;
+        *episode->frames.at = (struct ls_live_frame){.code = episode->thread->cpu.registers.pc,
+                                                     .sp = episode->frames.at->sp,
+                                                     .end = episode->frames.at->end};
     ls_await(pursuit, is_stub ? LS_AWAIT_CALLEE : LS_AWAIT_ABANDONED);
     episode->was_abandoned = false;
 }
@@ -217,8 +251,12 @@ static void note_changes(struct ls_pursuit *pursuit)
     struct ls_episode *episode = &pursuit->episode;
     struct ls_locals before = episode->locals;
     look(pursuit, episode->is_clean);
-    if (episode->locals.registers & ~before.registers)
+    /* A pop only puts back what a caller had. */
+    if ((episode->locals.registers & ~before.registers) &&
+        ls_thread_sp(episode->thread) <= episode->sp) {
         ls_episode_claim(pursuit);
+        ls_note_handling(episode, &episode->frames);
+    }
     if (!ls_locals_are_kept(before) || ls_locals_are_kept(episode->locals) ||
         ls_thread_sp(episode->thread) > episode->sp || !episode->is_owned)
         return;
@@ -241,7 +279,8 @@ void ls_episode_step(struct ls_pursuit *pursuit)
 
     if (sp >= frame->end) {
         struct ls_loss loss;
-        ls_episode_exit(pursuit, &loss);
+        describe_frame(pursuit, LS_STORY_OUT_OF_SCOPE, &loss);
+        loss.has_returned = true;
         ls_episode_returned(pursuit, &loss);
     } else if (sp == episode->sp - LS_WORD && pc - episode->pc > LS_LONGEST_CALL &&
                ls_remote_word(remote, sp) - episode->pc <= LS_LONGEST_CALL) {

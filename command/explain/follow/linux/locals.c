@@ -3,32 +3,90 @@
 
 enum { WINDOW_WORDS = 4096, DEEPEST_LOOK = 8 << 20 };
 
-static void look_at_stack(struct ls_pursuit *pursuit, struct ls_range range,
-                          struct ls_locals *locals)
+struct copies {
+    uintptr_t first[LS_STALE_LOCALS];
+    size_t count;
+    uintptr_t last;
+};
+
+static bool is_stale(const struct ls_stale_locals *stale, uintptr_t address)
 {
+    for (size_t at = 0; at < LS_STALE_LOCALS; at++)
+        if (stale->words[at] == address)
+            return true;
+    return false;
+}
+
+static struct copies copies_from(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
+                                 uintptr_t start)
+{
+    struct ls_remote *remote = &pursuit->process->remote;
+    struct copies copies = {0};
     uintptr_t words[WINDOW_WORDS];
-    for (size_t size = 1; size && range.start < range.end; range.start += size) {
-        size = ls_remote_read(&pursuit->process->remote, range.start, words,
-                              ls_min(range.end - range.start, sizeof words));
+    start = ls_align_down(start, LS_WORD);
+    uintptr_t end = ls_min(ls_frames_end(remote, thread), start + DEEPEST_LOOK);
+    for (size_t size = 1; size && start < end; start += size) {
+        size = ls_remote_read(remote, start, words, ls_min(end - start, sizeof words));
         for (size_t at = 0; at < size / LS_WORD; at++) {
-            if (!ls_holds(pursuit, words[at]))
+            if (!ls_holds(pursuit, words[at]) ||
+                is_stale(&pursuit->stale_locals, start + at * LS_WORD))
                 continue;
-            locals->outermost = range.start + at * LS_WORD;
-            locals->innermost = locals->innermost ? locals->innermost : locals->outermost;
+            copies.last = start + at * LS_WORD;
+            if (copies.count < LS_STALE_LOCALS)
+                copies.first[copies.count++] = copies.last;
         }
     }
+    return copies;
+}
+
+static uint64_t holding_registers(const struct ls_pursuit *pursuit,
+                                  const struct ls_traced_thread *thread)
+{
+    uint64_t registers = 0;
+    for (size_t at = 0; at < LS_REGISTER_COUNT; at++)
+        registers |= (uint64_t)ls_holds(pursuit, thread->cpu.registers.value[at]) << at;
+    return registers;
 }
 
 struct ls_locals ls_look_at_locals(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
                                    bool with_red_zone)
 {
-    struct ls_locals locals = {0};
-    for (size_t at = 0; at < LS_REGISTER_COUNT; at++)
-        locals.registers |= (uint64_t)ls_holds(pursuit, thread->cpu.registers.value[at]) << at;
-    uintptr_t sp = ls_align_down(ls_thread_sp(thread), LS_WORD);
-    uintptr_t end = ls_min(ls_frames_end(&pursuit->process->remote, thread), sp + DEEPEST_LOOK);
-    look_at_stack(pursuit, (struct ls_range){sp - (with_red_zone ? LS_RED_ZONE : 0), end}, &locals);
-    return locals;
+    struct ls_stale_locals *stale = &pursuit->stale_locals;
+    struct copies copies =
+        copies_from(pursuit, thread, ls_thread_sp(thread) - (with_red_zone ? LS_RED_ZONE : 0));
+    uint64_t registers = holding_registers(pursuit, thread);
+    if (stale->thread == thread->id) {
+        stale->registers &= registers;
+        registers &= ~stale->registers;
+    }
+    return (struct ls_locals){registers, copies.first[0], copies.last};
+}
+
+void ls_note_stale_locals(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
+                          const struct ls_live_frames *frames)
+{
+    if (!frames->at->end)
+        return;
+    struct copies copies = copies_from(pursuit, thread, frames->at->end);
+    pursuit->stale_locals = (struct ls_stale_locals){thread->id, .highest_sp = frames->at->sp};
+    memcpy(pursuit->stale_locals.words, copies.first, sizeof copies.first);
+}
+
+/* What a frame has in the registers that calls preserve is older than the block. But a frame that
+ * is given the pointer may put it just where the old one was, which would not show. */
+void ls_review_stale_locals(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread,
+                            const struct ls_live_frames *frames)
+{
+    struct ls_stale_locals *stale = &pursuit->stale_locals;
+    if (stale->thread != thread->id || frames->at->sp <= stale->highest_sp)
+        return;
+    uint64_t registers = holding_registers(pursuit, thread);
+    bool is_given = registers & ls_result_register;
+    stale->highest_sp = frames->at->sp;
+    stale->registers = is_given ? 0 : registers & LS_CALLEE_SAVED;
+    for (size_t at = 0; at < LS_STALE_LOCALS; at++)
+        if (stale->words[at] < (is_given ? frames->at->end : frames->at->sp))
+            stale->words[at] = 0;
 }
 
 /* A coroutine's stack may be an array among live frames, so only a thread's own is touched. */

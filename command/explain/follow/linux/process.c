@@ -259,5 +259,6 @@ void ls_followed_release(struct ls_followed *process)
     if (forget_ended_threads(&process->tracee))
         LS_WRITE_DESK(process, is_traced);
     ls_tracee_detach(&process->tracee);
+    ls_close_debug_infos(process);
     ls_arena_release(&process->remote.mapping_arena);
 }

@@ -4,7 +4,7 @@
 #define LS_COMMAND_EXPLAIN_FOLLOW_PURSUIT_H
 
 #include "command/explain/follow/follow.h"
-#include "command/explain/trace/linux/frames.h"
+#include "command/explain/trace/linux/tail_calls.h"
 #include "scanner/base/map.h"
 #include "scanner/protocol/desk.h"
 
@@ -14,6 +14,7 @@ enum {
     LS_TRAIL_WATCHES = 2, /* For a holder or a return, and for the first word. */
     LS_MOST_REBIRTHS = 2000,
     LS_STALE_SLOTS = 2,
+    LS_STALE_LOCALS = 8,
     LS_STEP_RING = 1024,
     LS_RARE_CHECKPOINTS = 1 << 16, /* Calls of the allocator between them. */
 };
@@ -29,6 +30,8 @@ struct ls_followed {
     struct ls_map ledger_slots;
     LS_VECTOR(uintptr_t) ledger_chunks;
     ls_ranges dead_stacks;
+    struct ls_map debug_info_index;
+    LS_VECTOR(struct ls_debug_info *) debug_infos;
 };
 
 /* A word outside the stacks that points into the block. */
@@ -44,6 +47,14 @@ struct ls_slot {
 struct ls_locals {
     uint64_t registers;
     uintptr_t innermost, outermost; /* Words of its stack, or 0. */
+};
+
+/* The copies that the frames above a block's birth already had, of an earlier block's address. */
+struct ls_stale_locals {
+    int thread;
+    uintptr_t words[LS_STALE_LOCALS];
+    uint64_t registers;
+    uintptr_t highest_sp; /* The frames above have not run since the birth. */
 };
 
 /* What a trail has cost. Limits are on counts and not on time, so load changes no story. */
@@ -63,6 +74,7 @@ struct ls_episode {
      * are what registers happen to have left. */
     bool is_owned;
     bool is_result;   /* The last function to have it has returned it. */
+    bool is_given;    /* And that on purpose, and the frame has made no call since. */
     bool is_unsought; /* It may have been stored since the last search. */
     bool must_search; /* And so it was, or moved, by a call that is still running. */
     bool is_clean;    /* No dead word of the stack has it. */
@@ -70,10 +82,15 @@ struct ls_episode {
     struct {
         uintptr_t pc, frame_end;
     } ring[LS_STEP_RING];
+    struct ls_handling {
+        uintptr_t frame_end, function, first, last;
+    } handlings[LS_SEEN_DEPTH + 1];
+    uint32_t least_depth; /* Frames that are deeper were entered by steps. */
     int64_t checkpoint_gap;
 
     /* While a return is awaited. */
     uintptr_t return_slot, return_address;
+    uintptr_t lowest_local; /* Copies below are not watched, being those of passing frames. */
     uint32_t false_alarms, leap_steps;
     bool was_abandoned, has_jumped;
     struct ls_loss blame;      /* If no local has the pointer afterwards. */
@@ -121,6 +138,7 @@ struct ls_pursuit {
     struct ls_slot slot;
     /* Words that pointed to an earlier block at this address, and have not been written since. */
     uintptr_t stale[LS_STALE_SLOTS];
+    struct ls_stale_locals stale_locals;
     uintptr_t loser_end; /* Of the frame that made the last stored loss, until it returns. */
     int loser_thread;
     uint32_t glances;
@@ -183,6 +201,12 @@ void ls_find_stale_slots(struct ls_pursuit *pursuit);
 /* locals.c */
 struct ls_locals ls_look_at_locals(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
                                    bool with_red_zone);
+/* At the birth, with the allocator's frame first. */
+void ls_note_stale_locals(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
+                          const struct ls_live_frames *frames);
+/* After a return to the first of `frames`. */
+void ls_review_stale_locals(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread,
+                            const struct ls_live_frames *frames);
 /* Zeroes the copies below `top`, which later frames would seem to own. Gives false if it cannot. */
 bool ls_wipe_dead_stack(struct ls_pursuit *pursuit, const struct ls_live_frames *frames,
                         uintptr_t top);
@@ -209,7 +233,14 @@ void ls_episode_step(struct ls_pursuit *pursuit);
 /* Goes on from the frame that the thread has come back to. `loss` tells of the one that it left. */
 void ls_episode_returned(struct ls_pursuit *pursuit, const struct ls_loss *loss);
 void ls_episode_claim(struct ls_pursuit *pursuit);
-void ls_episode_exit(struct ls_pursuit *pursuit, struct ls_loss *loss);
+
+/* handling.c. The thread is handling the pointer with these frames. */
+void ls_note_handling(struct ls_episode *episode, const struct ls_live_frames *frames);
+/* For the episode's frame number `at`. */
+void ls_describe_handling(struct ls_pursuit *pursuit, uint32_t at, struct ls_loss *loss);
+/* By the debug information, since a function may also leave the pointer there by chance. */
+bool ls_returns_pointer(struct ls_pursuit *pursuit, uintptr_t function);
+void ls_close_debug_infos(struct ls_followed *process);
 
 /* awaiting.c: runs at full speed until the episode's first frame has gone. */
 enum ls_awaited {

@@ -142,6 +142,7 @@ void ls_trail_begin(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
     join_desk(pursuit);
     pursuit->slot = (struct ls_slot){0};
     memset(pursuit->stale, 0, sizeof pursuit->stale);
+    pursuit->stale_locals = (struct ls_stale_locals){0};
     pursuit->state = LS_TRAIL_BLIND;
     if (!pursuit->process->has_watchpoints)
         return;
@@ -149,11 +150,14 @@ void ls_trail_begin(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
     bool is_new = pursuit->members.count == 1;
     if (!is_new && ls_trail_seek(pursuit, thread, false))
         return;
-    /* What realloc gives may be the very block that the old pointers are for. */
-    if (is_new && !strstr(call->hook, "realloc"))
-        ls_find_stale_slots(pursuit);
     struct ls_live_frames frames;
     read_hook_frames(pursuit, thread, call, &frames);
+    /* What realloc gives may be the very block that the old pointers are for, and posix_memalign
+     * has already stored it. */
+    if (is_new && !strstr(call->hook, "realloc") && !strstr(call->hook, "posix")) {
+        ls_find_stale_slots(pursuit);
+        ls_note_stale_locals(pursuit, thread, &frames);
+    }
     ls_episode_begin(pursuit, thread, &frames, true, true);
 }
 
@@ -167,7 +171,7 @@ static struct ls_slot slot_in_holder(struct ls_pursuit *pursuit, const struct ls
         while (at < end && !ls_holds(pursuit, ls_remote_word(&pursuit->process->remote, at)))
             at += LS_WORD;
     uint64_t offset = at == end ? LS_UNKNOWN_OFFSET : at - call->block.start;
-    return (struct ls_slot){at, LS_HELD_IN_BLOCK, {NULL, offset}, call->site, 0};
+    return (struct ls_slot){at, LS_HELD_IN_BLOCK, {.offset = offset}, call->site, 0};
 }
 
 void ls_trail_holder_freed(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
@@ -325,8 +329,10 @@ static bool take_use(struct ls_pursuit *pursuit, const struct ls_traced_thread *
     ls_frames_keep(&sighting->last_use, remote, &frames, 0);
     sighting->was_handed_over |=
         sighting->stored.is_known && (!pursuit->loser_end || thread->id != pursuit->loser_thread);
-    if (ls_is_local(pursuit) && pursuit->episode.thread == thread)
+    if (ls_is_local(pursuit) && pursuit->episode.thread == thread) {
         ls_episode_claim(pursuit);
+        ls_note_handling(&pursuit->episode, &frames);
+    }
     return true;
 }
 
@@ -339,6 +345,7 @@ static void revive(struct ls_pursuit *pursuit, struct ls_traced_thread *thread)
     }
     struct ls_live_frames frames;
     forget_losses(pursuit);
+    pursuit->stale_locals = (struct ls_stale_locals){0};
     pursuit->state = LS_TRAIL_AWAITING;
     if (ls_trail_seek(pursuit, thread, false))
         return;
@@ -346,13 +353,19 @@ static void revive(struct ls_pursuit *pursuit, struct ls_traced_thread *thread)
     ls_episode_begin(pursuit, thread, &frames, false, true);
 }
 
+static void forget_written(uintptr_t stale[], size_t count, const struct ls_traced_thread *thread)
+{
+    for (size_t at = 0; at < count; at++)
+        if (stale[at] && ls_thread_has_hit(thread, stale[at]))
+            stale[at] = 0;
+}
+
 static void take_trap(struct ls_pursuit *pursuit, struct ls_traced_thread *thread)
 {
     enum ls_trail_state state = pursuit->state;
     bool is_use = take_use(pursuit, thread);
-    for (size_t at = 0; at < LS_STALE_SLOTS; at++)
-        if (pursuit->stale[at] && ls_thread_has_hit(thread, pursuit->stale[at]))
-            pursuit->stale[at] = 0;
+    forget_written(pursuit->stale, LS_STALE_SLOTS, thread);
+    forget_written(pursuit->stale_locals.words, LS_STALE_LOCALS, thread);
     if (state == LS_TRAIL_HELD && ls_thread_has_hit(thread, pursuit->slot.address))
         take_slot_write(pursuit, thread);
     else if (state == LS_TRAIL_STEPPING && pursuit->episode.thread == thread &&

@@ -10,6 +10,7 @@ enum rank {
     RANK_FIRST_WORD,
     RANK_STALE,
     RANK_LOCAL,
+    RANK_STALE_LOCALS,
     RANK_JUMP_GUARD,
     RANK_FURTHER_WORDS,
     RANK_AFTER_THE_LOSS,
@@ -61,6 +62,9 @@ static void ask(struct ls_watch watches[], struct ls_pursuit *pursuit,
         ask_for_stale(watches, pursuit);
     if (rank == RANK_LOCAL && is_awaiting && has_stops_left)
         grant(watches, pursuit->episode.locals.outermost, LS_WATCH_WRITE);
+    for (size_t at = 0; rank == RANK_STALE_LOCALS && at < LS_STALE_LOCALS; at++)
+        if (ls_is_local(pursuit) && pursuit->stale_locals.thread == thread->id)
+            grant(watches, pursuit->stale_locals.words[at], LS_WATCH_WRITE);
     if (rank == RANK_JUMP_GUARD && is_awaiting && has_stops_left)
         grant(watches, ls_jump_guard(&thread->cpu), LS_WATCH_ACCESS);
     for (uintptr_t at = 1; rank == RANK_FURTHER_WORDS && at < LS_USE_WORDS; at++)

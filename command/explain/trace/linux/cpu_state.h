@@ -45,4 +45,10 @@ enum { LS_CODE_BEFORE = 12 };
 /* Whether the instruction that has just run was a compare-and-swap that changed nothing. */
 bool ls_swap_has_failed(const struct ls_cpu_state *state, const uint8_t before[LS_CODE_BEFORE]);
 
+/* Each gives 0 if the code is not of that kind: where a direct call that ends at `end` leads; where
+ * a direct jump at `address` does; and which word a stub at `address` jumps through. */
+uintptr_t ls_call_target(const uint8_t before[LS_CODE_BEFORE], uintptr_t end);
+uintptr_t ls_jump_target(const uint8_t code[LS_CODE_BEFORE], uintptr_t address);
+uintptr_t ls_stub_entry(const uint8_t code[LS_CODE_BEFORE], uintptr_t address);
+
 #endif

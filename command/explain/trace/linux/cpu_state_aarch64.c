@@ -54,3 +54,30 @@ bool ls_swap_has_failed(const struct ls_cpu_state *state, const uint8_t before[L
     (void)state, (void)before;
     return false;
 }
+
+/* B and BL differ in their top bit, and end with a signed number of instructions. */
+static uintptr_t branch_target(const uint8_t *code, uintptr_t address, uint32_t operation)
+{
+    uint32_t instruction;
+    memcpy(&instruction, code, sizeof instruction);
+    return address % sizeof instruction == 0 && instruction >> 26 == operation
+               ? address + (uintptr_t)((intptr_t)(int32_t)(instruction << 6) / 16)
+               : 0;
+}
+
+uintptr_t ls_call_target(const uint8_t before[LS_CODE_BEFORE], uintptr_t end)
+{
+    return branch_target(before + LS_CODE_BEFORE - 4, end - 4, 0x25);
+}
+
+uintptr_t ls_jump_target(const uint8_t code[LS_CODE_BEFORE], uintptr_t address)
+{
+    return branch_target(code, address, 0x05);
+}
+
+/* Stubs are not followed, so of a chain that ends in a library only the first function is found. */
+uintptr_t ls_stub_entry(const uint8_t code[LS_CODE_BEFORE], uintptr_t address)
+{
+    (void)code, (void)address;
+    return 0;
+}

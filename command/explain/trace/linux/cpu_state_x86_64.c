@@ -1,6 +1,7 @@
 #include "command/explain/trace/linux/cpu_state.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/ptrace.h>
 #include <sys/user.h>
 
@@ -108,4 +109,33 @@ bool ls_swap_has_failed(const struct ls_cpu_state *state, const uint8_t before[L
             operand_length(before + at, LS_CODE_BEFORE - at) == LS_CODE_BEFORE - at)
             return true;
     return false;
+}
+
+/* `distance` is the last four bytes of an instruction that ends at `end`. */
+static uintptr_t relative_to(uintptr_t end, const uint8_t *distance)
+{
+    int32_t signed_distance;
+    memcpy(&signed_distance, distance, sizeof signed_distance);
+    return end + (uintptr_t)(intptr_t)signed_distance;
+}
+
+uintptr_t ls_call_target(const uint8_t before[LS_CODE_BEFORE], uintptr_t end)
+{
+    return before[LS_CODE_BEFORE - 5] == 0xe8 ? relative_to(end, before + LS_CODE_BEFORE - 4) : 0;
+}
+
+uintptr_t ls_jump_target(const uint8_t code[LS_CODE_BEFORE], uintptr_t address)
+{
+    if (*code == 0xeb)
+        return address + 2 + (uintptr_t)(intptr_t)(int8_t)code[1];
+    return *code == 0xe9 ? relative_to(address + 5, code + 1) : 0;
+}
+
+/* jmp *entry(%rip), perhaps after endbr64 and with the prefix bnd. */
+uintptr_t ls_stub_entry(const uint8_t code[LS_CODE_BEFORE], uintptr_t address)
+{
+    size_t at = memcmp(code, "\xf3\x0f\x1e\xfa", 4) ? 0 : 4;
+    at += code[at] == 0xf2;
+    return code[at] == 0xff && code[at + 1] == 0x25 ? relative_to(address + at + 6, code + at + 2)
+                                                    : 0;
 }

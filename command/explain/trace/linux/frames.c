@@ -73,16 +73,6 @@ void ls_frames_read_at_hit(struct ls_live_frames *frames, struct ls_remote *remo
         frames->at->code--;
 }
 
-void ls_frames_keep(struct ls_seen_stack *stack, struct ls_remote *remote,
-                    const struct ls_live_frames *frames, uint32_t first)
-{
-    stack->hook = NULL;
-    stack->cut = !frames->is_whole;
-    stack->depth = 0;
-    for (uint32_t at = first; at < frames->depth; at++)
-        stack->spots[stack->depth++] = ls_remote_spot(remote, frames->at[at].code);
-}
-
 uint32_t ls_frames_opaque(struct ls_remote *remote, const struct ls_live_frames *frames)
 {
     uint32_t count = 0;

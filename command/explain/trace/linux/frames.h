@@ -25,10 +25,6 @@ void ls_frames_read_at_hit(struct ls_live_frames *frames, struct ls_remote *remo
 
 void ls_frames_drop(struct ls_live_frames *frames, uint32_t count);
 
-/* The frames from `first` on. */
-void ls_frames_keep(struct ls_seen_stack *stack, struct ls_remote *remote,
-                    const struct ls_live_frames *frames, uint32_t first);
-
 /* How many of the innermost frames are opaque. */
 uint32_t ls_frames_opaque(struct ls_remote *remote, const struct ls_live_frames *frames);
 

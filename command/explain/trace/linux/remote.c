@@ -56,6 +56,8 @@ void ls_remote_refresh(struct ls_remote *remote)
         if (first && !strcmp(first->name, (*module)->module.path))
             remote->modules.items[kept++] = *module;
     }
+    if (kept < remote->modules.count)
+        remote->tail_call_index = (struct ls_map){0};
     remote->modules.count = kept;
 }
 
@@ -165,8 +167,8 @@ const struct ls_remote_module *ls_remote_code_at(struct ls_remote *remote, uintp
 struct ls_spot ls_remote_spot(struct ls_remote *remote, uintptr_t code)
 {
     const struct ls_remote_module *module = ls_remote_module_at(remote, code);
-    return module ? (struct ls_spot){&module->module, code - module->module.slide}
-                  : (struct ls_spot){NULL, code};
+    return module ? (struct ls_spot){&module->module, code - module->module.slide, false}
+                  : (struct ls_spot){NULL, code, false};
 }
 
 bool ls_remote_is_opaque(struct ls_remote *remote, uintptr_t code)

@@ -4,6 +4,7 @@
 
 #include "command/explain/story/sighting.h"
 #include "command/explain/trace/linux/tracer.h"
+#include "scanner/base/map.h"
 #include "scanner/os/mappings.h"
 #include "scanner/unwind/unwinder.h"
 
@@ -17,6 +18,13 @@ struct ls_remote_module {
     struct ls_foreign_code code;
 };
 
+enum { LS_MOST_TAIL_CALLS = 4 };
+
+struct ls_tail_calls {
+    uint32_t count;
+    uintptr_t jumps[LS_MOST_TAIL_CALLS]; /* From the outermost on. */
+};
+
 /* Start from `{.tracee = tracee, .arena = arena}`. Modules last as long as the arena. */
 struct ls_remote {
     struct ls_tracee *tracee;
@@ -24,6 +32,8 @@ struct ls_remote {
     struct ls_arena mapping_arena;
     ls_mappings mappings;
     LS_VECTOR(struct ls_remote_module *) modules; /* Those that are loaded and have been needed. */
+    struct ls_map tail_call_index;
+    LS_VECTOR(struct ls_tail_calls) tail_calls;
 };
 
 /* Returns how many bytes could be read. */
