@@ -63,6 +63,13 @@ def assert_explained(outcome, cause):
     assert cause in outcome.stderr and CLEAN not in outcome.stderr
 
 
+def in_own_mounts(commands):
+    if run(["unshare", "--mount", "mount", "-t", "tmpfs", "none", "/proc"]).status:
+        pytest.skip("mounting is not allowed here")
+    return ["unshare", "--mount", "env", "LEAKSCAN_REPORT=0", "sh", "-c",
+            f'{commands} && LEAKSCAN_REPORT=1 exec "$@"', "sh"]
+
+
 def script(path, text):
     path.write_text(f"#!/bin/sh\n{text}\n")
     path.chmod(0o755)

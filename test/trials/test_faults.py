@@ -13,7 +13,7 @@ import pytest
 
 from harness import BASE_ENV, CLEAN, RUNTIME, build, leaked, leakscan, run
 from trials import (MARKER, SEED, SOAK, assert_explained, assert_right, attempt, build_trial,
-                    checking, processes_in, script, system_call, wait_until)
+                    checking, in_own_mounts, processes_in, script, system_call, wait_until)
 
 WAYS = ["", "stop=signals", "subprocesses=0"]
 KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
@@ -73,13 +73,6 @@ def test_a_limit_on_addresses(trial):
     assert (outcomes[0].status, outcomes[-1].status) == (24, 23)
 
 
-def in_own_mounts(commands):
-    if run(["unshare", "--mount", "mount", "-t", "tmpfs", "none", "/proc"]).status:
-        pytest.skip("mounting is not allowed here")
-    return ["unshare", "--mount", "env", "LEAKSCAN_REPORT=0", "sh", "-c",
-            f'{commands} && LEAKSCAN_REPORT=1 exec "$@"', "sh"]
-
-
 @pytest.mark.parametrize("threads", ["", "thread"])
 def test_without_proc(trial, threads):
     hidden = in_own_mounts("mount -t tmpfs none /proc")
@@ -88,7 +81,8 @@ def test_without_proc(trial, threads):
 
 
 @pytest.mark.parametrize("options", [*WAYS, "listen=1"])
-@pytest.mark.parametrize("actions", ["thread leak chroot=. drop check", "chroot=. fork thread leak"])
+@pytest.mark.parametrize("actions",
+                         ["thread leak chroot=. drop check", "chroot=. fork thread leak"])
 def test_in_an_empty_chroot(trial, actions, options):
     assert_right(trial(actions, options))
 
