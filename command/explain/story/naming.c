@@ -117,6 +117,7 @@ static void add_sighting(struct ls_namer *namer, const struct ls_sighting *sight
 {
     add_loss(namer, &sighting->stored);
     add_loss(namer, &sighting->local);
+    add_stack(namer, &sighting->storing);
     add_stack(namer, &sighting->last_use);
     LS_FOR_EACH (count, &sighting->counts) {
         add_stack(namer, &count->holder.allocation);

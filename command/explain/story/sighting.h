@@ -71,7 +71,8 @@ struct ls_seen_count {
 struct ls_sighting {
     /* The last loss from a block or variable, and the end of the locals that outlived that. */
     struct ls_loss stored, local;
-    bool was_handed_over; /* Those locals were put to use, so they were no leftovers. */
+    bool was_handed_over;         /* Those locals were put to use, so they were no leftovers. */
+    struct ls_seen_stack storing; /* The call that gave the last holder its pointer, if known. */
     struct ls_seen_stack last_use;
     LS_VECTOR(struct ls_seen_count) counts;
     const char *gap; /* Why the loss, or else a count, could not be followed; or NULL. */

@@ -8,8 +8,18 @@
 #include "command/match/identity.h"
 #include "scanner/base/sort.h"
 
-/* The order of a story. With a count, its last holder has mostly done nothing wrong. */
-enum part { STRAY_RAISE, LOSS_AFTER_CREATION, CREATION, STRAY_LOWERING, LOSS, USE, GAP, CANCELLED };
+/* The order of a story. With a count, the last holder has mostly done nothing wrong. */
+enum part {
+    GUILTY_LOSS,
+    STRAY_RAISE,
+    CREATION,
+    HOLDERS_RAISE,
+    STRAY_LOWERING,
+    INNOCENT_LOSS,
+    USE,
+    GAP,
+    CANCELLED,
+};
 
 struct told {
     enum part part;
@@ -20,6 +30,9 @@ struct told {
 struct story {
     struct ls_namer *namer;
     LS_VECTOR(struct told) told;
+    /* The paths to where the last holder got its pointer, and lost it. Either may be empty. */
+    struct ls_change storing, losing;
+    bool holder_lowered, others_raised;
 };
 
 static struct ls_event event_at(struct ls_namer *namer, enum ls_event_kind kind,
@@ -70,6 +83,32 @@ static struct ls_change change_of(struct ls_namer *namer, const struct ls_seen_s
     return (struct ls_change){.path = path.items, .length = path.count};
 }
 
+static size_t shared_length(const struct ls_change *a, const struct ls_change *b)
+{
+    size_t length = 0;
+    while (length < a->length && length < b->length && a->path[length] == b->path[length])
+        length++;
+    return length;
+}
+
+/* The unmatched change that was made in the very call in which the last holder got its pointer, or
+ * lost it; or NULL. */
+static const struct ls_change *holders_change(const struct story *story,
+                                              const struct ls_change *changes, size_t count,
+                                              bool is_raise)
+{
+    const struct ls_change *found = NULL, *call = is_raise ? &story->storing : &story->losing;
+    size_t longest = shared_length(&story->storing, &story->losing);
+    for (size_t at = 0; story->storing.length && story->losing.length && at < count; at++) {
+        size_t length = shared_length(&changes[at], call);
+        if (changes[at].is_raise != is_raise || changes[at].unmatched != 1 || length < longest)
+            continue;
+        found = length > longest ? &changes[at] : NULL;
+        longest = length;
+    }
+    return found;
+}
+
 static void add_count(struct story *story, const struct ls_seen_count *count)
 {
     struct ls_namer *namer = story->namer;
@@ -85,6 +124,10 @@ static void add_count(struct story *story, const struct ls_seen_count *count)
         }
     }
     ls_balance(changes.items, changes.count);
+    const struct ls_change *holders_raise =
+        holders_change(story, changes.items, changes.count, true);
+    bool holder_lowered = holders_change(story, changes.items, changes.count, false);
+    story->holder_lowered |= holder_lowered;
     const char *holder = count->member ? ls_arena_format(namer->arena, "%s in its cycle",
                                                          ls_namer_holder(namer, &count->holder))
                                        : ls_arena_format(namer->arena, "at offset %" PRIu64,
@@ -100,6 +143,11 @@ static void add_count(struct story *story, const struct ls_seen_count *count)
                          : tally->is_creation ? CREATION
                                               : STRAY_RAISE;
         event.reason = part == CREATION ? "that gave the count its first value" : "";
+        if (change == holders_raise && holder_lowered) {
+            part = HOLDERS_RAISE;
+            event.reason = "that was for its last holder, which lowered the count again";
+        }
+        story->others_raised |= change->unmatched && part == STRAY_RAISE && change != holders_raise;
         add(story, change->unmatched ? part : CANCELLED, tally->last_time, event);
     }
 }
@@ -127,14 +175,16 @@ static const struct ls_loss *loss_to_blame(const struct ls_sighting *sighting)
 void ls_tell_story(struct ls_namer *namer, uint32_t stack, const struct ls_sighting *sighting)
 {
     struct story story = {.namer = namer};
+    if (sighting->stored.is_known) {
+        story.storing = change_of(namer, &sighting->storing);
+        story.losing = change_of(namer, &sighting->stored.stack);
+    }
     LS_FOR_EACH (count, &sighting->counts)
         add_count(&story, count);
-    bool has_stray_raise = false;
-    LS_FOR_EACH (told, &story.told)
-        has_stray_raise |= told->part == STRAY_RAISE;
     const struct ls_loss *loss = loss_to_blame(sighting);
     if (loss)
-        add_loss(&story, has_stray_raise ? LOSS : LOSS_AFTER_CREATION, loss);
+        add_loss(&story, story.holder_lowered || story.others_raised ? INNOCENT_LOSS : GUILTY_LOSS,
+                 loss);
     if (sighting->last_use.depth)
         add(&story, USE, 0, event_at(namer, LS_STORY_LAST_USED, &sighting->last_use));
     if (sighting->gap)

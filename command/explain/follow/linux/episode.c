@@ -53,6 +53,7 @@ static void step_on(struct ls_pursuit *pursuit)
     struct ls_episode *episode = &pursuit->episode;
     episode->pc = episode->thread->cpu.registers.pc;
     episode->sp = ls_thread_sp(episode->thread);
+    episode->was_abandoned = false;
     pursuit->state = LS_TRAIL_STEPPING;
 }
 

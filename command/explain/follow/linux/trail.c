@@ -55,6 +55,7 @@ void ls_trail_give_up(struct ls_pursuit *pursuit, const char *why)
 static void hold(struct ls_pursuit *pursuit, struct ls_slot slot)
 {
     forget_losses(pursuit);
+    pursuit->finding->sighting.storing.depth = 0;
     pursuit->slot = slot;
     if (pursuit->state != LS_TRAIL_BLIND)
         pursuit->state = LS_TRAIL_HELD;
@@ -83,6 +84,18 @@ static bool can_spare_search(const struct ls_spending *spent)
     return spent->spare_searches < SPARE_SEARCHES && spent->spare_bytes + usual < SPARE_BYTES;
 }
 
+/* At a function's first instruction, it was the caller that stored it before the call. */
+static void note_storing(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread)
+{
+    struct ls_live_frames frames;
+    bool is_at_entry = ls_function_around(&pursuit->process->remote, thread->cpu.registers.pc) ==
+                       thread->cpu.registers.pc;
+    ls_frames_read_at_hit(&frames, &pursuit->process->remote, thread);
+    if (is_at_entry)
+        frames.at->code = frames.at->function;
+    ls_frames_keep(&pursuit->finding->sighting.storing, &pursuit->process->remote, &frames, 0);
+}
+
 bool ls_trail_seek(struct ls_pursuit *pursuit, struct ls_traced_thread *thread, bool is_spare)
 {
     struct ls_spending *spent = &pursuit->spent;
@@ -94,7 +107,11 @@ bool ls_trail_seek(struct ls_pursuit *pursuit, struct ls_traced_thread *thread, 
         return found;
     }
     uint64_t before = spent->search_bytes;
+    bool is_fresh = ls_is_local(pursuit) && thread == pursuit->episode.thread &&
+                    !pursuit->episode.was_abandoned && can_spare_search(spent);
     bool found = seek_outside(pursuit, thread, nothing);
+    if (is_fresh && pursuit->state == LS_TRAIL_HELD && thread->state != LS_GONE)
+        note_storing(pursuit, thread);
     spent->spare_searches += is_spare;
     spent->spare_bytes += is_spare ? spent->search_bytes - before : 0;
     pursuit->episode.is_unsought = pursuit->episode.must_search = false;
