@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
@@ -18,6 +17,7 @@
 #include "scanner/base/map.h"
 #include "scanner/base/output.h"
 #include "scanner/base/system.h"
+#include "scanner/os/linux/auxv.h"
 #include "scanner/os/linux/emulator.h"
 #include "scanner/os/linux/proc.h"
 #include "scanner/os/linux/registers.h"
@@ -28,8 +28,6 @@ enum how { GONE, TRACING, SIGNALLED, TRACED, PARKED };
 
 /* In a task's flags: it is the kernel's, such as an io_uring worker, and runs no user code. */
 enum { KERNEL_WORKER = 0x10 };
-/* AT_MINSIGSTKSZ, which the headers of glibc 2.28 lack. */
-enum { SIGNAL_FRAME_SIZE = 51 };
 enum { QUICK_POLLS = 200, POLL_US = 50, POLLS_PER_ROLL_CALL = 20 };
 enum {
     RETIREMENT_MS = 5000,
@@ -313,7 +311,7 @@ void ls_world_resume(struct ls_world *world)
  * the processor's registers. */
 static bool has_room_for_signal(const struct ls_stopped_thread *thread)
 {
-    size_t room = ls_max(getauxval(SIGNAL_FRAME_SIZE), LEAST_SIGNAL_FRAME) + HANDLER_ROOM;
+    size_t room = ls_max(getauxval(AT_MINSIGSTKSZ), LEAST_SIGNAL_FRAME) + HANDLER_ROOM;
     for (size_t depth = 0; depth <= ls_align_up(room, SMALLEST_PAGE); depth += SMALLEST_PAGE)
         if (!ls_is_readable(thread->registers.value[LS_REGISTER_SP] - depth))
             return false;
