@@ -175,16 +175,16 @@ struct turn {
     ls_error problem;
     const char *suppressions;
     struct ls_registers registers;
-    struct ls_check_outcome *outcome;
+    struct ls_check_outcome outcome;
 };
 
 static void check_in_turn(void *argument)
 {
-    const struct turn *turn = argument;
+    struct turn *turn = argument;
     const struct ls_check_request *request = turn->request;
     static struct ls_job *job;
     if (!job && !(job = ls_memory_permanent(sizeof *job))) {
-        *turn->outcome = fail(request, "out of memory");
+        turn->outcome = fail(request, "out of memory");
         return;
     }
     *job = (struct ls_job){
@@ -198,7 +198,7 @@ static void check_in_turn(void *argument)
     if (registers->value[LS_REGISTER_SP] - deepest < 1UL << 20)
         job->caller_frames = (struct ls_range){deepest, registers->value[LS_REGISTER_SP]};
 
-    *turn->outcome = run(job);
+    turn->outcome = run(job);
     if (job->result)
         ls_memory_unmap(job->result, job->result_size);
     ls_arena_release(&job->arena);
@@ -222,9 +222,9 @@ struct ls_check_outcome ls_check(const struct ls_check_request *request)
         turn.request = request;
         turn.problem = problem;
         turn.suppressions = suppressions;
-        turn.outcome = &outcome;
         ls_capture_registers(&turn.registers);
         on_turns_stack(check_in_turn, &turn);
+        outcome = turn.outcome;
         end_turn(request->ends_program ? ALL_SIGNALS : signals);
     }
     errno = saved;

@@ -51,7 +51,8 @@ void ls_standard_error_is_going(bool replaced, uintptr_t exit_function)
     bool first_process = ls_system_pid() == ls_settings.pid;
     bool exiting = ls_settings.check_at_exit && ls_is_called_from(exit_function) == LS_YES;
     bool for_good = exiting || (original.kind != LS_FILE_PIPE && first_process);
-    if (!for_good && (replaced || !first_process || !ls_settings.check_at_exit))
+    if (!for_good &&
+        (replaced || !first_process || !ls_settings.check_at_exit || ls_settings.in_suite))
         return;
     spare = ls_system_spare_descriptor(2);
     if (for_good)
@@ -72,6 +73,15 @@ int ls_standard_error(bool for_good)
         if (ls_is_standard_error(candidates[i]))
             return candidates[i];
     return -1;
+}
+
+void ls_standard_error_before_exec(void)
+{
+    if (ls_locks_are_inherited())
+        return;
+    if (atomic_exchange(&lease, NO_LEASE) == LEASED)
+        give_up_spare();
+    ls_task_end_background();
 }
 
 void ls_standard_error_after_fork(void)

@@ -15,6 +15,9 @@ bool ls_is_standard_error(int fd);
 /* Call it before the program closes descriptor 2, or puts another file there. */
 void ls_standard_error_is_going(bool replaced, uintptr_t exit_function);
 
+/* The next program must not inherit a child, nor have its descriptors kept open by one. */
+void ls_standard_error_before_exec(void);
+
 void ls_standard_error_after_fork(void);
 
 #endif

@@ -71,6 +71,14 @@ struct ls_image_layout ls_image_layout(const struct ls_image *image)
     return layout;
 }
 
+bool ls_image_may_have_symbol(const struct ls_image *image, const char *part)
+{
+    struct ls_image_table symbols = {0};
+    struct ls_bytes names = {0};
+    return !ls_image_reader(image)->find_symbols(image, &symbols, &names) && names.size &&
+           memmem(names.data, names.size, part, strlen(part));
+}
+
 bool ls_symbol_next(struct ls_symbol_walk *walk, struct ls_image_symbol *symbol)
 {
     const struct ls_image_reader *reader = ls_image_reader(walk->image);

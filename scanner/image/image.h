@@ -150,4 +150,7 @@ struct ls_symbol_walk {
 
 bool ls_symbol_next(struct ls_symbol_walk *walk, struct ls_image_symbol *symbol);
 
+/* False if no name has this text in it. Far quicker than a walk. */
+bool ls_image_may_have_symbol(const struct ls_image *image, const char *part);
+
 #endif

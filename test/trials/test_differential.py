@@ -21,7 +21,7 @@ GLIB_PARTS = """
     spawn-singlethread spawn-multithreaded spawn-path-search spawn-test gsubprocess unix thread
     thread-pool private once cond rwlock rec-mutex asyncqueue mainloop mem-overflow slice mappedfile
     module-test-library module-test-plugin dynamictests giomodule environment fileutils testing
-    utils protocol convert regex gvariant gdatetime task unix-streams cancellable signals cxx
+    utils protocol convert regex gvariant gdatetime task unix-streams cancellable signals
     autoptr error timeout""".split()
 ATTEMPTS = 3
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "hook_support.h"
+#include "runtime/check/standard_error.h"
 #include "runtime/life/run_news.h"
 #include "scanner/protocol/run.h"
 
@@ -15,6 +16,7 @@ static const char *name_of(const char *volatile path)
 #define EXECUTE(function, path, ...)                                      \
     ({                                                                    \
         ls_tell_run_event(ls_system_pid(), LS_EVENT_EXEC, name_of(path)); \
+        ls_standard_error_before_exec();                                  \
         int result = LS_NEXT(function)(path, __VA_ARGS__);                \
         ls_tell_run_event(ls_system_pid(), LS_EVENT_EXEC_FAILED, "");     \
         result;                                                           \

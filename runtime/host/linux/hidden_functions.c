@@ -31,7 +31,8 @@ static struct ls_program_functions in_executable(void)
     if (image.loaded)
         return found;
     struct ls_symbol_walk walk = {.image = &image};
-    for (struct ls_image_symbol symbol; ls_symbol_next(&walk, &symbol);) {
+    bool is_worth_walking = ls_image_may_have_symbol(&image, "__lsan_");
+    for (struct ls_image_symbol symbol; is_worth_walking && ls_symbol_next(&walk, &symbol);) {
         if (symbol.kind != LS_SYMBOL_FUNCTION || strncmp(symbol.name, "__lsan_", 7) != 0)
             continue;
         if (!strcmp(symbol.name, "__lsan_default_options"))
