@@ -41,39 +41,61 @@ void ls_modules_await_readers(void)
     }
 }
 
-/* Where a link_map has l_map_start and l_map_end, which are private. The C library starts at its
- * slide, so its own shows them. 0 if it does not. */
-static size_t span_index(void)
+/* Private parts of a link_map, which keep their order but not their place between versions. */
+struct private_headers {
+    const ElfW(Phdr) * segments;
+    uintptr_t entry;
+    uint16_t count;
+};
+
+static struct {
+    _Atomic size_t headers, span; /* In words. `span` is set last, and stays 0 if it is unknown. */
+} places;
+
+/* The C library starts at its slide, so we know what its own link_map holds there. */
+static bool find_places(void)
 {
-    static _Atomic size_t index;
     const struct link_map *libc = ls_libc_link_map();
+    if (places.span || !libc)
+        return places.span;
     const uintptr_t *word = (const uintptr_t *)libc;
-    for (size_t i = sizeof *libc / sizeof *word; libc && !index && i < LINK_MAP_WORDS; i++)
-        if (word[i] == libc->l_addr && word[i + 1] > (uintptr_t)libc->l_ld)
-            index = i;
-    return index;
+    const ElfW(Ehdr) *file = (const ElfW(Ehdr) *)libc->l_addr;
+    for (size_t i = sizeof *libc / sizeof *word; !places.span && i < LINK_MAP_WORDS; i++) {
+        if (word[i] == libc->l_addr + file->e_phoff && (uint16_t)word[i + 2] == file->e_phnum)
+            places.headers = i;
+        else if (places.headers && word[i] == libc->l_addr && word[i + 1] > (uintptr_t)libc->l_ld)
+            places.span = i;
+    }
+    return places.span;
 }
 
-/* Whether the address is the module's own, and not in a gap of its span. */
-static LS_NOINLINE bool read_headers(struct ls_loaded_module *module, uintptr_t address)
+/* Whether the address is the module's own, and not in a gap of its span. An ls_image would say so
+ * too, but takes a kilobyte of a stack that may be a small coroutine's. */
+static bool read_headers(struct ls_loaded_module *module, uintptr_t address)
 {
+    const struct private_headers *headers =
+        (const void *)((const uintptr_t *)module->handle + places.headers);
     /* A module that is being unloaded is unmapped before it leaves the list. */
-    if (ls_loader_state()->r_state == RT_DELETE && !ls_is_readable(module->span.start))
+    if (ls_loader_state()->r_state == RT_DELETE && !ls_is_readable((uintptr_t)headers->segments))
         return false;
-    struct ls_image image;
-    if (!ls_module_image(module, NULL, &image))
-        return true;
-    module->unwind_header = ls_image_layout(&image).unwind_header;
-    return ls_image_part(&image, (struct ls_range){address, address + 1}).end;
+    bool is_own = false;
+    for (size_t i = 0; i < headers->count; i++) {
+        const ElfW(Phdr) *segment = &headers->segments[i];
+        uintptr_t start = module->slide + segment->p_vaddr;
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            module->unwind_header = start;
+        is_own |= segment->p_type == PT_LOAD && address - start < segment->p_memsz;
+    }
+    return is_own;
 }
 
-static bool walk(uintptr_t address, size_t index, struct ls_loaded_module *module)
+static bool walk(uintptr_t address, struct ls_loaded_module *module)
 {
     for (const struct link_map *map = ls_first_link_map(); map;
          map = __atomic_load_n(&map->l_next, __ATOMIC_ACQUIRE)) {
-        const uintptr_t *word = (const uintptr_t *)map + index;
+        const uintptr_t *span = (const uintptr_t *)map + places.span;
         struct ls_loaded_module found = {
-            .handle = map, .path = map->l_name, .slide = map->l_addr, .span = {word[0], word[1]}};
+            .handle = map, .path = map->l_name, .slide = map->l_addr, .span = {span[0], span[1]}};
         if (ls_range_has(found.span, address) && read_headers(&found, address)) {
             *module = found;
             return true;
@@ -84,9 +106,10 @@ static bool walk(uintptr_t address, size_t index, struct ls_loaded_module *modul
 
 bool ls_module_list_find(uintptr_t address, struct ls_loaded_module *module)
 {
-    size_t index = span_index();
+    if (!find_places())
+        return false;
     uint64_t at_start = walks++;
-    bool found = index && walk(address, index, module);
+    bool found = walk(address, module);
     end_walk(at_start);
     return found;
 }
