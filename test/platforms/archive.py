@@ -3,11 +3,14 @@
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, COMMAND, LIB, PROGRAMS, ROOT, RUNTIME, build, leaked, run
+from harness import (BASE_ENV, BUILD, COMMAND, LIB, PROGRAMS, ROOT, RUNTIME, build, leaked,
+                     leakscan, run)
+from scenario import INCLUDES
 
 BUNDLED = sorted((LIB / "leakscan").iterdir())
 GLIBCS_OWN = re.compile(r"(ld-linux.*|lib(c|dl|m|pthread|rt))\.so\.\d")
@@ -75,3 +78,58 @@ def test_a_program_that_is_not_linked_with_libpthread(tmp_path, link):
 def test_errors_have_glibcs_words():
     outcome = run([COMMAND, "report", "/absent.json"])
     assert outcome.status == 2 and "No such file or directory" in outcome.stderr
+
+
+@pytest.fixture(scope="module", params=[[], ["-DTHREADS", "-pthread"]], ids=["alone", "threads"])
+def server_argv(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    for name, flags in ("server", request.param), ("plugin", ["-shared", "-fPIC"]):
+        subprocess.run(["cc", "-O2", "-g", *INCLUDES, "-Wl,--as-needed", *flags,
+                        PROGRAMS / f"archive/{name}.c", "-o", folder / name], check=True)
+    assert ("libpthread" in dynamic_section(folder / "server")) == bool(request.param)
+    return [folder / "server", folder / "plugin"]
+
+
+@pytest.fixture
+def server(server_argv):
+    """It was started without leakscan."""
+    with subprocess.Popen(server_argv, env=BASE_ENV, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          bufsize=0) as process:
+        assert process.stdout.readline() == b"ok\n"
+        yield process
+    assert process.returncode == 0
+
+
+def lose_another(server):
+    server.stdin.write(b"\n")
+    assert server.stdout.readline() == b"ok\n"
+
+
+def blocks_lost(outcome):
+    assert outcome.status == 23, outcome.stdout + outcome.stderr
+    return sum(leaked(outcome.stdout + outcome.stderr)[1::2])
+
+
+def test_inspect(server):
+    lose_another(server)
+    assert blocks_lost(leakscan("inspect", server.pid)) == 2
+    holders = leakscan("inspect", server.pid, "--view", "holders").stdout
+    assert "global cache in plugin" in holders and "thread-local per_thread" in holders, holders
+
+
+def test_attach(server):
+    attached = leakscan("attach", server.pid)
+    assert attached.status == 0, attached.stderr
+    lose_another(server)
+    checked = leakscan("check", server.pid)
+    assert blocks_lost(checked) == 2 and " in lose_marker " in checked.stdout
+    assert leakscan("detach", server.pid).status == 0
+    lose_another(server)
+
+
+@pytest.mark.parametrize("words, options, said", [
+    (["run"], "", " in plugin_run "), (["run"], "sample=65536", "Direct leak"),
+    (["suite"], "", "leaked by:"), (["explain"], "", "last pointer")])
+def test_a_plugins_leak_is_found(server_argv, words, options, said):
+    outcome = leakscan(*words, "--", *server_argv, env={"LEAKSCAN_OPTIONS": options})
+    assert blocks_lost(outcome) == 1 and said in outcome.stderr, outcome.stderr
