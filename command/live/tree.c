@@ -88,7 +88,7 @@ ls_error ls_tree_ask(struct ls_target *target, enum ls_live_kind question, struc
             error = ask_member(&survey, &other, tree.items[at], question);
     }
     if (!error && !survey.sum.terms)
-        return survey.unchecked.items[0];
+        return survey.unchecked.count ? survey.unchecked.items[0] : "no process answered";
     if (error || (error = ls_sum_finish(&survey.sum)))
         return error;
     *report = survey.sum.report;

@@ -3,6 +3,7 @@
 
 #include "runtime/check/job.h"
 #include "runtime/task/task.h"
+#include "scanner/os/alias.h"
 #include "scanner/os/headroom.h"
 
 /* A copy of the process would go on sharing such memory, so its contents are saved. */
@@ -26,12 +27,24 @@ static bool can_be_copied(const struct ls_job *job)
     return shared_bytes <= LS_MOST_SHARED_BYTES && !job->kernel_held.has_pager;
 }
 
+struct saving {
+    struct ls_arena *arena;
+    saved_ranges *saved;
+};
+
+static void save_part(void *context, struct ls_range part, uintptr_t bytes)
+{
+    const struct saving *saving = context;
+    LS_PUSH(saving->arena, saving->saved,
+            (struct saved_range){
+                part, ls_arena_copy(saving->arena, (const void *)bytes, part.end - part.start)});
+}
+
 static bool save_shared_memory(struct ls_job *job, saved_ranges *saved)
 {
     LS_FOR_EACH (range, &job->shared.ranges)
-        LS_PUSH(&job->arena, saved,
-                (struct saved_range){*range, ls_arena_copy(&job->arena, (const void *)range->start,
-                                                           range->end - range->start)});
+        ls_read_by_alias(&job->process_pages, &job->subject.mappings, *range, save_part,
+                         &(struct saving){&job->arena, saved});
     return !job->arena.failed;
 }
 

@@ -3,6 +3,7 @@
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
 #include "scanner/mark/filter.h"
+#include "scanner/os/alias.h"
 
 enum {
     TAG_BITS = 16,
@@ -18,6 +19,8 @@ struct pass {
     ls_ranges targets; /* Where a block can be. */
     uintptr_t *buffer; /* NULL for memory that is known to be readable. */
     size_t bytes;
+    const struct ls_pages *pages;
+    const ls_mappings *mappings;
 };
 
 static ls_ranges own_memory(struct ls_arena *arena)
@@ -33,6 +36,7 @@ static ls_ranges own_memory(struct ls_arena *arena)
 static void aim(struct pass *pass, const ls_mappings *mappings)
 {
     pass->targets.count = pass->bytes = 0;
+    pass->mappings = mappings;
     LS_FOR_EACH (mapping, mappings)
         if (mapping->kind != LS_MAPPING_FOREIGN && mapping->kind != LS_MAPPING_SHARED_MEMORY)
             ls_ranges_add(&pass->targets, pass->arena, mapping->range);
@@ -74,6 +78,17 @@ static void sift(void *context, struct ls_range range)
     }
 }
 
+static void sift_alias(void *context, struct ls_range part, uintptr_t bytes)
+{
+    sift(context, (struct ls_range){bytes, bytes + (part.end - part.start)});
+}
+
+static void sift_unmapped(void *context, struct ls_range range)
+{
+    const struct pass *pass = context;
+    ls_read_by_alias(pass->pages, pass->mappings, range, sift_alias, context);
+}
+
 static bool is_worth_sifting(const struct ls_mapping *mapping)
 {
     return mapping->kind == LS_MAPPING_SHARED_MEMORY && mapping->readable && !mapping->executable &&
@@ -112,14 +127,15 @@ static struct ls_readable pages_in_use(const ls_mappings *wanted, bool was_forke
  * it does not know is in a page that the next round takes again. */
 static void sift_while_running(struct ls_sieve *sieve, struct ls_readable todo)
 {
-    struct pass pass = {sieve, todo.arena, .buffer = ls_arena_alloc(todo.arena, STEP, 1)};
+    struct pass pass = {sieve, todo.arena, .buffer = ls_arena_alloc(todo.arena, STEP, 1),
+                        .pages = todo.pages};
     for (int round = 1; pass.buffer; round++) {
         ls_mappings mappings = {0};
         if (todo.doubt || ls_mappings_read(&mappings, pass.arena))
             break;
         aim(&pass, &mappings);
         LS_FOR_EACH (range, &todo.ranges)
-            sift(&pass, *range);
+            sift_unmapped(&pass, *range);
         if (round == MOST_ROUNDS || pass.bytes <= LITTLE_LEFT)
             return;
         todo.ranges.count = 0;
@@ -152,7 +168,12 @@ void ls_sieve_begin(struct ls_sieve *sieve, bool was_forked, struct ls_arena *ar
         if (ls_write_tracker_add(&sieve->tracker, mapping->range) &&
             LS_PUSH(arena, &tracked, *mapping))
             LS_PUSH(arena, &sieve->tracked, mapping->range);
-    sift_while_running(sieve, pages_in_use(&tracked, was_forked, arena));
+    struct ls_pages pages;
+    used = pages_in_use(&tracked, was_forked, arena);
+    used.pages = &pages;
+    ls_pages_open(&pages, &tracked, arena);
+    sift_while_running(sieve, used);
+    ls_pages_close(&pages);
 }
 
 /* Gives what need not be read any more. */
@@ -172,7 +193,7 @@ static ls_ranges sift_written(struct pass *pass, const ls_ranges *whole)
 void ls_sieve_finish(struct ls_sieve *sieve, struct ls_readable *shared,
                      const ls_ranges *registered, const ls_ranges *whole)
 {
-    struct pass pass = {.sieve = sieve, .arena = shared->arena};
+    struct pass pass = {.sieve = sieve, .arena = shared->arena, .pages = shared->pages};
     aim(&pass, shared->mappings);
     ls_ranges done = sift_written(&pass, whole), ignored = own_memory(pass.arena);
     /* A mapping that has grown since is read again, whole. */
@@ -191,7 +212,8 @@ void ls_sieve_finish(struct ls_sieve *sieve, struct ls_readable *shared,
     done = (ls_ranges){0};
     LS_FOR_EACH (mapping, shared->mappings) {
         if (is_worth_sifting(mapping) && !ls_ranges_overlap(whole, mapping->range)) {
-            ls_ranges_inside(&shared->ranges, mapping->range, sift, &pass);
+            ls_ranges_inside(&shared->ranges, mapping->range,
+                             shared->has_pager ? sift : sift_unmapped, &pass);
             ls_ranges_add(&done, pass.arena, mapping->range);
         }
     }

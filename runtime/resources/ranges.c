@@ -4,10 +4,12 @@ struct ls_known_ranges ls_known_ranges;
 
 bool ls_enter_records(struct ls_call call)
 {
-    if (call.thread && call.outer_phase == LS_IN_RECORDS)
-        ls_leave(call);
-    if (!call.thread || call.outer_phase == LS_IN_RECORDS)
+    if (!call.thread)
         return false;
+    if (call.outer_phase == LS_IN_RECORDS) {
+        ls_leave(call);
+        return false;
+    }
     ls_set_phase(call.thread, LS_IN_RECORDS);
     return true;
 }

@@ -79,8 +79,8 @@ def losers(report):
     ("mimalloc", ["aligned", "copy", "in_heap", "moved", "new", "plain"]),
     ("tcmalloc", ["aligned", "moved", "new", "plain"])])
 def test_calls_by_an_allocators_own_names_are_recorded(tmp_path, flags, allocator, expected):
-    program = build("allocator/own_names.cpp", tmp_path, *INCLUDES, *flags, f"-D{allocator.upper()}",
-                    link=[*LINK, f"-l:{ALLOCATORS[allocator]}"])
+    program = build("allocator/own_names.cpp", tmp_path, *INCLUDES, *flags,
+                    f"-D{allocator.upper()}", link=[*LINK, f"-l:{ALLOCATORS[allocator]}"])
     status, output, report = run([program], CHECKED)
     assert (status, output) == (23, "ok\n"), report
     assert losers(report) == [f"lose_{name}" for name in expected]

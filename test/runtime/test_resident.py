@@ -76,6 +76,14 @@ def test_the_rows_are_right_after_setuid(grower, tmp_path):
     assert abs(bytes_of(rows, "files")) < MIB
 
 
+@pytest.mark.parametrize("order", ["share_little", "share_much"])
+def test_a_check_reads_shared_memory_without_making_it_resident(grower, order):
+    with running(grower) as program:
+        before = kernel(program.tell(order))
+        assert leakscan("check", program.pid).status == 0
+        assert kernel(program.pid) < before + MIB
+
+
 def test_headers_and_padding_are_overhead(grower):
     with running(grower) as program:
         rows = view("check", program.tell("keep_tiny_blocks"))["resident"]

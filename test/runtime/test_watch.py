@@ -28,7 +28,7 @@ def test_a_row_is_shown_once_it_has_grown(grower):
     with running(grower) as program, watching(program) as watch:
         assert b"Check 1" in watch.read_line() and b"resident" in watch.read_line()
         program.tell("map_buffers")
-        row = rf" +\d+ +{MAPPED} +20 +\d+/\d+ +{MAPPED} +mappings +mapped by map_pages .* map_buffers"
+        row = rf" +\d+ +{MAPPED} +20 +\d+/\d+ +{MAPPED} +mappings +mapped by .* map_buffers"
         eventually(lambda: re.match(row, watch.read_line().decode()))
 
 

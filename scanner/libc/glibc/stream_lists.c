@@ -12,7 +12,7 @@ enum {
     BACK_LINK = offsetof(FILE, _freeres_buf) + WORD,
     /* popen's streams have, after the table of functions, a process id, a second link and then
      * their lock. No other kind has its lock there. */
-    PIPE_LINK = sizeof(FILE) + 2 * WORD,
+    PIPE_LINK = sizeof(FILE) + 2 * sizeof(uintptr_t),
     PIPE_LOCK = PIPE_LINK + WORD,
 };
 

@@ -35,6 +35,31 @@ static NOINLINE void map_shared(void)
     kept[kept_count++] = memset(memory, 1, 20 * MIB);
 }
 
+/* Only a child touches the memory, and leaves in it the only pointer to a block. */
+static void share_with_child(size_t size)
+{
+    void **memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    uintptr_t hidden = disguised(100);
+    int status;
+    if (fork() == 0) {
+        memset(memory, 1, size);
+        memory[size / sizeof *memory / 2] = (void *)~hidden;
+        _exit(0);
+    }
+    CHECK(wait(&status) > 0 && status == 0);
+    scrub();
+}
+
+static void share_little(void)
+{
+    share_with_child(16UL * MIB);
+}
+
+static void share_much(void)
+{
+    share_with_child(48UL * MIB);
+}
+
 static void *use_stack(void *stays)
 {
     char scratch[MIB];
@@ -162,19 +187,11 @@ int main(void)
     static const struct {
         const char *line;
         void (*obey)(void);
-    } orders[] = {ORDER(map_buffers),
-                  ORDER(remap_buffer),
-                  ORDER(map_file),
-                  ORDER(map_shared),
-                  ORDER(start_workers),
-                  ORDER(pin_holes),
-                  ORDER(serve_one_request),
-                  ORDER(keep_blocks),
-                  ORDER(keep_tiny_blocks),
-                  ORDER(lose_blocks),
-                  ORDER(trim),
-                  ORDER(drop_root),
-                  ORDER(fork_workers),
+    } orders[] = {ORDER(map_buffers),          ORDER(remap_buffer),  ORDER(map_file),
+                  ORDER(map_shared),           ORDER(start_workers), ORDER(pin_holes),
+                  ORDER(serve_one_request),    ORDER(keep_blocks),   ORDER(keep_tiny_blocks),
+                  ORDER(lose_blocks),          ORDER(trim),          ORDER(share_little),
+                  ORDER(share_much),           ORDER(drop_root),     ORDER(fork_workers),
                   ORDER(start_unchecked_child)};
     char line[64];
     while (dprintf(1, "%d\n", getpid()) && fgets(line, sizeof line, stdin))

@@ -136,7 +136,8 @@ static void ignored_and_reported(void)
 {
     lose_excused();
     scrub();
-    CHECK(leakscan_check_new() == 1 && leakscan_check_new() == 0);
+    CHECK(leakscan_check_new() == 1);
+    CHECK(leakscan_check_new() == 0);
 }
 
 static void misuse(void)
