@@ -38,6 +38,7 @@ pageTest("blocks without a stack go by type or shape, as a lower bound", "kinds"
 
 pageTest("sampled figures are marked as estimates", "sampled#leaks", async (page) => {
   await sees(page, "Stacks were sampled.");
+  await sees(page, "The peak may be off by 4,096 bytes.");
   await sees(page, /Like the sampled leak from.*accept/, ".detail");
   await page.getByRole("row", { name: /accept/ }).click();
   await sees(page, "the stack leaked an estimated 2,000 ± 600 bytes in 10 ± 4 blocks.");

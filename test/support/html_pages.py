@@ -74,7 +74,7 @@ def by_kind(**members):
 
 
 def sampled():
-    profile = by_kind(is_sampled=True, version=2)
+    profile = by_kind(is_sampled=True, peak_slack=4096, version=2)
     profile.stack("main:1 accept:2", live=[200, 1], direct=[200, 1], likeness="0x1",
                   estimated_leaks=[2000, 10], estimated_leaks_variance=[90000, 4],
                   estimated_live=[2400, 12], estimated_live_variance=[90000, 4])

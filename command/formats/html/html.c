@@ -35,6 +35,7 @@ static void write_run(struct ls_page *page)
     ls_json_number(json, "processes", report->processes);
     if (report->areas.count || report->resident.count)
         ls_json_number(json, "residentSize", page->request->unfiltered_resident);
+    ls_json_number(json, "peakSlack", report->peak_slack);
     ls_json_flag(json, "profiled", report->profiled);
     ls_json_flag(json, "timelineByBytes", ls_timeline_goes_by_bytes(report));
     ls_json_flag(json, "isDifference", report->is_difference);

@@ -38,6 +38,7 @@ export function caveats() {
     isFiltered && `This report is filtered: it has only the stacks through ${
       filters.join(" and ")}. The resident size and the regions are the whole process's.`];
   const remarks = [
+    data.peakSlack > 0 && `The peak may be off by ${counted(data.peakSlack, "byte", plain)}.`,
     data.isLowerBound && "The leaks are a lower bound: old words in recycled blocks can hide some.",
     data.isSampled && "Stacks were sampled. Every block is counted, but most go by type or shape."];
   return [...warnings.map((text) => text && make("p", { class: "problem", role: "alert" }, text)),

@@ -83,6 +83,7 @@
  * @property {number} milliseconds
  * @property {number} processes
  * @property {number} [residentSize]
+ * @property {number} peakSlack How many bytes the peak may be off by.
  * @property {boolean} profiled
  * @property {boolean} timelineByBytes
  * @property {boolean} isDifference
