@@ -6,13 +6,13 @@ import re
 import tempfile
 from pathlib import Path
 
-from bench import checking, explaining, recording, scaling, suites
+from bench import checking, explaining, misses, recording, scaling, server, suites
 from bench.measure import ON_REQUEST, Bench
 
 PARTS = {part.__name__: part for part in (
     recording.recording, recording.contention, checking.check, checking.startup, scaling.stacks,
     scaling.report, scaling.forever, checking.holders, recording.profile, scaling.growth,
-    suites.suite, explaining.explain)}
+    misses.misses, server.server, server.forks, suites.suite, explaining.explain)}
 USUAL = ["recording", "check", "startup", "stacks"]
 
 
@@ -26,7 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--blocks", type=int, default=10_000_000,
                         help="size of the large heap (10 million)")
     parser.add_argument("--also", action="append", choices=ON_REQUEST, default=[],
-                        help="add a slow tool to recording and contention")
+                        help="add a slow tool to recording, contention and profile")
     parser.add_argument("--workloads", nargs="+", choices=recording.PROGRAMS, metavar="NAME",
                         default=list(recording.PROGRAMS), help=", ".join(recording.PROGRAMS))
     options = parser.parse_args()

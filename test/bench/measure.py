@@ -27,6 +27,7 @@ class Tool:
 
 PLAIN = Tool("plain")
 LEAKSCAN = Tool("leakscan", {"LD_PRELOAD": str(RUNTIME)})
+SAMPLED = Tool("sample=65536", LEAKSCAN.env | {"LEAKSCAN_OPTIONS": "sample=65536"})
 ON_REQUEST = {"heaptrack": Tool("heaptrack", launcher=("heaptrack", "-o", "heaptrack.out")),
               "valgrind": Tool("Valgrind", launcher=("valgrind", "-q", "--leak-check=no"))}
 
@@ -49,8 +50,9 @@ class Bench:
     def __init__(self, folder: Path, runs: int) -> None:
         self.folder, self.runs = folder, runs
         for source in WORKLOADS.glob("*.c"):
-            if source.stem in ("early_malloc", "plant"):
-                build(source, folder, "-shared", "-fPIC", link=[], name=f"{source.stem}.so")
+            if source.stem in ("check_on_request", "early_malloc", "plant"):
+                build(source, folder, "-D_GNU_SOURCE", "-shared", "-fPIC", link=[],
+                      name=f"{source.stem}.so")
             else:
                 build(source, folder, "-D_GNU_SOURCE", link=[])
         library = ask_compiler("-print-file-name=liblsan.so")

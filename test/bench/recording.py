@@ -4,8 +4,8 @@ from dataclasses import replace
 from statistics import geometric_mean
 from typing import Iterator
 
-from bench.measure import (LEAKSCAN, ON_REQUEST, PLAIN, WORKLOADS, Bench, Job, Tool, ask_compiler,
-                           print_table, ratio)
+from bench.measure import (LEAKSCAN, ON_REQUEST, PLAIN, SAMPLED, WORKLOADS, Bench, Job, Tool,
+                           ask_compiler, print_table, ratio)
 
 PROGRAMS = {
     "churn": ["./churn", "1", "4000000"],
@@ -57,7 +57,7 @@ def chosen(options: Namespace) -> dict[str, list[str]]:
 
 def recording(bench: Bench, options: Namespace) -> None:
     """time and memory of nine workloads"""
-    compare(bench, "Recording", checkers(bench, options), chosen(options))
+    compare(bench, "Recording", [SAMPLED, *checkers(bench, options)], chosen(options))
 
 
 def contention(bench: Bench, options: Namespace) -> None:
@@ -66,9 +66,11 @@ def contention(bench: Bench, options: Namespace) -> None:
 
 
 def profile(bench: Bench, options: Namespace) -> None:
-    """profile=1 beside heaptrack"""
-    profiling = replace(LEAKSCAN.having(LEAKSCAN_OPTIONS="profile=1"), name="profile=1")
-    compare(bench, "Profiling", [profiling, ON_REQUEST["heaptrack"]], chosen(options))
+    """profile=1, with an exact peak and without; add --also heaptrack for a peer"""
+    profiling = [replace(LEAKSCAN.having(LEAKSCAN_OPTIONS=text), name=text)
+                 for text in ("profile=1", "profile=1:exact_peak=0")]
+    compare(bench, "Profiling", [*profiling, *(ON_REQUEST[name] for name in options.also)],
+            chosen(options))
 
 
 def calls(bench: Bench, _: Namespace) -> None:
