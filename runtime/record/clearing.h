@@ -5,9 +5,12 @@
 #include <string.h>
 
 #include "hook_support.h"
+#include "scanner/table/table.h"
 
 /* No longer than a cell of the table, which notes the pages of such blocks itself. */
 enum { LS_CLEAR_AT_ONCE = 512, LS_CLEAR_INLINE = 80 };
+
+enum { LS_CHEAP_TO_CLEAR = 1032, LS_MOST_SLACK = 32 };
 
 void ls_clear_long_block(void *block, size_t from, size_t usable, bool is_zero);
 
@@ -30,12 +33,26 @@ LS_INLINE void ls_clear_short(char *start, size_t size)
     memset(start + last, 0, store);
 }
 
-/* For a block without a record: the start, which has the allocator's links, and is all of most. */
-LS_INLINE void ls_clear_cheaply(void *block)
+/* The allocator has written to the pages at a block's ends, but the next may be a guard. */
+LS_INLINE void ls_clear_on_one_page(char *start, size_t size)
+{
+    if ((uintptr_t)start % LS_TABLE_PAGE + size <= LS_TABLE_PAGE)
+        ls_clear_short(start, size);
+}
+
+/* For a block without a record. Of a long one it clears the start, which has the allocator's links,
+ * and the end, which the program may not know of. */
+LS_INLINE void ls_clear_cheaply(char *block)
 {
     size_t usable = ls_quick_usable_size(block);
-    if (LS_LIKELY(usable))
-        ls_clear_short(block, ls_min(usable, LS_CLEAR_INLINE));
+    if (LS_LIKELY(usable && usable <= LS_CLEAR_INLINE)) {
+        ls_clear_short(block, usable);
+    } else if (usable <= LS_CHEAP_TO_CLEAR) {
+        memset(block, 0, usable);
+    } else if (!ls_has_own_mapping(block)) {
+        ls_clear_on_one_page(block, LS_CLEAR_INLINE);
+        ls_clear_on_one_page(block + usable - LS_MOST_SLACK, LS_MOST_SLACK);
+    }
 }
 
 /* Zeroes a block from `from` on, unless `is_zero`. Pages fresh from the kernel stay untouched. */

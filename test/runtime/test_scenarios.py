@@ -41,6 +41,7 @@ OTHERS = {
     "gdb": Variant(launcher=GDB, lacks=(*NO_PTRACE, "no-gdb")),
     "strace": Variant(launcher=("strace", "-f", "-o", "/dev/null"), lacks=NO_PTRACE),
     "signals": Variant(env={"LEAKSCAN_OPTIONS": "stop=signals"}, lacks=NO_PTRACE),
+    "sampled": Variant(env={"LEAKSCAN_OPTIONS": "sample=65536"}, samples=True),
     "libunwind": Variant(env={"LEAKSCAN_OPTIONS": "unwinder=libunwind"},
                          lacks=("own-unwinder",)),
 }

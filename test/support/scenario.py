@@ -50,6 +50,7 @@ class Variant:
     launcher: tuple = ()
     lacks: tuple = ()  # Words of the "needs" line.
     hooked: bool = True  # False where another allocator comes before leakscan.
+    samples: bool = False  # Sizes are then usable ones, stacks are few, and leaks can be hidden.
     command: tuple = ()  # Names the frames from a snapshot, where the runtime cannot start it.
 
 
@@ -119,6 +120,10 @@ def judge(source, variant, outcome, snapshot=None):
     may_give_up = "ptrace" in variant.lacks and "ptrace" in words(source, "needs")
     if not variant.hooked or (may_give_up and outcome.status == 24):
         assert_gave_up(outcome, sum(stated) or 24)
+        return
+    if variant.samples:
+        assert sum(leaked(outcome.stderr)[1::2]) <= sum(expected[1::2]), outcome.stderr
+        assert outcome.status in (0, 23, *stated) or "cannot walk this" in outcome.stderr
         return
     assert leaked(outcome.stderr) == expected, outcome.stderr
     assert outcome.status == (stated[0] if stated else 23 if any(expected) else 0), outcome.stderr
