@@ -211,6 +211,7 @@ struct ls_check_outcome ls_check(const struct ls_check_request *request)
     if (!ls_start()) {
         outcome.incomplete = true;
     } else if (ls_settings.options.detect_leaks && !ls_program_turned_checks_off()) {
+        ls_notice_longjmp();
         /* These run the program's code, which must be free to do anything. */
         ls_error problem = ls_platform_bypassed();
         const char *suppressions = ls_program_suppressions();

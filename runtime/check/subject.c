@@ -8,6 +8,7 @@
 #include "runtime/stacks/modules.h"
 #include "runtime/stacks/store.h"
 #include "runtime/task/service.h"
+#include "scanner/base/assertion.h"
 #include "scanner/base/memory.h"
 #include "scanner/base/sort.h"
 #include "scanner/base/system.h"
@@ -102,6 +103,7 @@ static void add_blocks(struct ls_job *job)
     job->loader_module =
         ls_settings.options.use_ld_allocations ? module_around(ls_loader_span().start) : 0;
     job->allocator_module = module_around(job->subject.allocator_code);
+    LS_VERIFY(ls_table_verify(&ls_runtime.table));
     ls_translator_open(&job->translator, &job->report, &job->arena);
     job->subject.blocks = (struct ls_block_source){&ls_runtime.table,
                                                    job->translator.stack_limit,

@@ -24,6 +24,13 @@ static bool has_left_by_longjmp(const struct ls_thread *thread)
     return thread->phase == LS_IN_ALLOCATOR && ls_is_in_handler_or_allocator() == LS_NO;
 }
 
+void ls_notice_longjmp(void)
+{
+    struct ls_thread *thread = ls_current_thread();
+    if (thread && !thread->in_library && has_left_by_longjmp(thread))
+        ls_thread_recover(thread);
+}
+
 struct ls_call ls_enter_slowly(const void *return_address)
 {
     struct ls_thread *thread = ls_start() ? ls_thread_claim() : NULL;
@@ -32,8 +39,7 @@ struct ls_call ls_enter_slowly(const void *return_address)
     /* The allocator may call its own entry points, for the block that is being recorded anyway. */
     if (thread->phase == LS_IN_ALLOCATOR && ls_platform_in_allocator((uintptr_t)return_address))
         return (struct ls_call){0};
-    if (has_left_by_longjmp(thread))
-        ls_thread_recover(thread);
+    ls_notice_longjmp();
     ls_catch_up(thread);
     if (!thread->phase)
         ls_gate_wait();

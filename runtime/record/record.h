@@ -15,6 +15,9 @@ struct ls_call {
 
 struct ls_call ls_enter_slowly(const void *return_address);
 
+/* Recovers the calling thread if it has left a hook for good. Entering another does so too. */
+void ls_notice_longjmp(void);
+
 LS_INLINE bool ls_may_enter(const struct ls_thread *thread)
 {
     return thread && !thread->phase &&

@@ -56,11 +56,13 @@ static void drop_all(struct ls_thread *thread)
 
 void ls_thread_recover(struct ls_thread *thread)
 {
-    uint32_t resizing = thread->resizing;
+    /* Of a call that was left in the records, nobody knows whether it had moved the block. */
+    bool is_unknown = thread->resizing > (thread->phase == LS_IN_ALLOCATOR);
+    bool was_resizing = thread->resizing && thread->resize.block.address;
     drop_all(thread);
-    if (resizing > 1)
-        ls_lose_record(LS_LOST_IN_HANDLER);
-    if (!resizing || !thread->resize.block.address)
+    if (is_unknown)
+        ls_lose_record("a signal handler left realloc half done");
+    if (is_unknown || !was_resizing)
         return;
     thread->phase = LS_IN_RECORDS;
     ls_undo_resize(thread, &thread->resize, 0);

@@ -1,7 +1,7 @@
 """What recording takes from the program: stack, memory, system calls and locked pages."""
 import pytest
 
-from harness import CLEAN, RUNTIME, build, leaked, run, stacks
+from harness import CLEAN, RUNTIME, build, leaked, leakscan, run, stacks
 from scenario import CANNOT_RUN_HERE, INCLUDES
 
 
@@ -50,6 +50,11 @@ def test_mlockall_does_not_lock_our_memory(subject):
 
 
 def test_bad_pointers_get_the_real_calls_answer_and_lose_no_record(subject):
-    outcome = record(subject, "bad_pointers", "leak_check_at_exit=1")
-    assert figures(outcome) == figures(run([subject, "bad_pointers"])) == [6, 11, 11, 6, -14]
+    outcome = leakscan("run", "--", subject, "bad_pointers")
+    assert figures(outcome) == figures(run([subject, "bad_pointers"])) == [6, 11, 11, 6, -14, -14]
     assert CLEAN in outcome.stderr
+
+
+def test_a_check_notices_that_its_own_thread_has_left_realloc(subject):
+    outcome = record(subject, "exit_after_longjmp", "leak_check_at_exit=1")
+    assert (outcome.status, leaked(outcome.stderr)) == (23, (77, 1, 0, 0)), outcome

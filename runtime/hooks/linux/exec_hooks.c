@@ -5,12 +5,21 @@
 #include "hook_support.h"
 #include "runtime/check/standard_error.h"
 #include "runtime/life/run_news.h"
+#include "runtime/stacks/own_stack.h"
+#include "scanner/os/mappings.h"
 #include "scanner/protocol/run.h"
 
-/* The C library declares that no path is null, but the kernel answers one with an error. */
+/* The kernel answers a path that it cannot read with an error, so we must not fault on one. */
 static const char *name_of(const char *volatile path)
 {
-    return path ? path : "";
+    for (size_t at = 0; at < LS_PATH_MAX; at++) {
+        uintptr_t address = (uintptr_t)path + at;
+        if ((!at || address % LS_SMALLEST_PAGE == 0) && !ls_is_readable(address))
+            break;
+        if (!path[at])
+            return path;
+    }
+    return "";
 }
 
 #define EXECUTE(function, path, ...)                                      \

@@ -157,17 +157,43 @@ static void bad_pointers(void)
     kept[1] = NULL;
     signal(SIGABRT, jump_out);
     signal(SIGSEGV, jump_out);
-    for (volatile int call = 0; call < 5; call++) {
+    for (volatile int call = 0; call < 6; call++) {
         int answer = sigsetjmp(escape, 1);
         void *volatile inside = (char *)kept + 8;
         if (!answer && call < 2)
             free(call ? nowhere : inside);
         else if (!answer && call < 4)
             USE(realloc(call == 2 ? nowhere : inside, 10));
-        else if (!answer)
+        else if (!answer && call == 4)
             answer = sigaltstack(nowhere, NULL) ? -errno : 0;
+        else if (!answer)
+            answer = execv(nowhere, (char *[]){"name", NULL}) ? -errno : 0;
         dprintf(1, "%d ", answer);
     }
+}
+
+/* The jump comes from so deep that nothing overwrites the frames that it leaves. */
+static NOINLINE void fail_in_realloc(void **damaged)
+{
+    char room[200000];
+    USE(room);
+    USE(realloc(damaged, 400));
+    NO_TAIL();
+}
+
+static void exit_after_longjmp(void)
+{
+    static void **volatile kept;
+    kept = block(200);
+    put(kept, 300);
+    volatile size_t *header = (size_t *)kept - 1;
+    size_t intact = *header;
+    *header = (size_t)-16;
+    signal(SIGABRT, jump_out);
+    if (!sigsetjmp(escape, 1))
+        fail_in_realloc(kept);
+    *header = intact;
+    lose_marker();
 }
 
 int main(int argc, char **argv)
@@ -178,5 +204,6 @@ int main(int argc, char **argv)
     TEST(dead_stacks);
     TEST(locked_memory);
     TEST(bad_pointers);
+    TEST(exit_after_longjmp);
     scrub();
 }
