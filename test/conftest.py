@@ -1,2 +1,2 @@
-"""Both plugins are in test/support."""
-pytest_plugins = ["seeds", "skips"]
+"""The plugins are in test/support."""
+pytest_plugins = ["seeds", "skips", "outside"]

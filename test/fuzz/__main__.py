@@ -38,6 +38,16 @@ def cfi_seeds(folder: Path) -> list[Path]:
     return [tables]
 
 
+def core_seeds(folder: Path) -> list[Path]:
+    """The core of a program that has hardly any heap or stack."""
+    program = BUILD / "dumped"
+    subprocess.run(["clang", "-O1", "-o", program, HERE / "dumped.c"], check=True)
+    subprocess.run(["gdb", "-nx", "-batch", "-ex", "set startup-with-shell off", "-ex", "run",
+                    "-ex", "gcore core", program], cwd=folder, env={"MALLOC_TOP_PAD_": "0", "PATH": "/usr/bin"},
+                   capture_output=True, check=True)
+    return [folder / "core"]
+
+
 def written(contents: bytes) -> Callable[[Path], list[Path]]:
     def write(folder: Path) -> list[Path]:
         (folder / "seed").write_bytes(contents)
@@ -50,6 +60,8 @@ SEEDS: dict[str, Callable[[Path], list[Path]]] = {
     "live": written(b"leakscan\x01\x02" + bytes(6)),
     "macho": macho_seeds,
     "snapshot": lambda _: [HERE / "seed.json"],
+    "core": core_seeds,
+    "heap": written(bytes(9)),
     "suppressions": lambda _: [HERE / "seed.supp"],
     "cfi": cfi_seeds,
     "expression": written(bytes([0x71, 8, 0x06, 0x33, 0x24, 0x22])),

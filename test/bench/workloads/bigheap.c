@@ -1,8 +1,9 @@
 // A large live heap, randomly linked, checked on demand while a second thread keeps time.
 // Prints the check's duration and the longest pause that the second thread saw, in ms, then loses
 // a few leaves, which another check must notice. "save" times leakscan_save, which also finds
-// the holders. With neither word it only builds the heap.
-// usage: bigheap BLOCKS [check|save]
+// the holders. "wait" loses the leaves, and prints the longest pause for each line of its input.
+// With no word it only builds the heap.
+// usage: bigheap BLOCKS [check|save|wait]
 #include "workload.h"
 #include <time.h>
 
@@ -83,9 +84,19 @@ static int save(void)
     return ((int (*)(const char *))checker_function("leakscan_save"))("bigheap.json");
 }
 
+static int wait_for_checks(void)
+{
+    lose_leaves();
+    do {
+        printf("%.1f\n", longest_pause);
+        longest_pause = 0;
+    } while (fflush(stdout) == 0 && getchar() != EOF);
+    return 0;
+}
+
 int main(int argc, char **argv)
 {
-    require(argc > 1, "usage: bigheap BLOCKS [check|save]");
+    require(argc > 1, "usage: bigheap BLOCKS [check|save|wait]");
     size_t count = strtoul(argv[1], NULL, 10);
     require(count >= 100, "too few blocks");
     build(count);
@@ -95,6 +106,8 @@ int main(int argc, char **argv)
     pthread_t clock_thread;
     pthread_create(&clock_thread, NULL, keep_time, NULL);
     nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+    if (strcmp(argv[2], "wait") == 0)
+        return wait_for_checks();
     double start = now_ms();
     int failed = strcmp(argv[2], "save") == 0 ? save() : check();
     double duration = now_ms() - start;

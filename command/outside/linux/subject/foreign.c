@@ -7,6 +7,7 @@
 #include "scanner/base/sort.h"
 #include "scanner/check/check.h"
 #include "scanner/libc/glibc/chunk.h"
+#include "scanner/os/linux/auxv.h"
 
 enum { MALLOCS_STACK_WORDS = 64, LONGEST_LOOSE_LIST = 1 << 24, LINK_SCRAMBLE_SHIFT = 12 };
 
@@ -21,6 +22,16 @@ static void join_memory(struct ls_foreign *foreign)
         LS_MUST_PUSH(foreign->arena, &rest.pieces, *piece);
     LS_SORT(&rest.pieces, ls_compare_first_word, NULL);
     *all = rest;
+}
+
+/* A static program allocates before it protects its data, and keeps some of those blocks there. */
+static void add_protected_data(struct ls_foreign *foreign)
+{
+    const struct ls_image *image = &foreign->program.libc->module.image;
+    ls_ranges_add(&foreign->subject.registered, foreign->arena,
+                  (struct ls_range){image->slide + image->elf.relro_start,
+                                    image->slide + image->elf.relro_end});
+    ls_ranges_sort(&foreign->subject.registered);
 }
 
 static const void *bytes_at(void *memory, struct ls_range range)
@@ -142,6 +153,8 @@ ls_error ls_foreign_check(struct ls_foreign *foreign)
         LS_MUST_PUSH(foreign->arena, &subject->modules, module->module);
     join_memory(foreign);
     ls_foreign_find_threads(foreign);
+    if (program->libc == program->loader)
+        add_protected_data(foreign);
     uint64_t thread_in_malloc = allow_for_threads_in_malloc(foreign);
     if ((error = ls_foreign_find_blocks(foreign)))
         return thread_in_malloc

@@ -129,7 +129,7 @@ static void try_build_id(struct ls_program_module *result, const struct headers 
     struct ls_program_module found = *result;
     struct ls_elf_file file = {0};
     struct ls_debug_search search =
-        ls_debug_search_for(&(struct ls_report){0}, source->debug_folders, arena);
+        ls_debug_search_for(&(struct ls_report){.program = ""}, source->debug_folders, arena);
     ls_spell_build_id(result->module.image.build_id, result->module.image.build_id_size, build_id);
     struct ls_module wanted = {.path = result->module.path, .build_id = build_id};
     if (!*build_id || *wanted.path != '/' || !ls_find_module_file(&wanted, &search, &file))
