@@ -44,9 +44,17 @@ void leakscan_remove_root(const void *start, size_t size);
 #else
 #define LEAKSCAN_OPTIONAL __attribute__((weak, visibility("default")))
 #endif
-void leakscan_pool_alloc(const void *pool, const void *block, size_t size) LEAKSCAN_OPTIONAL;
-void leakscan_pool_free(const void *pool, const void *block) LEAKSCAN_OPTIONAL;
-void leakscan_pool_reset(const void *pool) LEAKSCAN_OPTIONAL;
+/* GCC would otherwise warn that the calls read memory which has not been written yet. */
+#if __GNUC__ >= 11
+#define LEAKSCAN_UNREAD(position) __attribute__((access(none, position)))
+#else
+#define LEAKSCAN_UNREAD(position)
+#endif
+void leakscan_pool_alloc(const void *pool, const void *block, size_t size) LEAKSCAN_OPTIONAL
+    LEAKSCAN_UNREAD(1) LEAKSCAN_UNREAD(2);
+void leakscan_pool_free(const void *pool, const void *block) LEAKSCAN_OPTIONAL LEAKSCAN_UNREAD(1)
+    LEAKSCAN_UNREAD(2);
+void leakscan_pool_reset(const void *pool) LEAKSCAN_OPTIONAL LEAKSCAN_UNREAD(1);
 
 #ifndef LEAKSCAN_DEFINES_THE_CALLS
 #define leakscan_pool_alloc(pool, block, size)                    \

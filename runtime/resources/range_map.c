@@ -54,13 +54,14 @@ static void remove_node(struct ls_range_map *map, struct ls_range_node *node, pa
     map->vacant = node;
 }
 
-void ls_range_map_erase(struct ls_range_map *map, struct ls_range range)
+static void erase(struct ls_range_map *map, struct ls_range range, bool for_another)
 {
     path before;
     for (struct ls_range_node *node; range.start < range.end &&
                                      (node = search(map, range.start, before)) &&
                                      node->record.range.start < range.end;) {
         struct ls_range_record *record = &node->record;
+        record->is_split |= for_another;
         if (record->range.start < range.start) {
             record->is_split |= record->range.end > range.end;
             struct ls_range_record upper = *record;
@@ -76,9 +77,14 @@ void ls_range_map_erase(struct ls_range_map *map, struct ls_range range)
     }
 }
 
+void ls_range_map_erase(struct ls_range_map *map, struct ls_range range)
+{
+    erase(map, range, false);
+}
+
 struct ls_range_record *ls_range_map_put(struct ls_range_map *map, struct ls_range_record record)
 {
-    ls_range_map_erase(map, record.range);
+    erase(map, record.range, true);
     return record.range.start < record.range.end ? insert(map, record) : NULL;
 }
 

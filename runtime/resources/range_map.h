@@ -12,7 +12,7 @@ struct ls_range_record {
     uint32_t stack;
     uint32_t serial;
     uint8_t flags, generation;
-    bool is_split; /* A hole has been cut in the range that it was added with. */
+    bool is_split; /* It has had a hole cut in it, or another record put over a part. */
     /* Of a carrier: the stretch that one pool has carved its objects from. */
     struct ls_range used;
     uintptr_t user;

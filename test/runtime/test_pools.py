@@ -91,6 +91,20 @@ def test_valgrinds_annotations_become_ours_and_need_no_library(tmp_path, compile
         "lose_40_after_move", "lose_20_after_trim", "lose_10_malloclike"]
 
 
+@pytest.mark.parametrize("flags", [["cc", "-std=c89"], ["clang"]], ids=" ".join)
+def test_the_calls_compile_without_a_warning_and_run_without_leakscan(tmp_path, flags):
+    (tmp_path / "a.c").write_text("""#include <leakscan.h>
+        int main(void) {
+            char room[8];
+            leakscan_pool_alloc(room, room + 1, 4), leakscan_pool_free(room, room + 1);
+            leakscan_pool_reset(room);
+            return 0;
+        }\n""")
+    program = build(tmp_path / "a.c", tmp_path, *flags[1:], "-Wall", "-Wextra", "-pedantic",
+                    "-Werror", link=[], compiler=flags[0])
+    assert run([program]) == (0, "", "")
+
+
 def test_lost_resources_are_leaks_only_when_asked_for(tmp_path):
     program = build("pools/resources.c", tmp_path, *INCLUDES, link=LINK)
     status, output, _ = run([program], CHECKED)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import ALLOCATORS, build, leakscan
+from harness import ALLOCATORS, COMMAND, build, leakscan, run
 from live import running
 from scenario import INCLUDES
+from trials import in_own_mounts
 
 MIB = 1 << 20
 
@@ -66,11 +67,12 @@ def test_growth_is_charged_to_its_cause(grower, tmp_path, order, kind):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
-def test_the_rows_are_right_after_setuid(grower, tmp_path):
+@pytest.mark.parametrize("orders", ["drop_root", "forbid_mincore", "drop_root forbid_mincore"])
+def test_the_rows_are_right_after_setuid_and_under_a_filter(grower, tmp_path, orders):
     with running(grower, cwd=tmp_path) as program:
-        program.tell("map_file", "drop_root")
+        program.tell("map_file", *orders.split())
         rows, _ = growth(program, tmp_path, "map_buffers", "start_workers", "pin_holes")
-    assert not view("report", tmp_path / "new")["resident_estimated"]
+    assert view("report", tmp_path / "new")["resident_estimated"] == (" " in orders)
     assert [bytes_of(rows, *way[::-1]) for way in (WAYS[0], WAYS[4], WAYS[5])] == pytest.approx(
         [20 * MIB, 20 * MIB, 20e6], rel=0.03)
     assert abs(bytes_of(rows, "files")) < MIB
@@ -109,6 +111,28 @@ def test_the_rows_add_up_with_another_allocator(tmp_path, allocator):
         rows, _ = growth(server, tmp_path, "keep_blocks", "map_buffers")
     assert bytes_of(rows, "heap-live", "keep_blocks") == pytest.approx(20e6, rel=0.03)
     assert bytes_of(rows, "mappings") == pytest.approx(20 * MIB, rel=0.03)
+
+
+def test_inspect_has_the_rows_without_stacks(grower):
+    with running(grower, options=None) as program:
+        found = view("inspect", program.tell("map_buffers", "start_workers", "pin_holes"))
+        assert found["total"]["bytes"] == pytest.approx(kernel(program.pid), rel=0.03)
+    assert [bytes_of(found["resident"], kind) for kind in ("mappings", "stacks", "heap-free")
+            ] == pytest.approx([20 * MIB, 20 * MIB, 20e6], rel=0.03)
+    assert found["total"]["trimmable"] > 18e6
+
+
+def test_swap_is_shown_beside_what_is_resident(grower, tmp_path):
+    """No swap is needed: the command is shown a changed copy of the kernel's figures."""
+    with running(grower, options=None) as program:
+        smaps = Path(f"/proc/{program.tell('map_shared')}/smaps")
+        (tmp_path / "smaps").write_text(re.sub(r"(/dev/zero.*?\nSwap: +)0", r"\g<1>4096",
+                                               smaps.read_text(), count=1, flags=re.S))
+        outcome = run([*in_own_mounts(f"mount --bind smaps {smaps}"), COMMAND, "inspect",
+                       program.pid, "--view=resident", "--format=json"], cwd=tmp_path)
+    assert [(row["name"], row["bytes"], row["swapped"])
+            for row in json.loads(outcome.stdout)["resident"] if row["swapped"]] == [
+        ("shared memory", 20 * MIB, 4 * MIB)]
 
 
 def test_filters_and_a_threshold_narrow_the_rows(grower, tmp_path):

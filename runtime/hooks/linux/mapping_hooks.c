@@ -61,7 +61,7 @@ void *ls_hook_mmap(void *address, size_t size, int protection, int flags, int fd
         is_for_allocator(__builtin_return_address(0)) || (thread && thread->in_library);
     note_pages(pages_of(start, size), allocators);
     if (records && !allocators) {
-        NOTE_MAPPER(LS_HOOK_MMAP, pages_of(start, size), flags & (MAP_FIXED | MAP_FIXED_NOREPLACE));
+        NOTE_MAPPER(LS_HOOK_MMAP, pages_of(start, size), start == address);
     }
     return start;
 }

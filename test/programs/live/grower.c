@@ -2,7 +2,11 @@
  * a line, and answers each with its process id. */
 #include "scenario.h"
 
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <semaphore.h>
+#include <stddef.h>
+#include <sys/prctl.h>
 
 enum { MIB = 1 << 20, HOLES = 400 };
 
@@ -147,6 +151,19 @@ static void drop_root(void)
     CHECK(setuid(65534) == 0);
 }
 
+/* As a service manager's filter does, for every thread. */
+static void forbid_mincore(void)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mincore, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    CHECK(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC,
+                  &(struct sock_fprog){sizeof rules / sizeof rules[0], rules}) == 0);
+}
+
 static NOINLINE void work_in_child(void)
 {
     for (int i = 0; i < 10; i++)
@@ -187,11 +204,22 @@ int main(void)
     static const struct {
         const char *line;
         void (*obey)(void);
-    } orders[] = {ORDER(map_buffers),          ORDER(remap_buffer),  ORDER(map_file),
-                  ORDER(map_shared),           ORDER(start_workers), ORDER(pin_holes),
-                  ORDER(serve_one_request),    ORDER(keep_blocks),   ORDER(keep_tiny_blocks),
-                  ORDER(lose_blocks),          ORDER(trim),          ORDER(share_little),
-                  ORDER(share_much),           ORDER(drop_root),     ORDER(fork_workers),
+    } orders[] = {ORDER(map_buffers),
+                  ORDER(remap_buffer),
+                  ORDER(map_file),
+                  ORDER(map_shared),
+                  ORDER(start_workers),
+                  ORDER(pin_holes),
+                  ORDER(serve_one_request),
+                  ORDER(keep_blocks),
+                  ORDER(keep_tiny_blocks),
+                  ORDER(lose_blocks),
+                  ORDER(trim),
+                  ORDER(forbid_mincore),
+                  ORDER(share_little),
+                  ORDER(share_much),
+                  ORDER(drop_root),
+                  ORDER(fork_workers),
                   ORDER(start_unchecked_child)};
     char line[64];
     while (dprintf(1, "%d\n", getpid()) && fgets(line, sizeof line, stdin))

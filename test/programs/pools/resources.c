@@ -32,6 +32,8 @@ static NOINLINE void keep_all(void)
     CHECK(mmap(reserved + 4UL * PAGES, PAGES, PROT_READ | PROT_WRITE,
                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED);
     put((void **)(reserved + 7UL * PAGES), 10);
+    CHECK(mmap(kept[6] = map_pages(8UL * PAGES), PAGES, PROT_READ,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED);
     kept[5] = mmap(NULL, 1UL << 36, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     leakscan_ignore(map_pages(PAGES));
 }
