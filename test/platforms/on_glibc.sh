@@ -35,9 +35,6 @@ lay_out() {
     ln -s "$FOLDER"/tools/lib/{libgcc_s.so.1,libstdc++.so.6} "$ROOT/usr/lib64"
     ln -s ../lib64 "$ROOT/usr/lib/$(uname -m)-linux-gnu"
     ln -s ../lib64/ld-linux-aarch64.so.1 "$ROOT/usr/lib"
-    # A server's own client of debuginfod, with all that it loads.
-    ldd "$FOLDER/client/lib/libdebuginfod.so.1" | grep -o "$FOLDER/[^ :]*" |
-        xargs ln -sf --target-directory="$ROOT/usr/lib64"
     # Copies, so that they count as the system's programs. Python must stay beside its modules.
     cp --archive --link "$FOLDER"/guest/bin/* "$ROOT/usr/bin"
     ln -sf "$FOLDER"/guest/bin/python* "$ROOT/usr/bin"
@@ -57,8 +54,6 @@ lay_out() {
 
 CONDA_OVERRIDE_GLIBC=2.28 from_conda_forge "$FOLDER/guest" \
     bash coreutils findutils grep make sed python=3.11 pytest=8 pytest-xdist
-# Later builds have only a stub of the client.
-CONDA_OVERRIDE_GLIBC=2.28 from_conda_forge "$FOLDER/client" elfutils=0.189
 lay_out
 exec bwrap --die-with-parent --ro-bind "$ROOT/usr" /usr --ro-bind "$ROOT/etc" /etc \
     --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 \
