@@ -5,7 +5,8 @@
 #include "runtime/resources/ranges.h"
 #include "scanner/table/update.h"
 
-static void flag_resource(struct ls_thread *thread, uintptr_t pointer, enum ls_block_flag flag)
+/* Returns whether a pool has carved objects from the memory there. */
+static bool flag_resource(struct ls_thread *thread, uintptr_t pointer, enum ls_block_flag flag)
 {
     ls_hold(thread, &ls_known_ranges.lock);
     struct ls_range_record *record = ls_range_map_find(&ls_known_ranges.threads, pointer);
@@ -13,7 +14,9 @@ static void flag_resource(struct ls_thread *thread, uintptr_t pointer, enum ls_b
         record = ls_range_map_find(&ls_known_ranges.mappings, pointer);
     if (record)
         record->flags |= flag;
+    bool is_carved = ls_range_map_find(&ls_known_ranges.carriers, pointer);
     ls_let_go(thread);
+    return is_carved;
 }
 
 void ls_flag_block(struct ls_thread *thread, uintptr_t pointer, uint32_t stack,
@@ -21,9 +24,9 @@ void ls_flag_block(struct ls_thread *thread, uintptr_t pointer, uint32_t stack,
 {
     struct ls_table *table = &ls_runtime.table;
     /* The block around a pool's object is left alone. A check gives the starts of its leaks. */
-    if (ls_objects_flag(thread, pointer, flag == LS_BLOCK_IGNORED, (uint8_t)flag))
+    if (flag_resource(thread, pointer, flag) &&
+        ls_objects_flag(thread, pointer, flag == LS_BLOCK_IGNORED, (uint8_t)flag))
         return;
-    flag_resource(thread, pointer, flag);
     /* A walk numbers the stacks in its own way. */
     bool walks = ls_sampling.walks_heap;
     if (ls_table_flag(table, &thread->writer, pointer, walks ? LS_NONE : stack, flag) || !walks)

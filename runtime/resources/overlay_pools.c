@@ -5,7 +5,7 @@
 #include "runtime/resources/overlay.h"
 #include "scanner/base/sort.h"
 
-enum { WORD = sizeof(uintptr_t), LOWEST_ADDRESS = 4096 };
+enum { WORD = sizeof(uintptr_t), TAG_BITS = 16 };
 
 struct pools {
     struct ls_overlay *overlay;
@@ -142,10 +142,17 @@ static void find_carriers(struct pools *pools)
     }
 }
 
+static bool is_mapped(const ls_mappings *mappings, uintptr_t address)
+{
+    size_t next = LS_COUNT_UP_TO(mappings, address);
+    return next && ls_range_has(mappings->items[next - 1].range, address);
+}
+
 /* A list of free objects may be all that leads to a carrier. */
 static bool is_root(const struct pools *pools, uintptr_t word)
 {
-    if (word < LOWEST_ADDRESS || ls_range_has(pools->own, word))
+    word &= UINTPTR_MAX >> TAG_BITS;
+    if (ls_range_has(pools->own, word) || !is_mapped(&pools->overlay->subject->mappings, word))
         return false;
     return !pools->is_dead ||
            (carrier_at(word) &&

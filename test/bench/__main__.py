@@ -12,7 +12,7 @@ from bench.measure import ON_REQUEST, Bench
 PARTS = {part.__name__: part for part in (
     recording.recording, recording.contention, checking.check, checking.startup, scaling.stacks,
     scaling.report, scaling.forever, checking.holders, recording.profile, scaling.growth,
-    misses.misses, server.server, server.forks, suites.suite, explaining.explain)}
+    misses.misses, server.server, server.forks, suites.suite, explaining.explain, recording.calls)}
 USUAL = ["recording", "check", "startup", "stacks"]
 
 

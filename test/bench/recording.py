@@ -79,4 +79,5 @@ def calls(bench: Bench, _: Namespace) -> None:
     print_table("A pair of calls", ["", PLAIN.name, LEAKSCAN.name],
                 ([label, f"{plain[name]:.0f} ns", f"{ours[name]:.0f} ns"] for label, name in (
                     ("malloc, free", "block_ns"), ("a pool's object", "object_ns"),
-                    ("mmap, a write, munmap", "mapping_ns"), ("pthread_create, join", "thread_ns"))))
+                    ("mmap, a write, munmap", "mapping_ns"),
+                    ("pthread_create, join", "thread_ns"))))
