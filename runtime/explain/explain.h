@@ -13,6 +13,8 @@ void ls_explain_start(char *const *environment);
 
 /* The thread's phase must be LS_IN_RECORDS. */
 void ls_explain_allocated(const struct ls_block *block);
+/* For most calls of free(), this does it all without a stack. If not, it gives false. */
+bool ls_explain_freed_quietly(const struct ls_block *block);
 void ls_explain_freed(const struct ls_thread *thread, const struct ls_block *block,
                       uint32_t freeing_stack);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/explain/explain.h"
 #include "runtime/host/platform.h"
 #include "runtime/profile/profile.h"
 #include "runtime/record/clearing.h"
@@ -154,7 +155,8 @@ void *ls_leave_allocated(struct ls_call call, struct ls_hook_frame frame, void *
 static LS_NOINLINE void profile_free(struct ls_call call, struct ls_hook_frame frame, void *block)
 {
     struct ls_block removed;
-    if (ls_take_record(call.thread, block, &removed))
+    if (ls_take_record(call.thread, block, &removed) &&
+        !(ls_explaining && ls_explain_freed_quietly(&removed)))
         ls_profile_freed(call.thread, &removed,
                          ls_capture_for_block(call.thread, frame, call.hook));
 }

@@ -26,12 +26,28 @@ struct ls_ledger_slot {
     struct ls_ledger_entry *_Atomic chunk;
 };
 
+/* The block's site, which is 0 for no block; and above that a note, which in the first run is the
+ * block's ordinal, and in later ones ls_ledger_extent(). */
 struct ls_ledger_entry {
-    uint64_t site : LS_LEDGER_SITE_BITS; /* 0 for no block. */
-    uint64_t is_followed : 1;
-    /* In the first run the block's ordinal, and in later ones ls_ledger_extent(). */
-    uint64_t note : LS_LEDGER_SIZE_BITS + LS_LEDGER_OFFSET_BITS;
+    uint64_t word;
 };
+
+#define LS_LEDGER_MEMBER (1ULL << 63) /* The block is being followed. */
+
+LS_INLINE struct ls_ledger_entry ls_ledger_entry(uint32_t site, uint64_t note)
+{
+    return (struct ls_ledger_entry){note << LS_LEDGER_SITE_BITS | site};
+}
+
+LS_INLINE uint32_t ls_ledger_site(struct ls_ledger_entry entry)
+{
+    return entry.word % (1U << LS_LEDGER_SITE_BITS);
+}
+
+LS_INLINE uint64_t ls_ledger_note(struct ls_ledger_entry entry)
+{
+    return (entry.word & ~LS_LEDGER_MEMBER) >> LS_LEDGER_SITE_BITS;
+}
 
 LS_INLINE unsigned ls_ledger_shift(unsigned level)
 {
@@ -40,10 +56,8 @@ LS_INLINE unsigned ls_ledger_shift(unsigned level)
 
 LS_INLINE unsigned ls_ledger_level(size_t size)
 {
-    unsigned level = 0;
-    while (level + 1 < LS_LEDGER_LEVELS && size >> ls_ledger_shift(level + 1))
-        level++;
-    return level;
+    unsigned top_bit = 63 - (unsigned)__builtin_clzll(size | 1);
+    return (unsigned)ls_min((top_bit + 2) / 6, LS_LEDGER_LEVELS - 1);
 }
 
 LS_INLINE uint64_t ls_ledger_key(unsigned level, uint64_t granule)

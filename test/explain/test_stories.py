@@ -4,7 +4,7 @@ import random
 import pytest
 
 from seeds import MATRIX
-from stories import compile_story, explain, judge, needs_watchpoints, stories
+from stories import FOLDER, compile_story, explain, judge, needs_watchpoints, stories
 
 LEVELS = ["-O0", "-O2"]
 
@@ -23,3 +23,9 @@ def test_story(source, level, tmp_path):
     outcome, leaks = explain(compile_story(source, tmp_path, level), tmp_path)
     assert (outcome.status, outcome.stdout) == (23, "ok\n"), outcome.stderr
     judge(source, leaks[0])
+
+
+@needs_watchpoints
+def test_a_register_that_clang_pushes_for_alignment_holds_nothing(tmp_path):
+    source = FOLDER / "finding" / "among_racing_threads.c"
+    judge(source, explain(compile_story(source, tmp_path, compiler="clang"), tmp_path)[1][0])

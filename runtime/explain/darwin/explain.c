@@ -13,6 +13,12 @@ void ls_explain_allocated(const struct ls_block *block)
     (void)block;
 }
 
+bool ls_explain_freed_quietly(const struct ls_block *block)
+{
+    (void)block;
+    return true;
+}
+
 void ls_explain_freed(const struct ls_thread *thread, const struct ls_block *block,
                       uint32_t freeing_stack)
 {

@@ -14,6 +14,14 @@ uint64_t ls_command_key;
 
 static _Atomic uint32_t members_born[LS_MOST_CASES];
 static uint32_t member_count;
+static bool is_following;
+
+/* Set for the address of every member, so that a free seldom has to read the ledger. */
+static bool *may_be_member(uintptr_t address)
+{
+    static bool by_hash[1 << 16];
+    return &by_hash[address * 0x9e3779b97f4a7c15U >> 48];
+}
 
 static struct ls_casebook *map_casebook(const char *path)
 {
@@ -38,7 +46,8 @@ void ls_explain_start(char *const *environment)
         return;
     ls_command_key =
         ls_hash_bytes(ls_settings.command_line, strlen(ls_settings.command_line), 0) | 1;
-    member_count = ls_casebook->is_following ? ls_casebook->birth_count : 0;
+    is_following = ls_casebook->is_following;
+    member_count = is_following ? ls_casebook->birth_count : 0;
     ls_desk.self = (uintptr_t)&ls_desk;
     ls_desk.casebook = (uintptr_t)ls_casebook;
     ls_desk.pid = ls_system_pid();
@@ -55,10 +64,15 @@ static struct ls_range range_of(const struct ls_block *block)
     return (struct ls_range){block->address, block->address + ls_max(block->size, 1)};
 }
 
-static void pass_checkpoint(uint32_t stack)
+static LS_NOINLINE void pass_checkpoint(uint32_t stack)
 {
-    if (atomic_load_explicit(&ls_desk.countdown, memory_order_relaxed) > 0 && !--ls_desk.countdown)
+    if (!--ls_desk.countdown)
         ls_call_tracer((struct ls_desk_call){.kind = LS_CALL_CHECKPOINT}, stack);
+}
+
+static int64_t countdown(void)
+{
+    return atomic_load_explicit(&ls_desk.countdown, memory_order_relaxed);
 }
 
 static void take_as_member(const struct ls_birth *birth, const struct ls_block *block,
@@ -73,7 +87,8 @@ static void take_as_member(const struct ls_birth *birth, const struct ls_block *
                                         block->address))
         return;
     *member = range_of(block);
-    entry->is_followed = true;
+    *may_be_member(block->address) = true;
+    entry->word |= LS_LEDGER_MEMBER;
     bool is_complete = ++members_born[birth->case_index] == wanted->members;
     if (is_complete || birth->member < LS_COUNTED_MEMBERS)
         ls_call_tracer((struct ls_desk_call){.kind = LS_CALL_BORN,
@@ -81,7 +96,7 @@ static void take_as_member(const struct ls_birth *birth, const struct ls_block *
                                              .member = birth->member,
                                              .is_complete = is_complete,
                                              .block = range_of(block),
-                                             .site = entry->site},
+                                             .site = ls_ledger_site(*entry)},
                        block->stack);
 }
 
@@ -115,16 +130,21 @@ void ls_explain_allocated(const struct ls_block *block)
         return;
     struct ls_site *site = &ls_desk.sites[number];
     uint32_t ordinal = site->count++;
-    if (!ls_casebook->is_following) {
-        *entry = (struct ls_ledger_entry){.site = number, .note = ordinal};
+    if (!is_following) {
+        *entry = ls_ledger_entry(number, ordinal);
         return;
     }
-    *entry = (struct ls_ledger_entry){
-        .site = number,
-        .note = ls_ledger_extent(ls_ledger_level(block->size), block->address, block->size)};
-    pass_checkpoint(block->stack);
+    *entry = ls_ledger_entry(
+        number, ls_ledger_extent(ls_ledger_level(block->size), block->address, block->size));
+    if (countdown() > 0)
+        pass_checkpoint(block->stack);
     if (number && site->wanted != LS_NONE)
         look_for_birth(site, ordinal, block, entry);
+}
+
+static bool is_member(const struct ls_block *block, const struct ls_ledger_entry *entry)
+{
+    return *may_be_member(block->address) && (entry->word & LS_LEDGER_MEMBER);
 }
 
 static LS_NOINLINE void drop_member(uintptr_t address, uint32_t stack)
@@ -144,7 +164,7 @@ static LS_NOINLINE void drop_member(uintptr_t address, uint32_t stack)
 }
 
 /* The block of a realloc has gone by now, and cannot be read. */
-static bool is_holder(const struct ls_desk_trail *trail, struct ls_range block, bool is_readable)
+LS_INLINE bool is_holder(const struct ls_desk_trail *trail, struct ls_range block, bool is_readable)
 {
     if (ls_range_has(block, trail->slot))
         return true;
@@ -159,16 +179,32 @@ static bool is_holder(const struct ls_desk_trail *trail, struct ls_range block, 
     return false;
 }
 
+bool ls_explain_freed_quietly(const struct ls_block *block)
+{
+    if (!is_following)
+        return true;
+    struct ls_ledger_entry *entry = ls_ledger_entry_of(block->address, block->size, false);
+    if (!entry)
+        return true;
+    for (unsigned at = 0; at < LS_MOST_TRAILS; at++)
+        if (is_holder(&ls_desk.trails[at], range_of(block), true))
+            return false;
+    if (is_member(block, entry) || countdown() > 0)
+        return false;
+    *entry = (struct ls_ledger_entry){0};
+    return true;
+}
+
 void ls_explain_freed(const struct ls_thread *thread, const struct ls_block *block,
                       uint32_t freeing_stack)
 {
     struct ls_ledger_entry *entry =
-        ls_casebook->is_following ? ls_ledger_entry_of(block->address, block->size, false) : NULL;
+        is_following ? ls_ledger_entry_of(block->address, block->size, false) : NULL;
     if (!entry)
         return;
     struct ls_desk_call call = {
-        .kind = LS_CALL_HOLDER_FREED, .block = range_of(block), .site = entry->site};
-    if (entry->is_followed)
+        .kind = LS_CALL_HOLDER_FREED, .block = range_of(block), .site = ls_ledger_site(*entry)};
+    if (is_member(block, entry))
         drop_member(block->address, freeing_stack);
     *entry = (struct ls_ledger_entry){0};
     if (!ls_desk.is_traced)
@@ -178,7 +214,7 @@ void ls_explain_freed(const struct ls_thread *thread, const struct ls_block *blo
                        << at;
     if (call.trails)
         ls_call_tracer(call, freeing_stack);
-    else
+    else if (countdown() > 0)
         pass_checkpoint(freeing_stack);
 }
 
@@ -216,7 +252,7 @@ static void confirm(const struct ls_leaks *leaks, uint32_t case_index)
 
 void ls_explain_leaks(const struct ls_leaks *leaks, struct ls_arena *arena)
 {
-    if (!ls_casebook->is_following)
+    if (!is_following)
         ls_enter_specimens(leaks, arena);
     for (uint32_t index = 0; index < ls_casebook->case_count; index++)
         confirm(leaks, index);

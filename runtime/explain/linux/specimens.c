@@ -14,10 +14,10 @@ struct referrers {
 
 typedef LS_VECTOR(uint32_t) members;
 
-static const struct ls_ledger_entry *entry_of(const struct ls_leak *leak)
+static struct ls_ledger_entry entry_of(const struct ls_leak *leak)
 {
     const struct ls_ledger_entry *entry = ls_ledger_entry_of(leak->address, leak->size, false);
-    return entry && entry->site ? entry : NULL;
+    return entry ? *entry : (struct ls_ledger_entry){0};
 }
 
 static bool find_referrers(struct referrers *referrers, const struct ls_leaks *leaks,
@@ -95,12 +95,14 @@ static bool enter_births(struct ls_specimen *specimen, const struct ls_leaks *le
     if (specimen->first_birth + found.count > LS_MOST_BIRTHS)
         return false;
     for (size_t at = 0; at < found.count; at++) {
-        const struct ls_ledger_entry *entry = entry_of(&leaks->items[found.items[at]]);
-        if (!entry)
+        struct ls_ledger_entry entry = entry_of(&leaks->items[found.items[at]]);
+        if (!ls_ledger_site(entry))
             return false;
-        const struct ls_site *site = &ls_desk.sites[entry->site];
-        ls_casebook->births[specimen->first_birth + at] = (struct ls_birth){
-            .stack = site->stack, .thread = ls_site_thread(site), .ordinal = (uint32_t)entry->note};
+        const struct ls_site *site = &ls_desk.sites[ls_ledger_site(entry)];
+        ls_casebook->births[specimen->first_birth + at] =
+            (struct ls_birth){.stack = site->stack,
+                              .thread = ls_site_thread(site),
+                              .ordinal = (uint32_t)ls_ledger_note(entry)};
     }
     return true;
 }
@@ -108,7 +110,7 @@ static bool enter_births(struct ls_specimen *specimen, const struct ls_leaks *le
 static void enter_specimen(const struct ls_leaks *leaks, members found)
 {
     struct ls_specimen specimen = {
-        .stack = ls_desk.sites[entry_of(&leaks->items[*found.items])->site].stack,
+        .stack = ls_desk.sites[ls_ledger_site(entry_of(&leaks->items[*found.items]))].stack,
         .command = ls_command_key};
     if (enter_births(&specimen, leaks, found))
         specimen.members = (uint32_t)found.count;
@@ -128,11 +130,13 @@ void ls_enter_specimens(const struct ls_leaks *leaks, struct ls_arena *arena)
     members chosen = {0};
     LS_FOR_EACH (index, &leaks->order) {
         const struct ls_leak *leak = &leaks->items[*index];
-        const struct ls_ledger_entry *entry = leak->owner == *index ? entry_of(leak) : NULL;
-        uint32_t at = entry ? ls_map_get(&by_stack, leak->stack) : LS_NONE;
-        if (entry && at == LS_NONE && LS_PUSH(arena, &chosen, *index))
+        if (leak->owner != *index || !ls_ledger_site(entry_of(leak)))
+            continue;
+        uint32_t at = ls_map_get(&by_stack, leak->stack);
+        if (at == LS_NONE && LS_PUSH(arena, &chosen, *index))
             ls_map_put(&by_stack, arena, leak->stack, (uint32_t)chosen.count - 1);
-        else if (at < chosen.count && entry->note < entry_of(&leaks->items[chosen.items[at]])->note)
+        else if (at < chosen.count && ls_ledger_note(entry_of(leak)) <
+                                          ls_ledger_note(entry_of(&leaks->items[chosen.items[at]])))
             chosen.items[at] = *index;
     }
     struct referrers referrers = {0};

@@ -12,7 +12,9 @@ struct Derived : Base {
 
 static NOINLINE Base *make()
 {
-    return new Derived{{1}, std::string(100, 'x')};
+    Derived *derived = new Derived;
+    derived->text.assign(100, 'x');
+    return derived;
 }
 
 static NOINLINE void destroy(Base *base)

@@ -209,7 +209,7 @@ static void enter_callee(struct ls_pursuit *pursuit)
     episode->handlings[episode->frames.depth] =
         (struct ls_handling){episode->frames.at->end, episode->frames.at->function,
                              episode->frames.at->code, episode->frames.at->code};
-    episode->is_given = false;
+    episode->is_given = episode->is_result = false;
     bool is_opaque = ls_remote_is_opaque(remote, episode->frames.at->code);
     look(pursuit, false);
     if (!ls_locals_are_kept(episode->locals) && !episode->locals.registers && episode->is_owned) {
@@ -251,6 +251,9 @@ static void note_changes(struct ls_pursuit *pursuit)
 {
     struct ls_episode *episode = &pursuit->episode;
     struct ls_locals before = episode->locals;
+    /* A prologue may push any register, just to align the stack. */
+    if (!episode->is_owned && ls_thread_sp(episode->thread) == episode->sp - LS_WORD)
+        ls_note_stale_push(pursuit, episode->thread);
     look(pursuit, episode->is_clean);
     /* A pop only puts back what a caller had. */
     if ((episode->locals.registers & ~before.registers) &&

@@ -50,10 +50,10 @@ struct ls_ledger_answer ls_ledger_look_up(struct ls_ledger_reader *reader, uintp
         uint64_t last = address >> ls_ledger_shift(level);
         for (uint64_t back = 0; back <= ls_min(LS_LEDGER_REACH, last); back++) {
             struct ls_ledger_entry entry = entry_at(reader, level, last - back);
-            struct ls_range block = ls_ledger_block(level, last - back, entry.note);
-            if (entry.site && ls_range_has(block, address))
-                return (struct ls_ledger_answer){block, entry.site, true};
-            answer.is_among_blocks |= entry.site && level <= LAST_SMALL_LEVEL;
+            struct ls_range block = ls_ledger_block(level, last - back, ls_ledger_note(entry));
+            if (ls_ledger_site(entry) && ls_range_has(block, address))
+                return (struct ls_ledger_answer){block, ls_ledger_site(entry), true};
+            answer.is_among_blocks |= ls_ledger_site(entry) && level <= LAST_SMALL_LEVEL;
         }
     }
     return answer;

@@ -72,18 +72,34 @@ void ls_note_stale_locals(struct ls_pursuit *pursuit, struct ls_traced_thread *t
     memcpy(pursuit->stale_locals.words, copies.first, sizeof copies.first);
 }
 
+void ls_note_stale_push(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread)
+{
+    struct ls_stale_locals *stale = &pursuit->stale_locals;
+    if (!ls_holds(pursuit, ls_remote_word(&pursuit->process->remote, ls_thread_sp(thread))))
+        return;
+    if (stale->thread != thread->id)
+        *stale = (struct ls_stale_locals){thread->id, .highest_sp = UINTPTR_MAX};
+    size_t at = 0;
+    while (at + 1 < LS_STALE_LOCALS && stale->words[at])
+        at++;
+    stale->words[at] = ls_thread_sp(thread);
+}
+
 /* What a frame has in the registers that calls preserve is older than the block. But a frame that
  * is given the pointer may put it just where the old one was, which would not show. */
 void ls_review_stale_locals(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread,
                             const struct ls_live_frames *frames)
 {
     struct ls_stale_locals *stale = &pursuit->stale_locals;
-    if (stale->thread != thread->id || frames->at->sp <= stale->highest_sp)
+    if (stale->thread != thread->id)
         return;
     uint64_t registers = holding_registers(pursuit, thread);
-    bool is_given = registers & ls_result_register;
-    stale->highest_sp = frames->at->sp;
-    stale->registers = is_given ? 0 : registers & LS_CALLEE_SAVED;
+    bool is_older = frames->at->sp > stale->highest_sp;
+    bool is_given = is_older && (registers & ls_result_register);
+    if (is_older) {
+        stale->highest_sp = frames->at->sp;
+        stale->registers = is_given ? 0 : registers & LS_CALLEE_SAVED;
+    }
     for (size_t at = 0; at < LS_STALE_LOCALS; at++)
         if (stale->words[at] < (is_given ? frames->at->end : frames->at->sp))
             stale->words[at] = 0;

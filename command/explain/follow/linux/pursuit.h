@@ -204,6 +204,7 @@ struct ls_locals ls_look_at_locals(struct ls_pursuit *pursuit, struct ls_traced_
 /* At the birth, with the allocator's frame first. */
 void ls_note_stale_locals(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
                           const struct ls_live_frames *frames);
+void ls_note_stale_push(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread);
 /* After a return to the first of `frames`. */
 void ls_review_stale_locals(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread,
                             const struct ls_live_frames *frames);
