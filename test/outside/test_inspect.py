@@ -154,7 +154,18 @@ def test_a_damaged_heap_is_named(subject):
         assert_refused(leakscan("inspect", tell(program, "damage")), "malloc is damaged")
 
 
-@pytest.mark.parametrize("name", ALLOCATORS)
+@pytest.mark.parametrize("settings", ["", "background_thread:true", "tcache:false"])
+def test_jemalloc_is_walked(subject, settings):
+    with plain("env", f"LD_PRELOAD={ALLOCATORS['jemalloc']}", f"MALLOC_CONF={settings}", subject) as program:
+        pid = tell(program, "keep-old", "use-old", "keep-old", "grow", "signal-stack", "wait", "lose")
+        assert_sessions(leakscan("inspect", pid), 2240)
+        program.tell("churn")
+        for _ in range(2):
+            assert_sessions(leakscan("inspect", pid), 2240)
+        program.tell("verify", "progress")
+
+
+@pytest.mark.parametrize("name", ["tcmalloc", "mimalloc"])
 def test_another_allocator_is_named(subject, name):
     with plain("env", f"LD_PRELOAD={ALLOCATORS[name]}", subject) as program:
         assert_refused(leakscan("inspect", tell(program, "lose")), f"it uses {name}")

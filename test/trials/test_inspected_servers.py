@@ -66,6 +66,9 @@ SERVERS = {
         by_client("mariadb --no-defaults -h 127.0.0.1 -P {port} mysql "
                   "-e 'select sum(seq) from seq_1_to_200000'", "20000100000"),
         "mariadb-install-db --no-defaults --datadir=$PWD/data --skip-test-db"),
+    "redis": Server(
+        "redis-server --bind 127.0.0.1 --port {port} --save ''",
+        lambda port: ":42" in ask(port, b'RPUSH list item\r\nEVAL "return 42" 0\r\nQUIT\r\n')),
     "mosquitto": Server(
         "/usr/sbin/mosquitto -p {port}",
         by_client("mosquitto_pub -h 127.0.0.1 -p {port} -q 2 -r -t a/b -m served && "
@@ -104,7 +107,7 @@ def lost_blocks(command, pid):
     return sum(leaked(outcome.stdout)[1::2])
 
 
-@pytest.mark.parametrize("name", SERVERS if SOAK else ["nginx", "python"])
+@pytest.mark.parametrize("name", SERVERS if SOAK else ["nginx", "python", "redis"])
 def test_server(name):
     def load():
         while not done.is_set():

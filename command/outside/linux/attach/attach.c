@@ -49,6 +49,8 @@ static ls_error attach(struct ls_borrowed *borrowed, const char *options)
         runtime ? NULL : ls_program_allocator_problem(program, borrowed->captive.arena);
     if (!runtime && program->libc == program->loader)
         error = "it is linked statically, and so cannot load the runtime; inspect it instead";
+    if (!runtime && program->jemalloc)
+        error = "it uses jemalloc, and attaching needs glibc's malloc; inspect it instead";
     if (error)
         return error;
     for (uint64_t deadline = ls_deadline_in(PATIENCE_MS);; ls_system_sleep_us(RETRY_US)) {

@@ -22,6 +22,16 @@ static struct ls_range span_of(const struct ls_image *image, const char *const *
     return span.end ? span : (struct ls_range){0};
 }
 
+/* Linked into a program, it could not be told from the program's own code. */
+static const struct ls_program_module *find_jemalloc(const struct ls_program *program)
+{
+    for (const struct ls_program_module *module = program->modules.items + 1;
+         module < program->libc; module++)
+        if (strstr(module->module.path, "/libjemalloc") && ls_program_symbol(module, "malloc"))
+            return module;
+    return NULL;
+}
+
 /* Its inner functions may have no symbols, but they lie between those of its neighbours. */
 void ls_program_find_allocator(struct ls_program *program)
 {
@@ -39,6 +49,8 @@ void ls_program_find_allocator(struct ls_program *program)
             code.end = ls_min(code.end, symbol.address);
     }
     program->malloc_code = named.end ? code : (struct ls_range){0};
+    if ((program->jemalloc = find_jemalloc(program)))
+        program->malloc_code = program->jemalloc->module.loaded.span;
     /* It holds every lock of the allocator's. */
     program->fork_code =
         span_of(&libc->image, (const char *const[]){"__libc_fork", "__fork", NULL});
@@ -83,6 +95,8 @@ ls_error ls_program_allocator_problem(const struct ls_program *program, struct l
     for (const struct ls_program_module *module = program->modules.items; module < program->libc;
          module++) {
         bool defines_malloc;
+        if (module == program->jemalloc)
+            return NULL;
         const char *name = allocator_in(module, &defines_malloc);
         if (!name && defines_malloc && module != program->loader &&
             ls_program_module_names(program, module, "malloc") && !may_forward(program, module))

@@ -4,12 +4,15 @@
 
 #include "command/base/must.h"
 #include "command/outside/linux/subject/foreign.h"
+#include "command/outside/linux/subject/jemalloc.h"
 #include "scanner/base/memory.h"
 #include "scanner/libc/heap_walk.h"
 #include "scanner/table/update.h"
 
 enum {
-    SLOT_SHIFT = 4,
+    GLIBCS_SLOT_SHIFT = 4,
+    JEMALLOCS_SLOT_SHIFT = 3,
+    LONGEST_COOKIE = 16,
     LARGEST_DIGESTED = 128 << 10,
     GRANULE_SHIFT = 21,
     GRANULES = 1 << 18,
@@ -26,6 +29,7 @@ struct reader {
     struct ls_range bounds;
     uint64_t granules[GRANULES / 64];
     ls_filter_fn *filter;
+    bool may_have_tight_arrays;
     LS_VECTOR(uintptr_t) words;
     LS_VECTOR(uint32_t) first;
     uint64_t bytes, expected_bytes, next_progress;
@@ -118,6 +122,12 @@ static void add_block(void *context, const struct ls_chunk *chunk)
                              .size = chunk->usable,
                              .usable = chunk->usable,
                              .stack = ls_kind_of(&foreign->kinds, bytes, chunk->usable)};
+    /* The pointer to an empty array lies just past its count, and so past a block with no slack. */
+    if (reader->may_have_tight_arrays && bytes && chunk->usable <= LONGEST_COOKIE &&
+        !((const size_t *)bytes)[chunk->usable / sizeof(size_t) - 1]) {
+        block.flags = LS_BLOCK_ARRAY;
+        foreign->subject.blocks.tight_arrays = true;
+    }
     if (!ls_table_add(foreign->table, &reader->writer, block, true))
         ls_out_of_memory();
 }
@@ -140,19 +150,23 @@ ls_error ls_foreign_find_blocks(struct ls_foreign *foreign)
     reader->foreign = foreign;
     reader->filter = ls_best_filter();
     foreign->table = ls_must(ls_memory_map(sizeof *foreign->table));
-    foreign->table->slot_shift = SLOT_SHIFT;
+    const struct ls_program_module *jemalloc = foreign->program.jemalloc;
+    foreign->table->slot_shift = jemalloc ? JEMALLOCS_SLOT_SHIFT : GLIBCS_SLOT_SHIFT;
+    reader->may_have_tight_arrays = jemalloc && ls_program_may_call(&foreign->program, "_Znam");
     survey_memory(reader);
     ls_kinds_open(&foreign->kinds, subject, 0, foreign->arena);
-    struct ls_heap_walk walk = {.space = &subject->memory,
-                                .mappings = &subject->mappings,
-                                .page_size = subject->page_size,
-                                .libc = foreign->program.libc->module.loaded.span,
-                                .thread_locals = &foreign->thread_locals,
-                                .written = subject->pages.written,
-                                .source = subject->pages.written_source,
-                                .visit = add_block,
-                                .context = reader};
-    ls_error error = ls_heap_walk(&walk, foreign->arena);
+    struct ls_heap_walk walk = {
+        .space = &subject->memory,
+        .mappings = &subject->mappings,
+        .page_size = subject->page_size,
+        .libc = (jemalloc ? jemalloc : foreign->program.libc)->module.loaded.span,
+        .thread_locals = &foreign->thread_locals,
+        .written = subject->pages.written,
+        .source = subject->pages.written_source,
+        .visit = add_block,
+        .context = reader};
+    ls_error error = jemalloc ? ls_jemalloc_walk(&walk, &subject->own_variables, foreign->arena)
+                              : ls_heap_walk(&walk, foreign->arena);
     if (error)
         return error;
     add_allocator_memory(foreign, &walk);

@@ -71,6 +71,13 @@ static uint64_t allow_for_threads_in_malloc(struct ls_foreign *foreign)
     uint64_t id = 0;
     struct ls_stack_reader stack = {bytes_at, &foreign->subject.memory};
     LS_FOR_EACH (thread, &foreign->subject.threads) {
+        /* jemalloc's background threads move no block. */
+        if (foreign->subject.libc &&
+            ls_range_has(
+                foreign->program.malloc_code,
+                ls_thread_memory(thread->thread_pointer, ls_subject_space(&foreign->subject))
+                    .routine))
+            continue;
         if (ls_program_is_under(&foreign->program, &thread->registers, stack,
                                 &foreign->program.malloc_code, 1)) {
             hold_work_in_progress(foreign, &thread->registers);
@@ -168,7 +175,7 @@ ls_error ls_foreign_check(struct ls_foreign *foreign)
     }
     struct ls_report *report = foreign->report;
     report->program = program->modules.items->module.path;
-    report->allocator = program->libc->module.path;
+    report->allocator = (program->jemalloc ? program->jemalloc : program->libc)->module.path;
     report->processes = 1;
     report->page_size = (uint32_t)subject->page_size;
     report->is_lower_bound = true;

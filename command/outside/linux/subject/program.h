@@ -28,6 +28,7 @@ struct ls_program {
     const struct ls_program_module *libc, *loader; /* One module is both in a static program. */
     struct ls_space constants;                     /* What the modules' files give. */
     struct ls_foreign_code code;
+    const struct ls_program_module *jemalloc; /* If that library's malloc is the one in use. */
     struct ls_range malloc_code, fork_code;
 };
 
