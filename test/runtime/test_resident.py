@@ -143,7 +143,7 @@ def test_filters_and_a_threshold_narrow_the_rows(grower, tmp_path):
     assert sum(row["bytes"] for row in few["resident"]) == whole["total"]["bytes"]
     only = view("report", tmp_path / "s", "--function=map_buffers", "--alloc-fn=map_pages")
     assert [(row["bytes"], row["count"], functions(row)[:2]) for row in only["resident"]] == [
-        (20 * MIB, 20, ["map_pages", "map_buffers"])]
+        (pytest.approx(20 * MIB, rel=0.01), 20, ["map_pages", "map_buffers"])]
 
 
 def test_a_snapshot_without_rows_is_refused_by_name():

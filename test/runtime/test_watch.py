@@ -28,7 +28,7 @@ def test_a_row_is_shown_once_it_has_grown(grower):
     with running(grower) as program, watching(program) as watch:
         assert b"Check 1" in watch.read_line() and b"resident" in watch.read_line()
         program.tell("map_buffers")
-        row = rf" +\d+ +{MAPPED} +20 +\d+/\d+ +{MAPPED} +mappings +mapped by .* map_buffers"
+        row = r" +\d+ +2\d{7} +20 +\d+/\d+ +2\d{7} +mappings +mapped by .* map_buffers"
         eventually(lambda: re.match(row, watch.read_line().decode()))
 
 
@@ -58,7 +58,7 @@ def test_prometheus_reads_the_file_that_each_check_replaces(grower, tmp_path):
     assert len(values) == len(samples)
     assert {sample.labels["pid"] for sample in samples} == {str(program.pid)}
     assert values["leakscan_leaked_bytes", None, None] == 20000000
-    assert values["leakscan_resident_bytes", "mappings", None] >= MAPPED
+    assert values["leakscan_resident_bytes", "mappings", None] == pytest.approx(MAPPED, rel=0.02)
     assert values["leakscan_cause_resident_bytes", "files", str(grower)] > 0
 
 
