@@ -164,8 +164,24 @@ static void note_links(void *context, struct ls_place place, const struct ls_blo
         ls_heap_scan_block(&search->heap, place, block, note_link, search);
 }
 
-void ls_kinds_find_nodes(struct ls_kinds *kinds, struct ls_table *table,
-                         const struct ls_memory_view *memory)
+static void search_leaks(struct node_search *search, const struct ls_leaks *leaks)
+{
+    struct ls_place place;
+    struct ls_block block;
+    for (size_t i = 0; i < leaks->count; i++) {
+        if (ls_heap_find(&search->heap, leaks->items[i].address, &place)) {
+            block = ls_heap_block(&search->heap, place);
+            note_links(search, place, &block);
+        }
+    }
+    follow_links(search);
+    for (size_t i = 0; i < leaks->count; i++)
+        if (ls_table_look_up(search->table, leaks->items[i].address, &block))
+            leaks->items[i].stack = block.stack;
+}
+
+void ls_kinds_find_nodes_among(struct ls_kinds *kinds, struct ls_table *table,
+                               const struct ls_memory_view *memory, const struct ls_leaks *leaks)
 {
     struct ls_arena scratch = {0};
     struct node_search *search = LS_NEW(&scratch, struct node_search, 1);
@@ -173,9 +189,18 @@ void ls_kinds_find_nodes(struct ls_kinds *kinds, struct ls_table *table,
         ls_heap_open(&search->heap, table, memory, &scratch)) {
         search->kinds = kinds;
         search->table = table;
-        ls_heap_each_block(&search->heap, false, note_links, search);
+        if (leaks)
+            search_leaks(search, leaks);
+        else
+            ls_heap_each_block(&search->heap, false, note_links, search);
         follow_links(search);
     }
     kinds->pointees.arena->failed |= scratch.failed;
     ls_arena_release(&scratch);
+}
+
+void ls_kinds_find_nodes(struct ls_kinds *kinds, struct ls_table *table,
+                         const struct ls_memory_view *memory)
+{
+    ls_kinds_find_nodes_among(kinds, table, memory, NULL);
 }

@@ -4,7 +4,7 @@
 #define LS_KINDS_KINDS_H
 
 #include "scanner/kinds/pointees.h"
-#include "scanner/mark/heap.h"
+#include "scanner/mark/leaks.h"
 #include "scanner/model/model.h"
 
 enum ls_shape { LS_SHAPE_DATA, LS_SHAPE_TEXT, LS_SHAPE_POINTERS, LS_SHAPE_NODE, LS_SHAPE_TYPE };
@@ -39,6 +39,10 @@ uint32_t ls_kind_of(struct ls_kinds *kinds, const void *start, size_t usable);
 /* Once `table` has all blocks: those that point to their like become nodes of lists or trees. */
 void ls_kinds_find_nodes(struct ls_kinds *kinds, struct ls_table *table,
                          const struct ls_memory_view *memory);
+
+/* The same for `leaks` alone, which get their new kinds too. With NULL, for all blocks. */
+void ls_kinds_find_nodes_among(struct ls_kinds *kinds, struct ls_table *table,
+                               const struct ls_memory_view *memory, const struct ls_leaks *leaks);
 
 /* All numbers given so far lie below this. */
 LS_INLINE uint32_t ls_kinds_limit(const struct ls_kinds *kinds)

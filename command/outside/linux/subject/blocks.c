@@ -16,6 +16,8 @@ enum {
     LARGEST_DIGESTED = 128 << 10,
     GRANULE_SHIFT = 21,
     GRANULES = 1 << 18,
+    LARGEST_GUESS = 1 << 30,
+    USUAL_SMALL_BLOCK = 32,
     PROGRESS_STEP = 16 << 20,
 };
 
@@ -154,6 +156,11 @@ ls_error ls_foreign_find_blocks(struct ls_foreign *foreign)
     foreign->table->slot_shift = jemalloc ? JEMALLOCS_SLOT_SHIFT : GLIBCS_SLOT_SHIFT;
     reader->may_have_tight_arrays = jemalloc && ls_program_may_call(&foreign->program, "_Znam");
     survey_memory(reader);
+    /* Only what is written takes memory, and growing would write much of it twice. */
+    size_t room = ls_min(reader->expected_bytes, LARGEST_GUESS);
+    if (!LS_RESERVE(foreign->arena, &reader->words, room / 4 / sizeof(uintptr_t)) ||
+        !LS_RESERVE(foreign->arena, &reader->first, room / USUAL_SMALL_BLOCK))
+        ls_out_of_memory();
     ls_kinds_open(&foreign->kinds, subject, 0, foreign->arena);
     struct ls_heap_walk walk = {
         .space = &subject->memory,
@@ -175,10 +182,16 @@ ls_error ls_foreign_find_blocks(struct ls_foreign *foreign)
         (struct ls_digest){reader->words.items, reader->first.items, LARGEST_DIGESTED};
     subject->digest = reader->words.count <= UINT32_MAX ? &foreign->digest : NULL;
 
-    foreign->inspection->progress("telling shapes", 0);
-    struct ls_memory_view view = {subject->memory, NULL, NULL, subject->digest};
-    ls_kinds_find_nodes(&foreign->kinds, foreign->table, &view);
     subject->blocks.table = foreign->table;
     subject->blocks.stack_limit = ls_kinds_limit(&foreign->kinds);
     return NULL;
+}
+
+void ls_foreign_find_nodes(struct ls_foreign *foreign, const struct ls_leaks *leaks)
+{
+    struct ls_subject *subject = &foreign->subject;
+    struct ls_memory_view view = {.readable = subject->memory, .digest = subject->digest};
+    foreign->inspection->progress("telling shapes", 0);
+    ls_kinds_find_nodes_among(&foreign->kinds, foreign->table, &view, leaks);
+    subject->blocks.stack_limit = ls_kinds_limit(&foreign->kinds);
 }

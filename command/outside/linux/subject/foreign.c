@@ -104,9 +104,12 @@ static const char *may_be_signal_stack(void *context, const struct ls_block *blo
     return "what may be a signal stack";
 }
 
-static void raise_doubts(void *context, struct ls_root_set *roots, const struct ls_leaks *leaks)
+static void after_marking(void *context, struct ls_root_set *roots, const struct ls_leaks *leaks)
 {
     struct ls_foreign *foreign = context;
+    /* Following every link costs as much as marking, so only an inventory has had that done. */
+    if (leaks->count && !foreign->inspection->inventory)
+        ls_foreign_find_nodes(foreign, leaks);
     if (leaks->count && foreign->doubt)
         foreign->doubted = foreign->doubt(foreign->context, roots);
 }
@@ -127,8 +130,10 @@ static ls_error mark(struct ls_foreign *foreign, uint64_t thread_in_malloc)
                                        .suppressions = inspection->suppressions,
                                        .threads = 1,
                                        .context = foreign,
-                                       .after_marking = raise_doubts,
+                                       .after_marking = after_marking,
                                        .name_frames = name_for_suppressions};
+    if (inspection->inventory)
+        ls_foreign_find_nodes(foreign, NULL);
     inspection->progress("marking", 0);
     struct ls_findings findings =
         ls_check_subject(&foreign->subject, &options, foreign->report, foreign->arena);

@@ -43,6 +43,7 @@ void ls_foreign_name(struct ls_foreign *foreign);
 /* For the files of this folder. */
 void ls_foreign_find_threads(struct ls_foreign *foreign);
 ls_error ls_foreign_find_blocks(struct ls_foreign *foreign);
+void ls_foreign_find_nodes(struct ls_foreign *foreign, const struct ls_leaks *leaks);
 struct ls_describer ls_foreign_describer(struct ls_foreign *foreign);
 void ls_foreign_add_contents(struct ls_foreign *foreign, const struct ls_leaks *leaks);
 
