@@ -33,18 +33,19 @@ struct ls_memo_entry {
     struct ls_slot_group groups[];
 };
 
+/* Where a look-up ended: the key for a new entry, and how many slots that has already proved. */
+struct ls_memo_miss {
+    struct ls_memo_key key;
+    size_t proved;
+};
+
 /* Zeroed, it is empty. Its words hold the buckets, then the entries. */
 struct ls_memo {
     uint64_t *words;
     uint32_t size, used; /* In words. `used` is 0 while it holds nothing. */
     uint32_t bucket_shift;
-    uint32_t unloads; /* It is true of the modules after this many unloads. */
-};
-
-/* Where a look-up ended: the key for a new entry, and how many slots that has already proved. */
-struct ls_memo_miss {
-    struct ls_memo_key key;
-    size_t proved;
+    uint32_t unloads;         /* It is true of the modules after this many unloads. */
+    struct ls_memo_miss miss; /* Of the last look-up that failed. */
 };
 
 LS_INLINE uint32_t *ls_memo_bucket(const struct ls_memo *memo, struct ls_memo_key key)
@@ -81,8 +82,7 @@ LS_INLINE bool ls_memo_differs(const struct ls_memo_entry *entry, const uintptr_
 }
 
 /* The id of the stack above `record`, or 0. The memo must not be empty. */
-LS_INLINE uint32_t ls_memo_find(const struct ls_memo *memo, const uintptr_t *record, unsigned hook,
-                                struct ls_memo_miss *miss)
+LS_INLINE uint32_t ls_memo_find(struct ls_memo *memo, const uintptr_t *record, unsigned hook)
 {
     struct ls_memo_key key = ls_memo_first_key(record, hook);
     size_t proved = 0;
@@ -99,7 +99,7 @@ LS_INLINE uint32_t ls_memo_find(const struct ls_memo *memo, const uintptr_t *rec
         key.place = (uint64_t)at << 16 | same;
         at = *ls_memo_bucket(memo, key);
     }
-    *miss = (struct ls_memo_miss){key, proved};
+    memo->miss = (struct ls_memo_miss){key, proved};
     return 0;
 }
 

@@ -281,10 +281,11 @@ static bool may_remember(struct walk *walk)
     return walk->slots && (!walk->left_own_stack || stayed_on_one_stack(walk));
 }
 
-static void remember(struct ls_memo *memo, const struct walk *walk, unsigned hook,
-                     struct ls_memo_miss miss, uint32_t stack)
+static void remember(struct ls_memo *memo, const struct walk *walk, unsigned hook, bool has_missed,
+                     uint32_t stack)
 {
-    if (!ls_memo_make_room(memo, walk->slot_count) || !miss.key.place)
+    struct ls_memo_miss miss = memo->miss;
+    if (!ls_memo_make_room(memo, walk->slot_count) || !has_missed)
         miss = (struct ls_memo_miss){ls_memo_first_key(walk->start.record, hook), 0};
     if (miss.proved <= walk->slot_count)
         ls_memo_add(memo, miss.key, walk->slots + miss.proved, walk->slot_count - miss.proved,
@@ -292,7 +293,7 @@ static void remember(struct ls_memo *memo, const struct walk *walk, unsigned hoo
 }
 
 uint32_t ls_capture_by_walking(struct ls_thread *thread, struct ls_hook_frame frame, unsigned hook,
-                               struct ls_memo_miss miss)
+                               bool has_missed)
 {
     struct ls_memo *memo = &thread->memo;
     uint32_t unloads = ls_runtime.unloads;
@@ -312,7 +313,7 @@ uint32_t ls_capture_by_walking(struct ls_thread *thread, struct ls_hook_frame fr
         ls_memo_forget(memo);
     memo->unloads = unloads;
     if (stack && remembers)
-        remember(memo, &walk, hook, miss, stack);
+        remember(memo, &walk, hook, has_missed, stack);
     ls_end_adding_stack(thread);
     return stack;
 }

@@ -15,7 +15,7 @@ struct ls_hook_frame {
 size_t ls_capture_scratch_size(void);
 
 uint32_t ls_capture_by_walking(struct ls_thread *thread, struct ls_hook_frame frame, unsigned hook,
-                               struct ls_memo_miss miss);
+                               bool has_missed);
 
 /* The thread's phase must be LS_IN_RECORDS. The id is valid for good. */
 uint32_t ls_capture(struct ls_thread *thread, struct ls_hook_frame frame, unsigned hook);
@@ -25,15 +25,13 @@ uint32_t ls_capture(struct ls_thread *thread, struct ls_hook_frame frame, unsign
 LS_INLINE uint32_t ls_capture_for_block(struct ls_thread *thread, struct ls_hook_frame frame,
                                         unsigned hook)
 {
-    struct ls_memo_miss miss = {0};
     if (LS_LIKELY(thread->memo.used &&
                   thread->memo.unloads ==
                       atomic_load_explicit(&ls_runtime.unloads, memory_order_relaxed))) {
-        uint32_t stack = ls_memo_find(&thread->memo, frame.record, hook, &miss);
-        if (LS_LIKELY(stack))
-            return stack;
+        uint32_t stack = ls_memo_find(&thread->memo, frame.record, hook);
+        return LS_LIKELY(stack) ? stack : ls_capture_by_walking(thread, frame, hook, true);
     }
-    return ls_capture_by_walking(thread, frame, hook, miss);
+    return ls_capture_by_walking(thread, frame, hook, false);
 }
 
 /* ls_capture() without the thread's memo and scratch, which the interrupted hook is using. */

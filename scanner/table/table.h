@@ -134,10 +134,10 @@ void *ls_table_memory(const struct ls_table *table, size_t size);
  * load then shows of most addresses that no block starts there. Gives false without memory. */
 bool ls_table_count_blocks(struct ls_table *table);
 
-/* Neighbours share a cache line of counts, as they share the allocator's. */
+/* Neighbours share a count, so that the counts of a busy heap stay in the nearest cache. */
 LS_INLINE _Atomic uint16_t *ls_table_count_of(const struct ls_table *table, uintptr_t address)
 {
-    return &table->counts[address / 32 % LS_TABLE_COUNTS];
+    return &table->counts[address / 256 % LS_TABLE_COUNTS];
 }
 
 LS_INLINE bool ls_table_surely_lacks(const struct ls_table *table, uintptr_t address)

@@ -34,8 +34,9 @@ static struct walk walk_from(const uintptr_t *record, unsigned hook)
 static void capture(const uintptr_t *record, unsigned hook)
 {
     struct walk walk = walk_from(record, hook);
-    struct ls_memo_miss miss = {ls_memo_first_key(record, hook), 0};
-    if (!memo.used || !ls_memo_find(&memo, record, hook, &miss)) {
+    memo.miss = (struct ls_memo_miss){ls_memo_first_key(record, hook), 0};
+    if (!memo.used || !ls_memo_find(&memo, record, hook)) {
+        struct ls_memo_miss miss = memo.miss;
         walks++;
         CHECK(miss.proved <= walk.count);
         if (!ls_memo_make_room(&memo, walk.count)) {
@@ -44,7 +45,7 @@ static void capture(const uintptr_t *record, unsigned hook)
         }
         ls_memo_add(&memo, miss.key, walk.slots + miss.proved, walk.count - miss.proved, walk.id);
     }
-    CHECK_EQUAL(ls_memo_find(&memo, record, hook, &miss), walk.id);
+    CHECK_EQUAL(ls_memo_find(&memo, record, hook), walk.id);
 }
 
 static uintptr_t random_word(void)
