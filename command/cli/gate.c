@@ -51,8 +51,9 @@ ls_error ls_gate_prepare(struct ls_gate *gate, const struct ls_arguments *argume
             request->view->name);
     gate->suite = (struct ls_suite){
         .arena = arena,
-        .choice = {ls_flag_values(arguments, "only"), ls_flag_values(arguments, "skip"),
-                   ls_folder_of(here, arena)},
+        .choice = {.only = ls_flag_values(arguments, "only"),
+                   .skip = ls_flag_values(arguments, "skip"),
+                   .directory = ls_folder_of(here, arena)},
         .terms = {.wants_inventory = request->view != ls_views || request->metric_was_chosen},
         .baseline = gate->baseline};
     return request->metric->needs_profile ? ls_launch_set_option(&gate->launch, "profile", "1")

@@ -72,7 +72,8 @@ def test_the_program_has_addresses_named(program):
 
 
 def test_frames_take_the_form_that_is_asked_for(program):
-    report = check([program], "stack_trace_format='[%n|%F|%S|%M|%%]':strip_path_prefix=test/").stderr
+    options = "stack_trace_format='[%n|%F|%S|%M|%%]':strip_path_prefix=test/"
+    report = check([program], options).stderr
     assert re.search(r"^\[1\|in block\|scenarios/scenario.h:\d+\|\(interface\+0x\w+\).*\|%\]$",
                      report, re.M), report
     assert "unknown % letter" in check([program], "stack_trace_format=%z").stderr
@@ -98,8 +99,7 @@ def test_a_clean_run_in_leaksanitizers_wording_leaves_nothing(program, tmp_path)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_an_options_file_is_found_by_the_programs_name_however_it_was_saved(program, encoding,
-                                                                           tmp_path):
+def test_an_options_file_is_found_by_name_however_it_was_saved(program, encoding, tmp_path):
     text = "exitcode=7 # detect_leaks=0\r\n\r\n  # detect_leaks=0\r\nlog_path=%b-log\r\n"
     (tmp_path / "interface.options").write_bytes(text.encode(encoding))
     assert check([program], "include=%b.options", tmp_path) == (7, "", "")

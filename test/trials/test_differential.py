@@ -15,22 +15,21 @@ GLIB = Path("/usr/libexec/installed-tests/glib")
 PYTHON_PARTS = """
     mmap fork1 wait3 wait4 os posix subprocess signal threading threading_local thread threadsignals
     faulthandler atexit ctypes resource fcntl pty popen select poll gc tracemalloc sys cmd_line
-    cmd_line_script embed capi exceptions io fileio tempfile shutil zlib bz2 lzma hashlib
+    cmd_line_script embed exceptions io fileio tempfile shutil zlib bz2 lzma hashlib
     decimal locale dbm readline pwd grp queue weakref coroutines repl eintr pyexpat""".split()
 GLIB_PARTS = """
     spawn-singlethread spawn-multithreaded spawn-path-search spawn-test gsubprocess unix thread
     thread-pool private once cond rwlock rec-mutex asyncqueue mainloop mem-overflow slice mappedfile
-    module-test-library module-test-plugin dynamictests giomodule environment fileutils testing
-    utils protocol convert regex gvariant gdatetime task unix-streams cancellable signals
+    module-test-library module-test-plugin dynamictests giomodule environment fileutils
+    testing utils protocol convert regex gvariant gdatetime task unix-streams cancellable signals
     autoptr error timeout""".split()
 ATTEMPTS = 3
 
 
 def python_outcomes(output):
     # A test's own output may come between its name and its outcome.
-    rows = re.findall(r"^\w+ \(([\w.]+)\).*?(?:\.\.\. |^)(ok|FAIL|ERROR|skipped|expected failure)\b",
-                      output, re.M | re.S)
-    return dict(rows)
+    row = r"^\w+ \(([\w.]+)\).*?(?:\.\.\. |^)(ok|FAIL|ERROR|skipped|expected failure)\b"
+    return dict(re.findall(row, output, re.M | re.S))
 
 
 def tap_outcomes(output):

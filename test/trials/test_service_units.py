@@ -29,8 +29,8 @@ def service(request, tmp_path):
 
 
 def test_the_filter_of_redis_kills_a_tracer():
-    outcome = run([*as_unit(UNITS / "redis-server.service"), "sh", "-c", "ulimit -c 0; exec perl -e "
-                   "'require q(syscall.ph); syscall(SYS_ptrace(), 0, 0, 0, 0)'"])
+    script = "ulimit -c 0; exec perl -e 'require q(syscall.ph); syscall(SYS_ptrace(), 0, 0, 0, 0)'"
+    outcome = run([*as_unit(UNITS / "redis-server.service"), "sh", "-c", script])
     assert outcome.status == -signal.SIGSYS, outcome
 
 

@@ -8,13 +8,17 @@
 #include "scanner/base/system.h"
 #include "scanner/image/elf_loading.h"
 #include "scanner/libc/modules.h"
+#include "scanner/os/mappings.h"
 
 static bool protect(const struct link_map *module, struct ls_range range, int more)
 {
     struct ls_loaded_module loaded = {.handle = module, .slide = module->l_addr};
     struct ls_image image;
-    if ((module != ls_first_link_map() && !ls_module_at(range.start, &loaded)) ||
-        !ls_module_image(&loaded, NULL, &image))
+    /* A library that is still being loaded is not found by address. Its header is at its base. */
+    bool is_known = module == ls_first_link_map() || ls_module_at(range.start, &loaded);
+    if (!is_known)
+        loaded.span.start = module->l_addr;
+    if ((!is_known && !ls_is_readable(module->l_addr)) || !ls_module_image(&loaded, NULL, &image))
         return false;
     struct ls_page_rights rights = ls_elf_page_rights(&image, range.start, ls_page_size());
     int protection =

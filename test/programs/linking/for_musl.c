@@ -1,5 +1,4 @@
 /* Calls a little of everything that leakscan hooks. */
-#define _GNU_SOURCE
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -32,8 +31,10 @@ int main(void)
     free(block);
     char *pages = mmap(NULL, 65536, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (sigaltstack(&(stack_t){.ss_sp = pages, .ss_size = 65536}, NULL) ||
-        mprotect(pages, 4096, PROT_NONE) || fflush(stdout) || system("exit 3") != 3 << 8)
+        mprotect(pages, 4096, PROT_NONE) || fflush(stdout))
         return 2;
+    if (system("exit 3") != 3 << 8) /* NOLINT(cert-env33-c): it is what is tested. */
+        return 3;
     if (fork() == 0)
         _exit(0);
     wait(NULL);

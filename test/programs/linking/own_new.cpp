@@ -6,10 +6,11 @@
 
 static int live;
 
-__attribute__((noipa)) void *operator new(size_t size)
+__attribute__((noinline)) void *operator new(size_t size)
 {
     live++;
-    return static_cast<char *>(malloc(size + 16)) + 16;
+    char *header = static_cast<char *>(malloc(size + 16));
+    return header + 16;
 }
 
 static inline void release(void *block)
@@ -23,7 +24,7 @@ void operator delete(void *block) noexcept
     release(block);
 }
 
-void operator delete(void *block, size_t) noexcept
+void operator delete(void *block, size_t /*size*/) noexcept
 {
     release(block);
 }

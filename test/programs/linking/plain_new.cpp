@@ -9,7 +9,9 @@ extern "C" int work()
     }
     try {
         volatile unsigned long size = 1UL << 60;
-        return operator new(size) != nullptr;
+        void *volatile block = operator new(size);
+        operator delete(block);
+        return 1;
     } catch (std::bad_alloc &) {
         return 0;
     }

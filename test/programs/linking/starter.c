@@ -1,5 +1,4 @@
 /* starter HOW PROGRAM: starts the program in that way, and prints its status. */
-#define _GNU_SOURCE
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,11 +7,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+extern char **environ; /* NOLINT(readability-redundant-declaration): only with _GNU_SOURCE. */
+
 static int status_of(const char *how, char **words)
 {
     pid_t child;
     if (!strcmp(how, "system"))
-        return system(*words);
+        return system(*words); /* NOLINT(cert-env33-c): it is what is tested. */
     if (!strcmp(how, "posix_spawn")) {
         posix_spawn(&child, *words, NULL, NULL, words, environ);
     } else if (fork() == 0) {

@@ -9,7 +9,7 @@ static NOINLINE void grow(void *old, size_t size)
 
 int main(int argc, char **argv)
 {
-    USE(strdup("text" + opaque(0)));
+    USE(strdup(&"text"[opaque(0)]));
     grow(NULL, 40);
     grow(block(10), 300);
     if (argc > 1) {
