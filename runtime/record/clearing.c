@@ -3,6 +3,7 @@
 #include "hook_support.h"
 #include "runtime/host/runtime.h"
 #include "runtime/record/page_set.h"
+#include "runtime/record/sampling.h"
 #include "scanner/table/update.h"
 
 enum {
@@ -13,6 +14,8 @@ enum {
     /* No page fault is over so soon. */
     QUICK_READ_NS = 200,
     DOUBT_EVERY = 16,
+    BYTES_PER_WORD = 64 * LS_TABLE_PAGE,
+    LONGEST_GUARD = 1 << 20,
     /* Noting the pages of a longer block would cost memory even if the program touches none. */
     LONGEST_NOTED = 64 << 20,
 };
@@ -33,7 +36,9 @@ static struct ls_page_set untouchable;
 
 void ls_avoid_touching(struct ls_range pages)
 {
-    if (ls_table_region(&ls_runtime.table, pages.start, false) ||
+    /* Where blocks go unrecorded, the table does not know all of the heap. */
+    if ((ls_sampling.walks_heap && pages.end - pages.start <= LONGEST_GUARD) ||
+        ls_table_region(&ls_runtime.table, pages.start, false) ||
         (pages.start < unnoted_end && pages.end > unnoted_start))
         ls_page_set_change(&untouchable, pages, true);
 }
@@ -98,6 +103,11 @@ void ls_clear_long_block(void *block, size_t from, size_t usable, bool is_zero)
     for (struct ls_region *region = NULL; page < end + TRAILER; page += LS_TABLE_PAGE) {
         if (!region || page % LS_REGION_SIZE == 0)
             region = ls_table_region(&ls_runtime.table, page, true);
+        if (region && page % BYTES_PER_WORD == 0 &&
+            ls_region_used_pages(region, page) == UINT64_MAX) {
+            page += BYTES_PER_WORD - LS_TABLE_PAGE;
+            continue;
+        }
         if (!region || ls_region_use_page(region, page) || all_used || page <= (uintptr_t)block)
             continue;
         clear_used((struct ls_range){ls_max(run, start), ls_min(page, end)});

@@ -161,12 +161,19 @@ LS_INLINE bool ls_table_remove(struct ls_table *table, struct ls_table_writer *w
     return LS_LIKELY(region) && ls_table_remove_in(table, writer, region, address, removed, alone);
 }
 
+/* The word of `used_pages` that has the page around `address`. */
+LS_INLINE uint64_t ls_region_used_pages(const struct ls_region *region, uintptr_t address)
+{
+    return atomic_load_explicit(&region->used_pages[address % LS_REGION_SIZE / LS_TABLE_PAGE / 64],
+                                memory_order_relaxed);
+}
+
 /* Notes that the page around `address` is part of a block, and returns whether it ever was. */
 LS_INLINE bool ls_region_use_page(struct ls_region *region, uintptr_t address)
 {
     size_t page = address % LS_REGION_SIZE / LS_TABLE_PAGE;
     uint64_t bit = 1ULL << page % 64;
-    if (atomic_load_explicit(&region->used_pages[page / 64], memory_order_relaxed) & bit)
+    if (ls_region_used_pages(region, address) & bit)
         return true;
     atomic_fetch_or_explicit(&region->used_pages[page / 64], bit, memory_order_relaxed);
     return false;

@@ -6,13 +6,14 @@ import re
 import tempfile
 from pathlib import Path
 
-from bench import checking, explaining, misses, recording, scaling, server, suites
+from bench import checking, explaining, inspecting, misses, recording, scaling, server, suites
 from bench.measure import ON_REQUEST, Bench
 
 PARTS = {part.__name__: part for part in (
     recording.recording, recording.contention, checking.check, checking.startup, scaling.stacks,
     scaling.report, scaling.forever, checking.holders, recording.profile, scaling.growth,
-    misses.misses, server.server, server.forks, suites.suite, explaining.explain, recording.calls)}
+    misses.misses, server.server, server.forks, suites.suite, explaining.explain, recording.calls,
+    inspecting.outside, inspecting.stale)}
 USUAL = ["recording", "check", "startup", "stacks"]
 
 
