@@ -45,6 +45,9 @@ static void end_lease_later(void)
 
 void ls_standard_error_is_going(bool replaced, uintptr_t exit_function)
 {
+    /* In a suite no report is written at exit. */
+    if (ls_settings.in_suite)
+        return;
     /* A child of vfork shares these variables, but not the descriptors. */
     if (ls_locks_are_inherited() || ls_is_standard_error(spare) || !ls_is_standard_error(2))
         return;
@@ -52,7 +55,7 @@ void ls_standard_error_is_going(bool replaced, uintptr_t exit_function)
     bool exiting = ls_settings.check_at_exit && ls_is_called_from(exit_function) == LS_YES;
     bool for_good = exiting || (original.kind != LS_FILE_PIPE && first_process);
     if (!for_good &&
-        (replaced || !first_process || !ls_settings.check_at_exit || ls_settings.in_suite))
+        (replaced || !first_process || !ls_settings.check_at_exit))
         return;
     spare = ls_system_spare_descriptor(2);
     if (for_good)

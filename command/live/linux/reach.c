@@ -13,6 +13,7 @@
 #include "command/base/platform.h"
 #include "scanner/base/file.h"
 #include "scanner/protocol/linux/listener_name.h"
+#include "command/answer/namer.h"
 
 #define LISTENING_STREAM " 00010000 0001 01 "
 
@@ -130,11 +131,11 @@ const char *ls_why_unreachable(pid_t process)
     return reason;
 }
 
-static bool is_leakscan_run(pid_t process, struct ls_arena *arena)
+static bool is_subcommand(pid_t process, const char *name, struct ls_arena *arena)
 {
     const char *words = proc_text(process, "cmdline", arena);
     return *words && !strcmp(proc_text(process, "comm", arena), "leakscan\n") &&
-           !strcmp(words + strlen(words) + 1, "run");
+           !strcmp(words + strlen(words) + 1, name);
 }
 
 ls_processes ls_list_processes(struct ls_arena *arena)
@@ -158,10 +159,10 @@ pid_t ls_process_behind(pid_t process)
     struct ls_arena arena = {0};
     ls_processes all = {0};
     pid_t found = process;
-    if (is_leakscan_run(process, &arena))
+    if (is_subcommand(process, "run", &arena))
         all = ls_list_processes(&arena);
     LS_FOR_EACH (other, &all)
-        if (found == process && other->parent == process)
+        if (found == process && other->parent == process && !is_subcommand(other->pid, LS_NAMER_SUBCOMMAND, &arena))
             found = other->pid;
     ls_arena_release(&arena);
     return found;
