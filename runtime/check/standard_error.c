@@ -54,8 +54,7 @@ void ls_standard_error_is_going(bool replaced, uintptr_t exit_function)
     bool first_process = ls_system_pid() == ls_settings.pid;
     bool exiting = ls_settings.check_at_exit && ls_is_called_from(exit_function) == LS_YES;
     bool for_good = exiting || (original.kind != LS_FILE_PIPE && first_process);
-    if (!for_good &&
-        (replaced || !first_process || !ls_settings.check_at_exit))
+    if (!for_good && (replaced || !first_process || !ls_settings.check_at_exit))
         return;
     spare = ls_system_spare_descriptor(2);
     if (for_good)

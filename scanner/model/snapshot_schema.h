@@ -27,10 +27,10 @@ enum ls_field_type {
 struct ls_field {
     const char *key; /* NULL in an item, and in the row that ends `members`. */
     enum ls_field_type type;
+    bool optional; /* A vector that is left out when it is empty. */
     size_t offset; /* In the enclosing struct; 0 in an item. */
     size_t size;   /* Of an item. */
     size_t count_offset;
-    bool optional;            /* A vector that is left out when it is empty. */
     size_t target;            /* An offset in struct ls_report. */
     const char *const *names; /* Ends with NULL. */
     const struct ls_field *members;

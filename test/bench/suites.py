@@ -26,7 +26,8 @@ def suite(bench: Bench, _: Namespace) -> None:
     """./configure, make check and many tiny processes, under `leakscan suite`"""
     tests = prepare_project(bench)
     steps = [("`./configure`", "./configure", "process(es) were checked"),
-             (f"`make check`, {TESTS} tests", f"make -j2 check TESTS='{tests}'", "10 of them leaked"),
+             (f"`make check`, {TESTS} tests", f"make -j2 check TESTS='{tests}'",
+              "10 of them leaked"),
              (f"{PROCESSES:,} programs that do nothing",
               f"seq {PROCESSES} | xargs -P2 -n1 ../tiny", f"{PROCESSES} process(es) were checked")]
     ours = Tool("leakscan", launcher=(str(COMMAND), "suite", "--options=exitcode=0", "--"))

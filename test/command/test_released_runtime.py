@@ -19,7 +19,8 @@ def vector(*items):
 
 def report(modules, frames, stacks=vector(), program="", processes=0):
     """The members in that release's order, with no problems and the seven last lists empty."""
-    description = text(program) + text("") * 3 + struct.pack("=4q2I4?", 0, 0, 0, processes, *[0] * 6)
+    figures = struct.pack("=4q2I4?", 0, 0, 0, processes, *[0] * 6)
+    description = text(program) + text("") * 3 + figures
     return HEAD + description + vector() + modules + frames + stacks + vector() * 7
 
 

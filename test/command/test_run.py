@@ -65,16 +65,17 @@ def test_a_clean_descendant_is_silent(subject):
                                  pytest.param("chroot", marks=needs_root)])
 def test_a_confined_descendant_is_heard(subject, tmp_path, subcommand, how):
     # Through a pipe, which no file size limit applies to.
-    outcome = subprocess.run([COMMAND, subcommand, subject, "spawn", subject, "confine", how, "leak"],
-                             capture_output=True, text=True, cwd=tmp_path, env=BASE_ENV, check=False)
+    words = [COMMAND, subcommand, subject, "spawn", subject, "confine", how, "leak"]
+    outcome = subprocess.run(words, capture_output=True, text=True, cwd=tmp_path, env=BASE_ENV,
+                             check=False)
     assert (outcome.returncode, outcome.stdout) == (23, "child 0\n"), outcome.stderr
     assert (subcommand, how) == ("run", "all-closed") or "subject.c:" in outcome.stderr
 
 
 @pytest.mark.parametrize("subcommand", ["run", "suite"])
 def test_the_command_itself_needs_no_file_size(subject, subcommand):
-    job = f"(ulimit -f 0; {COMMAND} {subcommand} {subject} spawn {subject} leak; echo $?) 2>&1 | cat"
-    text = run(["sh", "-c", job]).stdout
+    job = f"(ulimit -f 0; {COMMAND} {subcommand} {subject} spawn {subject} leak; echo $?)"
+    text = run(["sh", "-c", f"{job} 2>&1 | cat"]).stdout
     assert leaked(text) == (48, 1, 0, 0) and text.endswith("\n23\n")
 
 
@@ -94,8 +95,9 @@ def test_every_file_of_suppressions_applies(subject, tmp_path):
 
 
 def test_plain_malloc_and_options_reach_the_program(subject):
-    outcome = leakscan("run", "--plain-malloc", "--options", "exitcode=7", subject, "leak", "getenv",
-                       "PYTHONMALLOC", "getenv", "G_DEBUG", env={"G_DEBUG": "fatal-warnings"})
+    outcome = leakscan("run", "--plain-malloc", "--options", "exitcode=7", subject, "leak",
+                       "getenv", "PYTHONMALLOC", "getenv", "G_DEBUG",
+                       env={"G_DEBUG": "fatal-warnings"})
     assert outcome[:2] == (7, "malloc\nfatal-warnings,gc-friendly\n")
 
 

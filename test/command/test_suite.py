@@ -116,8 +116,8 @@ def test_a_baseline_stands_for_the_whole_suite(suite):
 def test_suppressions_are_counted_over_the_whole_suite(suite, tmp_path):
     (tmp_path / "a").write_text("leak:leak_here\n")
     (tmp_path / "b").write_text("leak:leak_there\nleak:nowhere\n")
-    outcome = suite("./t leak && ./t other-leak && ./t leak", "--suppressions=a", "--suppressions=b",
-                    "--fail-tests")
+    outcome = suite("./t leak && ./t other-leak && ./t leak", "--suppressions=a",
+                    "--suppressions=b", "--fail-tests")
     assert outcome.status == 0 and re.search(r"2 +96 leak_here", outcome.stderr)
     assert re.search(r"never matched:\n  \S*b:2: nowhere\n\n", outcome.stderr)
 
@@ -141,7 +141,8 @@ def test_other_views_and_formats(suite, tmp_path, flags):
 
 @pytest.mark.parametrize("flags, cause", [
     (["-o", "missing/out"], "No such file"), (["--save=a", "-oa"], "overwrite"),
-    (["--baseline=t"], "t: "), (["--format=pprof"], "binary"), (["--view=timeline"], "one process")])
+    (["--baseline=t"], "t: "), (["--format=pprof"], "binary"),
+    (["--view=timeline"], "one process")])
 def test_bad_arguments_stop_the_suite_before_it_starts(suite, flags, cause):
     outcome = suite("echo ran", *flags)
     assert outcome[:2] == (2, "") and cause in outcome.stderr

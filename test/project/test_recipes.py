@@ -12,8 +12,8 @@ import pytest
 from harness import BASE_ENV, COMMAND, LIB, PROGRAMS, ROOT, RUNTIME, build, leakscan, run
 from live import eventually
 
-RECIPES = dict(re.findall(r"^## (.*?)\n.*?^```\w+\n(.*?)^```", (ROOT / "docs/recipes.md").read_text(),
-                          re.M | re.S))
+RECIPES = dict(re.findall(r"^## (.*?)\n.*?^```\w+\n(.*?)^```",
+                          (ROOT / "docs/recipes.md").read_text(), re.M | re.S))
 ENV = {"PATH": f"{COMMAND.parent}:/usr/bin:/bin", "LD_LIBRARY_PATH": LIB}
 PYTHON_TESTS = """import greet
 def test_somebody(): assert greet.greeting_length("world") == 11
@@ -62,8 +62,9 @@ def test_the_systemd_unit(tmp_path):
 
     (tmp_path / "app").mkdir()
     unit = unit.replace("%L", str(tmp_path)).replace("%%", "%")
-    with subprocess.Popen(re.findall(r"^ExecStart=(.*)", unit, re.M)[0].split(), stdin=subprocess.PIPE,
-                          env=dict(re.findall(r"^Environment=(\w+)=(.*)", unit, re.M))) as service:
+    words = re.findall(r"^ExecStart=(.*)", unit, re.M)[0].split()
+    env = dict(re.findall(r"^Environment=(\w+)=(.*)", unit, re.M))
+    with subprocess.Popen(words, stdin=subprocess.PIPE, env=env) as service:
         eventually(lambda: leakscan("check", service.pid).status == 23)
         service.terminate()
         assert service.wait(60) == -15
@@ -80,21 +81,24 @@ def test_postgresql():
         for source in (COMMAND, RUNTIME):
             (folder / source.parent.name).mkdir()
             shutil.copy(source, folder / source.parent.name)
-        env = {"PATH": f"{folder}/bin:{programs}:{BASE_ENV['PATH']}", "LD_LIBRARY_PATH": folder / "lib"}
+        env = {"PATH": f"{folder}/bin:{programs}:{BASE_ENV['PATH']}",
+               "LD_LIBRARY_PATH": folder / "lib"}
 
         def shell(script):
             return run([*user, "sh", "-ec", script], env, folder, limit=600)
 
         assert shell("initdb --no-sync -D data").status == 0
         with open(folder / "data/postgresql.conf", "a", encoding="utf-8") as settings:
-            settings.write(f"listen_addresses = ''\nunix_socket_directories = '{folder}'\nfsync = off\n")
+            settings.write(f"listen_addresses = ''\nunix_socket_directories = '{folder}'\n"
+                           "fsync = off\n")
         try:
             asked = shell(RECIPES["PostgreSQL"])
         finally:
             shell("pg_ctl -D data -w stop")
         assert asked.status in (0, 23) and "SUMMARY: leakscan" in asked.stdout, asked
         assert "server started" in asked.stdout
-        gated = shell("leakscan suite -- sh -ec 'pg_ctl -D data -l log -w start; pg_ctl -D data -w stop'")
+        gated = shell("leakscan suite -- sh -ec 'pg_ctl -D data -l log -w start; "
+                      "pg_ctl -D data -w stop'")
         assert gated.status == 0 and "server stopped" in gated.stdout, gated
 
 
@@ -102,9 +106,9 @@ def test_gdb(shell, tmp_path):
     more = "call (void) leakscan_describe(name)\nfinish\ncall (long) leakscan_check_now()\n"
     (tmp_path / "orders").write_text(RECIPES["gdb"] + more)
     outcome = shell("cc -g greet.c greet_test.c; gdb -batch -x ../orders --args ./a.out nobody")
-    assert re.search(r"0 byte\(s\) into a block of 1, allocated from:\n.*in greeting_length \S*greet.c:7"
-                     r".*It is held by: stack of thread.*is in no live block.*Direct leak of 1 ",
-                     outcome.stderr, re.S), outcome
+    assert re.search(r"0 byte\(s\) into a block of 1, allocated from:\n"
+                     r".*in greeting_length \S*greet.c:7.*It is held by: stack of thread"
+                     r".*is in no live block.*Direct leak of 1 ", outcome.stderr, re.S), outcome
 
 
 def test_every_recipe_is_run():

@@ -10,10 +10,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "command/answer/namer.h"
 #include "command/base/platform.h"
 #include "scanner/base/file.h"
 #include "scanner/protocol/linux/listener_name.h"
-#include "command/answer/namer.h"
 
 #define LISTENING_STREAM " 00010000 0001 01 "
 
@@ -162,7 +162,8 @@ pid_t ls_process_behind(pid_t process)
     if (is_subcommand(process, "run", &arena))
         all = ls_list_processes(&arena);
     LS_FOR_EACH (other, &all)
-        if (found == process && other->parent == process && !is_subcommand(other->pid, LS_NAMER_SUBCOMMAND, &arena))
+        if (found == process && other->parent == process &&
+            !is_subcommand(other->pid, LS_NAMER_SUBCOMMAND, &arena))
             found = other->pid;
     ls_arena_release(&arena);
     return found;

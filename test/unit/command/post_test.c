@@ -8,6 +8,7 @@
 
 enum { SENDERS = 4, MESSAGES = 100 };
 
+static struct ls_arena arena;
 static struct ls_post post;
 static const char *folder;
 static uint8_t next_news[SENDERS];
@@ -43,7 +44,8 @@ static void ask(size_t size)
     for (size_t at = 0; at < size; at++)
         question[at] = (uint8_t)random_below(UINT8_MAX);
     struct ls_buffer answer = {.arena = &arena};
-    CHECK(!ls_mailbox_send(post.mailbox, LS_MAIL_NAMES, (struct ls_bytes){question, size}, &answer));
+    CHECK(
+        !ls_mailbox_send(post.mailbox, LS_MAIL_NAMES, (struct ls_bytes){question, size}, &answer));
     CHECK_EQUAL(answer.bytes.count, 2 * size);
     CHECK(!memcmp(answer.bytes.items, question, size));
     CHECK(!memcmp(answer.bytes.items + size, question, size));
