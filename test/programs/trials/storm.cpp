@@ -191,7 +191,7 @@ void start_timer()
     event.sigev_notify = SIGEV_THREAD_ID;
     event.sigev_signo = SIGUSR1;
     event._sigev_un._tid = gettid();
-    timer_t timer;
+    static timer_t timer; // Before glibc 2.33 it points to a block.
     const itimerspec often = {{0, 700000}, {0, 700000}};
     CHECK(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0 &&
           timer_settime(timer, 0, &often, nullptr) == 0);
