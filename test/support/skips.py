@@ -7,6 +7,10 @@ import pytest
 # The message of a skip, as a shell pattern, and why no machine for CI can be asked to avoid it.
 ALLOWED = {
     "`./dev sarif` runs this": "it needs the schema, and is a later step of .ci/run",
+    "* exit_cancelled_in_flush needs": "from glibc 2.38 on, it would hang without leakscan too",
+    "* exit_while_reading_stream needs": "likewise",
+    "* root_io_uring_completion needs": "containers and hardened kernels turn io_uring off",
+    "this machine's kernel writes cores elsewhere": "that setting is the whole machine's",
 }
 
 
