@@ -177,5 +177,5 @@ void ls_job_walk_heap(struct ls_job *job)
     subject->blocks.table = &heap->table;
     subject->blocks.stack_limit = ls_kinds_limit(&heap->kinds);
     job->report.is_lower_bound = true;
-    job->report.is_sampled = true;
+    job->report.is_sampled = ls_sampling.rate || heap->sampled.count;
 }

@@ -171,6 +171,11 @@ def test_another_allocator_is_named(subject, name):
         assert_refused(leakscan("inspect", tell(program, "lose")), f"it uses {name}")
 
 
+def test_a_malloc_of_the_programs_own_gives_no_all_clear(tmp_path):
+    with plain(build("outside/own_malloc.c", tmp_path, link=[])) as program:
+        assert_refused(leakscan("inspect", program.pid), "a malloc of its own")
+
+
 def test_files_that_are_gone_are_rebuilt_from_memory(subject, tmp_path):
     libc = re.search(r"(/\S*/libc\.so\.6)", run(["ldd", subject]).stdout)[1]
     copies = [shutil.copy(path, tmp_path) for path in (subject, libc)]

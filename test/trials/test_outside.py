@@ -63,9 +63,9 @@ def killed_at(call, number, *arguments):
 @pytest.mark.parametrize("order", ["grow", "churn-alone"])
 def test_the_command_is_killed_at_every_step(subject, command, order):
     step, kills = 0, 0
-    stride = 1 if SOAK else {"inspect": 5, "attach": 40}[command]
-    while step < 600:
-        step += random.Random(SEED + step).randint(1, stride)
+    stride = 1 if SOAK else {"inspect": 5, "attach": 120}[command]
+    while step < 2000:
+        step += random.Random(SEED + step).randint(1, min(stride, 8 + step))
         with plain(subject) as program:
             pid = start_churning(program, order)
             if not killed_at("ptrace", step, command, pid):

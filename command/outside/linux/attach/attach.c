@@ -46,7 +46,7 @@ static ls_error attach(struct ls_borrowed *borrowed, const char *options)
     const struct ls_program *program = &borrowed->program;
     const struct ls_program_module *runtime = ls_borrowed_runtime(borrowed);
     ls_error error =
-        runtime ? NULL : ls_program_allocator_problem(program, borrowed->captive.arena);
+        runtime ? NULL : ls_program_allocator_problem(program, false, borrowed->captive.arena);
     if (!runtime && program->libc == program->loader)
         error = "it is linked statically, and so cannot load the runtime; inspect it instead";
     if (!runtime && program->jemalloc)

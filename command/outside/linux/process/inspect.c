@@ -209,7 +209,7 @@ static ls_error inspect(struct job *job)
     const struct ls_inspection *inspection = job->foreign.inspection;
     struct ls_captive *captive = &job->captive;
     ls_error error = ls_captive_read_program(captive, inspection->root, &job->running);
-    if (error || (error = ls_program_allocator_problem(&job->running, captive->arena)))
+    if (error || (error = ls_program_allocator_problem(&job->running, false, captive->arena)))
         return error;
     job->running.source.debug_folders = inspection->debug_folders;
     describe_process(job);

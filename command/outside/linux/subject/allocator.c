@@ -83,14 +83,16 @@ static const char *allocator_in(const struct ls_program_module *module, bool *de
     return *defines_malloc && replacing ? replacing : beside;
 }
 
-static bool may_forward(const struct ls_program *program, const struct ls_program_module *module)
+static bool may_forward(const struct ls_program *program, const struct ls_program_module *module,
+                        bool libc_is_unused)
 {
     return ls_program_module_names(program, module, "__libc_malloc") ||
-           ls_program_module_names(program, module, "dlsym") ||
+           (ls_program_module_names(program, module, "dlsym") && !libc_is_unused) ||
            ls_program_module_names(program, module, "leakscan_check_now");
 }
 
-ls_error ls_program_allocator_problem(const struct ls_program *program, struct ls_arena *arena)
+ls_error ls_program_allocator_problem(const struct ls_program *program, bool libc_is_unused,
+                                      struct ls_arena *arena)
 {
     for (const struct ls_program_module *module = program->modules.items; module < program->libc;
          module++) {
@@ -99,7 +101,8 @@ ls_error ls_program_allocator_problem(const struct ls_program *program, struct l
             return NULL;
         const char *name = allocator_in(module, &defines_malloc);
         if (!name && defines_malloc && module != program->loader &&
-            ls_program_module_names(program, module, "malloc") && !may_forward(program, module))
+            ls_program_module_names(program, module, "malloc") &&
+            !may_forward(program, module, libc_is_unused))
             name = "a malloc of its own";
         if (name)
             return ls_arena_format(arena,

@@ -174,6 +174,8 @@ ls_error ls_foreign_find_blocks(struct ls_foreign *foreign)
         .context = reader};
     ls_error error = jemalloc ? ls_jemalloc_walk(&walk, &subject->own_variables, foreign->arena)
                               : ls_heap_walk(&walk, foreign->arena);
+    if (!error && !walk.memory.count)
+        error = ls_program_allocator_problem(&foreign->program, true, foreign->arena);
     if (error)
         return error;
     add_allocator_memory(foreign, &walk);

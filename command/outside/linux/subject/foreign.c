@@ -155,7 +155,7 @@ ls_error ls_foreign_check(struct ls_foreign *foreign)
 {
     struct ls_subject *subject = &foreign->subject;
     const struct ls_program *program = &foreign->program;
-    ls_error error = ls_program_allocator_problem(program, foreign->arena);
+    ls_error error = ls_program_allocator_problem(program, false, foreign->arena);
     if (error)
         return error;
     subject->is_foreign = true;

@@ -171,7 +171,10 @@ static ls_error find_libc(struct ls_program *program, bool is_static, struct ls_
     if (!program->libc && missing)
         return ls_arena_format(arena, "it needs the very build of %s that it ran with; see --root",
                                missing->module.path);
-    if (!program->libc && is_static)
+    /* A stripped program still has the complaints of glibc's allocator. */
+    static const char complaint[] = "free(): invalid pointer";
+    struct ls_bytes file = program->loader->module.image.bytes;
+    if (!program->libc && is_static && memmem(file.data, file.size, complaint, sizeof complaint))
         program->libc = program->loader;
     return program->libc ? NULL : "its C library is not glibc, whose allocator alone can be walked";
 }

@@ -58,8 +58,10 @@ bool ls_program_module_names(const struct ls_program *program,
 /* Whether code outside the C library may call the function. */
 bool ls_program_may_call(const struct ls_program *program, const char *name);
 
-/* Why its blocks cannot be listed, or NULL. */
-ls_error ls_program_allocator_problem(const struct ls_program *program, struct ls_arena *arena);
+/* Why its blocks cannot be listed, or NULL. A malloc that may only wrap the C library's is taken
+ * for that, unless `libc_is_unused`. */
+ls_error ls_program_allocator_problem(const struct ls_program *program, bool libc_is_unused,
+                                      struct ls_arena *arena);
 
 /* Whether one of the thread's frames, up to a depth, is in any of `count` ranges. */
 bool ls_program_is_under(const struct ls_program *program, const struct ls_registers *registers,

@@ -114,10 +114,10 @@ ls_error ls_stop_outside_malloc(struct ls_captive *captive, const struct ls_prog
         ls_error error = settle(captive, program, &is_settled);
         if (error || is_settled || captive->is_suspended)
             return error;
+        if (!program->malloc_code.end)
+            return "it is busy, and has no symbols that tell when it is outside malloc";
         if (ls_system_monotonic_ns() > deadline)
-            return program->malloc_code.end
-                       ? NULL
-                       : "it is busy, and has no symbols that tell when it is outside malloc";
+            return NULL;
         ls_captive_release(captive);
     }
 }
