@@ -27,6 +27,10 @@ struct ls_desk_call {
     uint32_t site;    /* The block's. */
     uintptr_t caller; /* In the instruction that called the allocator. */
     char hook[96];
+    /* With a birth: the memory and the code of an allocator other than the C library's. */
+    const struct ls_range *allocator_mappings;
+    size_t allocator_mapping_count;
+    uintptr_t allocator_code;
 };
 
 /* Which frees the tracer wants to hear of, for one case. It changes these while threads may be

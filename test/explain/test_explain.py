@@ -156,3 +156,12 @@ def test_bad_arguments_start_nothing(flags, subject, tmp_path):
 
 def test_the_help_warns_of_side_effects():
     assert "side effects" in leakscan("explain", "--help").stdout
+
+
+def test_an_interrupt_ends_the_search_and_keeps_the_report(subject, tmp_path):
+    """The second run is the one that finds `runs`, and it interrupts the command and then waits."""
+    script = f'test -e runs && kill -INT "$(cat command)" && exec sleep 50; {subject} holder'
+    command = shlex.join(map(str, [COMMAND, "explain", "--", "sh", "-c", script]))
+    outcome = run(["sh", "-c", f"echo $$ > command; exec {command}"], cwd=tmp_path, limit=40)
+    assert (outcome.status, leaked(outcome.stderr), runs(tmp_path)) == (23, (200, 1, 0, 0), 1)
+    assert "unexplained: the search was interrupted" in outcome.stderr

@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from harness import ALLOCATORS
 from seeds import MATRIX
 from stories import FOLDER, compile_story, explain, judge, needs_watchpoints, stories
 
@@ -29,3 +30,12 @@ def test_story(source, level, tmp_path):
 def test_a_register_that_clang_pushes_for_alignment_holds_nothing(tmp_path):
     source = FOLDER / "finding" / "among_racing_threads.c"
     judge(source, explain(compile_story(source, tmp_path, compiler="clang"), tmp_path)[1][0])
+
+
+@needs_watchpoints
+@pytest.mark.parametrize("allocator", ALLOCATORS)
+def test_another_allocators_caches_hold_nothing(allocator, tmp_path):
+    source = FOLDER / "holders" / "list_freed_without_payload.c"
+    _, leaks = explain(compile_story(source, tmp_path), tmp_path,
+                       env={"LD_PRELOAD": ALLOCATORS[allocator]})
+    judge(source, leaks[0])

@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include "runtime/explain/linux/parts.h"
+#include "runtime/host/platform.h"
 #include "runtime/stacks/frames.h"
 #include "runtime/stacks/modules.h"
 #include "runtime/stacks/store.h"
@@ -49,6 +50,19 @@ static void describe_hook(struct ls_desk_call *call, uint32_t stack)
     call->caller = caller->offset + (caller->module ? ls_known_module(caller->module)->slide : 0);
 }
 
+/* Its caches keep the address of a block after they have handed that out. */
+static LS_NOINLINE void describe_allocator(struct ls_desk_call *call)
+{
+    static struct ls_arena arena;
+    static struct ls_subject subject;
+    ls_arena_release(&arena);
+    subject = (struct ls_subject){0};
+    ls_platform_describe(&subject, &arena);
+    call->allocator_mappings = subject.allocator_mappings.items;
+    call->allocator_mapping_count = subject.allocator_mappings.count;
+    call->allocator_code = subject.allocator_code;
+}
+
 /* One thread calls at a time, so none is about to raise SIGTRAP when the tracer lets go. */
 void ls_call_tracer(struct ls_desk_call call, uint32_t stack)
 {
@@ -64,6 +78,8 @@ void ls_call_tracer(struct ls_desk_call call, uint32_t stack)
     has_knocked = true;
     if (ls_desk.is_traced) {
         describe_hook(&call, stack);
+        if (summons)
+            describe_allocator(&call);
         call.thread = ls_thread_id();
         ls_desk.call = call;
         ls_syscall(SYS_tgkill, ls_desk.pid, call.thread, SIGTRAP);

@@ -80,6 +80,24 @@ static void learn_members(struct ls_pursuit *pursuit)
                     members->items, size);
 }
 
+static void learn_allocator(struct ls_followed *process, const struct ls_desk_call *birth)
+{
+    struct ls_arena *arena = process->follow->arena;
+    ls_ranges *memory = &process->allocator_memory;
+    memory->count = 0;
+    for (size_t at = 0; at < birth->allocator_mapping_count; at++) {
+        struct ls_range range = {0};
+        ls_remote_read(&process->remote, (uintptr_t)(birth->allocator_mappings + at), &range,
+                       sizeof range);
+        ls_ranges_add(memory, arena, range);
+    }
+    const struct ls_remote_module *module =
+        ls_remote_module_at(&process->remote, birth->allocator_code);
+    if (module)
+        ls_ranges_add(memory, arena, module->span);
+    ls_ranges_sort(memory);
+}
+
 static bool has_room_for_trail(const struct ls_followed *process)
 {
     return ls_watches_reserved(process) + LS_TRAIL_WATCHES <= LS_WATCHES;
@@ -92,6 +110,7 @@ static void take_on_trail(struct ls_pursuit *pursuit, struct ls_traced_thread *t
         return;
     pursuit->finding->done.trail = true;
     learn_members(pursuit);
+    learn_allocator(pursuit->process, call);
     ls_trail_begin(pursuit, thread, call);
 }
 
@@ -153,7 +172,7 @@ static bool take_call(struct ls_followed *process, struct ls_traced_thread *thre
         bool is_held_elsewhere =
             pursuit->state == LS_TRAIL_HELD && !ls_range_has(call->block, pursuit->slot.address);
         if (call->kind == LS_CALL_HOLDER_FREED && (call->trails >> at & 1) && !is_held_elsewhere)
-            ls_trail_holder_freed(pursuit, thread, call);
+            ls_holder_freed(pursuit, thread, call);
         else if (call->kind == LS_CALL_CHECKPOINT && pursuit->state == LS_TRAIL_AWAITING)
             ls_await_checkpoint(pursuit, thread);
     }

@@ -29,7 +29,7 @@ struct ls_followed {
     struct ls_pursuit *trails[LS_MOST_TRAILS]; /* As on the desk. */
     struct ls_map ledger_slots;
     LS_VECTOR(uintptr_t) ledger_chunks;
-    ls_ranges dead_stacks;
+    ls_ranges dead_stacks, allocator_memory;
     struct ls_map debug_info_index;
     LS_VECTOR(struct ls_debug_info *) debug_infos;
 };
@@ -216,16 +216,32 @@ bool ls_wipe_dead_stack(struct ls_pursuit *pursuit, const struct ls_live_frames 
 void ls_trail_begin(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
                     const struct ls_desk_call *call);
 void ls_trail_take_news(struct ls_pursuit *pursuit, struct ls_traced_thread *thread);
-void ls_trail_holder_freed(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
-                           const struct ls_desk_call *call);
 void ls_trail_finish(struct ls_pursuit *pursuit);
 /* Searches, and if there is a holder, watches that. A spare search is made only while cheap. */
 bool ls_trail_seek(struct ls_pursuit *pursuit, struct ls_traced_thread *thread, bool is_spare);
+/* The same for a holder that has let go, which passes over `dying`. True also if it gave up. */
+bool ls_trail_seek_outside(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread,
+                           struct ls_range dying);
 /* The locals of the episode's thread have ended. */
 void ls_trail_conclude(struct ls_pursuit *pursuit);
 void ls_trail_give_up(struct ls_pursuit *pursuit, const char *why);
+void ls_trail_forget_losses(struct ls_pursuit *pursuit);
+/* The frames of a thread that is calling the tracer, with the hook's own first. */
+void ls_read_hook_frames(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread,
+                         const struct ls_desk_call *call, struct ls_live_frames *frames);
+
+/* holder.c */
+void ls_holder_freed(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
+                     const struct ls_desk_call *call);
+void ls_holder_written(struct ls_pursuit *pursuit, struct ls_traced_thread *thread);
+bool ls_holder_wants_system_calls(const struct ls_pursuit *pursuit);
+void ls_holder_after_system_call(struct ls_pursuit *pursuit, struct ls_traced_thread *thread);
+void ls_holder_ends_with_thread(struct ls_pursuit *pursuit, struct ls_traced_thread *thread);
+void ls_holder_outlives_run(struct ls_pursuit *pursuit);
+
+/* uses.c. The second gives whether the thread's news is of a use. */
 bool ls_trail_watches_uses(const struct ls_pursuit *pursuit);
-bool ls_trail_watches_system_calls(const struct ls_pursuit *pursuit);
+bool ls_take_use(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread);
 
 /* episode.c. With `in_hook`, the first of `frames` is the allocator's. */
 void ls_episode_begin(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,

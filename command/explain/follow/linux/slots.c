@@ -91,7 +91,8 @@ bool ls_classify_slot(struct ls_ledger_reader *reader, uintptr_t address, struct
         return !has_stack_pointer(process, answer.block);
     }
     const struct ls_mapping *found = ls_remote_mapping(remote, address);
-    if (!found || found->kind == LS_MAPPING_BREAK)
+    if (!found || found->kind == LS_MAPPING_BREAK ||
+        ls_ranges_overlap(&process->allocator_memory, (struct ls_range){address, address + 1}))
         return false;
     struct ls_mapping mapping = *found;
     const struct ls_remote_module *module = ls_remote_module_at(remote, address);

@@ -3,15 +3,11 @@
 #include "command/explain/follow/linux/pursuit.h"
 
 enum {
-    MOST_USES = 20000,
-    MOST_SLOT_WRITES = 100000,
+    MOST_HAND_OVERS = 100000,
     MOST_SEARCHES = 4000,
     SPARE_SEARCHES = 500,
     /* Every so many hand-overs, a neighbour is not taken for the next holder. See choose(). */
     GLANCES_IN_A_ROW = 16,
-    SYSTEM_CALL_STOPS = 1000,
-    SUSPECT_SYSTEM_CALL_STOPS = 200000,
-    FARTHEST_SLOT_IN_HOLDER = 1 << 16,
 };
 
 #define MOST_SEARCH_BYTES (16ULL << 30)
@@ -37,7 +33,7 @@ static bool join_desk(struct ls_pursuit *pursuit)
     return false;
 }
 
-static void forget_losses(struct ls_pursuit *pursuit)
+void ls_trail_forget_losses(struct ls_pursuit *pursuit)
 {
     struct ls_sighting *sighting = &pursuit->finding->sighting;
     sighting->stored.is_known = sighting->local.is_known = sighting->was_handed_over = false;
@@ -45,7 +41,7 @@ static void forget_losses(struct ls_pursuit *pursuit)
 
 void ls_trail_give_up(struct ls_pursuit *pursuit, const char *why)
 {
-    forget_losses(pursuit);
+    ls_trail_forget_losses(pursuit);
     pursuit->finding->sighting.gap = why;
     pursuit->finding->sighting.last_use.depth = 0;
     pursuit->state = LS_TRAIL_NONE;
@@ -54,20 +50,19 @@ void ls_trail_give_up(struct ls_pursuit *pursuit, const char *why)
 
 static void hold(struct ls_pursuit *pursuit, struct ls_slot slot)
 {
-    forget_losses(pursuit);
+    ls_trail_forget_losses(pursuit);
     pursuit->finding->sighting.storing.depth = 0;
     pursuit->slot = slot;
     if (pursuit->state != LS_TRAIL_BLIND)
         pursuit->state = LS_TRAIL_HELD;
 }
 
-/* Gives true also if the trail has been given up. */
-static bool seek_outside(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread,
-                         struct ls_range dying)
+bool ls_trail_seek_outside(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread,
+                           struct ls_range dying)
 {
     struct ls_slot slot;
     bool found = ++pursuit->glances % GLANCES_IN_A_ROW && ls_glance(pursuit, thread, dying, &slot);
-    if (pursuit->glances > ls_allowance(pursuit, MOST_SLOT_WRITES) ||
+    if (pursuit->glances > ls_allowance(pursuit, MOST_HAND_OVERS) ||
         pursuit->spent.searches > ls_allowance(pursuit, MOST_SEARCHES) ||
         pursuit->spent.search_bytes > ls_allowance(pursuit, MOST_SEARCH_BYTES)) {
         ls_trail_give_up(pursuit, "its pointer changed hands too often to be followed");
@@ -109,7 +104,7 @@ bool ls_trail_seek(struct ls_pursuit *pursuit, struct ls_traced_thread *thread, 
     uint64_t before = spent->search_bytes;
     bool is_fresh = ls_is_local(pursuit) && thread == pursuit->episode.thread &&
                     !pursuit->episode.was_abandoned && can_spare_search(spent);
-    bool found = seek_outside(pursuit, thread, nothing);
+    bool found = ls_trail_seek_outside(pursuit, thread, nothing);
     if (is_fresh && pursuit->state == LS_TRAIL_HELD && thread->state != LS_GONE)
         note_storing(pursuit, thread);
     spent->spare_searches += is_spare;
@@ -118,31 +113,8 @@ bool ls_trail_seek(struct ls_pursuit *pursuit, struct ls_traced_thread *thread, 
     return found;
 }
 
-static struct ls_loss *note_loss(struct ls_pursuit *pursuit, enum ls_event_kind kind,
-                                 struct ls_slot slot)
-{
-    struct ls_loss *loss = &pursuit->finding->sighting.stored;
-    forget_losses(pursuit);
-    *loss = (struct ls_loss){.is_known = true, .kind = kind, .holder = {slot.kind, slot.spot}};
-    if (slot.kind == LS_HELD_IN_BLOCK)
-        ls_read_site(pursuit->process, slot.site, &loss->holder.allocation);
-    pursuit->slot.address = slot.address;
-    return loss;
-}
-
-/* The pointer may live on in the thread's locals, or be on its way through memmove or realloc. */
-static void follow_loser(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
-                         const struct ls_live_frames *frames, bool in_hook)
-{
-    uint32_t loser = ls_max(in_hook, ls_frames_opaque(&pursuit->process->remote, frames));
-    pursuit->loser_thread = thread->id;
-    pursuit->loser_end = loser < frames->depth ? frames->at[loser].end : UINTPTR_MAX;
-    ls_episode_begin(pursuit, thread, frames, in_hook, false);
-}
-
-/* Leaves the hook's own frame first. */
-static void read_hook_frames(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread,
-                             const struct ls_desk_call *call, struct ls_live_frames *frames)
+void ls_read_hook_frames(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread,
+                         const struct ls_desk_call *call, struct ls_live_frames *frames)
 {
     ls_frames_read(frames, &pursuit->process->remote, thread);
     for (uint32_t at = 1; at < frames->depth; at++) {
@@ -168,7 +140,7 @@ void ls_trail_begin(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
     if (!is_new && ls_trail_seek(pursuit, thread, false))
         return;
     struct ls_live_frames frames;
-    read_hook_frames(pursuit, thread, call, &frames);
+    ls_read_hook_frames(pursuit, thread, call, &frames);
     /* What realloc gives may be the very block that the old pointers are for, and posix_memalign
      * has already stored it. */
     if (is_new && !strstr(call->hook, "realloc") && !strstr(call->hook, "posix")) {
@@ -176,112 +148,6 @@ void ls_trail_begin(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
         ls_note_stale_locals(pursuit, thread, &frames);
     }
     ls_episode_begin(pursuit, thread, &frames, true, true);
-}
-
-static struct ls_slot slot_in_holder(struct ls_pursuit *pursuit, const struct ls_desk_call *call)
-{
-    uintptr_t at = call->block.start;
-    uintptr_t end = ls_min(call->block.end, at + FARTHEST_SLOT_IN_HOLDER);
-    if (ls_range_has(call->block, pursuit->slot.address) && pursuit->state == LS_TRAIL_HELD)
-        at = pursuit->slot.address;
-    else
-        while (at < end && !ls_holds(pursuit, ls_remote_word(&pursuit->process->remote, at)))
-            at += LS_WORD;
-    uint64_t offset = at == end ? LS_UNKNOWN_OFFSET : at - call->block.start;
-    return (struct ls_slot){at, LS_HELD_IN_BLOCK, {.offset = offset}, call->site, 0};
-}
-
-void ls_trail_holder_freed(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
-                           const struct ls_desk_call *call)
-{
-    struct ls_slot slot = slot_in_holder(pursuit, call);
-    if (seek_outside(pursuit, thread, call->block))
-        return;
-    struct ls_live_frames frames;
-    struct ls_loss *loss = note_loss(pursuit, LS_STORY_HOLDER_FREED, slot);
-    read_hook_frames(pursuit, thread, call, &frames);
-    ls_frames_keep(&loss->stack, &pursuit->process->remote, &frames, 1);
-    loss->stack.hook =
-        ls_arena_text(pursuit->process->follow->arena, call->hook, strlen(call->hook));
-    if (pursuit->state != LS_TRAIL_BLIND)
-        follow_loser(pursuit, thread, &frames, true);
-}
-
-static bool slot_holds(const struct ls_pursuit *pursuit)
-{
-    return ls_holds(pursuit, ls_remote_word(&pursuit->process->remote, pursuit->slot.address));
-}
-
-/* The allocator writes to a block only when it frees that, of which the runtime tells. */
-static void take_slot_write(struct ls_pursuit *pursuit, struct ls_traced_thread *thread)
-{
-    struct ls_remote *remote = &pursuit->process->remote;
-    if (++pursuit->spent.slot_writes > ls_allowance(pursuit, MOST_SLOT_WRITES))
-        ls_trail_give_up(pursuit, "its holder was written too often to be followed");
-    if (pursuit->state != LS_TRAIL_HELD || slot_holds(pursuit))
-        return;
-    struct ls_live_frames frames;
-    ls_frames_read_at_hit(&frames, remote, thread);
-    struct ls_slot slot = pursuit->slot;
-    if ((slot.kind == LS_HELD_IN_BLOCK && ls_frames_in_runtime(remote, &frames)) ||
-        seek_outside(pursuit, thread, nothing))
-        return;
-    ls_frames_keep(&note_loss(pursuit, LS_STORY_OVERWRITTEN, slot)->stack, remote, &frames, 0);
-    ls_frames_read(&frames, remote, thread);
-    follow_loser(pursuit, thread, &frames, false);
-}
-
-/* No watchpoint sees the kernel write or unmap. */
-static void take_system_call(struct ls_pursuit *pursuit, struct ls_traced_thread *thread)
-{
-    struct ls_remote *remote = &pursuit->process->remote;
-    struct ls_slot slot = pursuit->slot;
-    pursuit->spent.system_calls++;
-    if (slot_holds(pursuit))
-        return;
-    ls_tracee_stop(remote->tracee);
-    LS_FOR_EACH (other, &remote->tracee->threads)
-        if (ls_thread_has_hit(*other, slot.address))
-            return;
-    struct ls_live_frames frames;
-    ls_frames_read(&frames, remote, thread);
-    if ((slot.kind == LS_HELD_IN_BLOCK && ls_frames_in_runtime(remote, &frames)) ||
-        seek_outside(pursuit, thread, nothing))
-        return;
-    bool is_mapped = ls_remote_mapping(remote, slot.address);
-    struct ls_loss *loss =
-        note_loss(pursuit, is_mapped ? LS_STORY_OVERWRITTEN : LS_STORY_HOLDER_FREED, slot);
-    ls_frames_keep(&loss->stack, remote, &frames, 0);
-    follow_loser(pursuit, thread, &frames, false);
-}
-
-bool ls_trail_watches_system_calls(const struct ls_pursuit *pursuit)
-{
-    const struct ls_slot *slot = &pursuit->slot;
-    bool may_be_unmapped =
-        slot->kind == LS_HELD_IN_MAPPING ||
-        (slot->kind == LS_HELD_IN_VARIABLE && strstr(slot->spot.module->path, ".so"));
-    uint64_t most = pursuit->quest->suspects_kernel ? SUSPECT_SYSTEM_CALL_STOPS
-                    : may_be_unmapped               ? SYSTEM_CALL_STOPS * 10
-                                                    : SYSTEM_CALL_STOPS;
-    return pursuit->state == LS_TRAIL_HELD && pursuit->spent.system_calls < most;
-}
-
-static void take_thread_end(struct ls_pursuit *pursuit, struct ls_traced_thread *thread)
-{
-    struct ls_slot slot = pursuit->slot;
-    if (ls_is_local(pursuit) && pursuit->episode.thread == thread) {
-        ls_await_give_up(pursuit, true);
-        ls_trail_conclude(pursuit);
-    } else if (pursuit->state == LS_TRAIL_HELD && slot.thread == thread->id) {
-        struct ls_loss *loss = note_loss(pursuit, LS_STORY_OUT_OF_SCOPE, slot);
-        loss->stack.spots[0] = slot.spot;
-        loss->stack.depth = slot.kind == LS_HELD_AS_THREAD_ARGUMENT;
-        loss->remark = "that was when its thread ended";
-        pursuit->loser_end = 0;
-        pursuit->episode.thread = thread;
-        ls_trail_conclude(pursuit);
-    }
 }
 
 void ls_trail_conclude(struct ls_pursuit *pursuit)
@@ -308,51 +174,6 @@ void ls_trail_conclude(struct ls_pursuit *pursuit)
     ls_probes_finish(pursuit);
 }
 
-bool ls_trail_watches_uses(const struct ls_pursuit *pursuit)
-{
-    return pursuit->state != LS_TRAIL_NONE && pursuit->state != LS_TRAIL_BLIND &&
-           pursuit->spent.uses <= ls_allowance(pursuit, MOST_USES);
-}
-
-/* The C library's string functions read on past the end of a neighbour. */
-static bool is_overreach(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread)
-{
-    for (size_t at = 0; at < LS_REGISTER_COUNT; at++)
-        if (thread->cpu.registers.value[at] - pursuit->block.start <=
-            pursuit->block.end - pursuit->block.start)
-            return false;
-    return ls_remote_is_opaque(&pursuit->process->remote, thread->cpu.registers.pc);
-}
-
-static bool take_use(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread)
-{
-    struct ls_remote *remote = &pursuit->process->remote;
-    struct ls_sighting *sighting = &pursuit->finding->sighting;
-    bool is_hit = false;
-    for (uintptr_t at = 0; at < LS_USE_WORDS; at++)
-        is_hit |= ls_range_has(pursuit->block, pursuit->block.start + at * LS_WORD) &&
-                  ls_thread_has_hit(thread, pursuit->block.start + at * LS_WORD);
-    if (!is_hit || !ls_trail_watches_uses(pursuit))
-        return false;
-    pursuit->spent.uses++;
-    if (!ls_trail_watches_uses(pursuit)) {
-        sighting->last_use.depth = 0;
-        return false;
-    }
-    struct ls_live_frames frames;
-    ls_frames_read_at_hit(&frames, remote, thread);
-    if (is_overreach(pursuit, thread) || ls_frames_in_runtime(remote, &frames))
-        return false;
-    ls_frames_keep(&sighting->last_use, remote, &frames, 0);
-    sighting->was_handed_over |=
-        sighting->stored.is_known && (!pursuit->loser_end || thread->id != pursuit->loser_thread);
-    if (ls_is_local(pursuit) && pursuit->episode.thread == thread) {
-        ls_episode_claim(pursuit);
-        ls_note_handling(&pursuit->episode, &frames);
-    }
-    return true;
-}
-
 /* The pointer had been hidden, as in an ended thread's result, the kernel or a disguise. */
 static void revive(struct ls_pursuit *pursuit, struct ls_traced_thread *thread)
 {
@@ -361,7 +182,7 @@ static void revive(struct ls_pursuit *pursuit, struct ls_traced_thread *thread)
         return;
     }
     struct ls_live_frames frames;
-    forget_losses(pursuit);
+    ls_trail_forget_losses(pursuit);
     pursuit->stale_locals = (struct ls_stale_locals){0};
     pursuit->state = LS_TRAIL_AWAITING;
     if (ls_trail_seek(pursuit, thread, false))
@@ -380,11 +201,11 @@ static void forget_written(uintptr_t stale[], size_t count, const struct ls_trac
 static void take_trap(struct ls_pursuit *pursuit, struct ls_traced_thread *thread)
 {
     enum ls_trail_state state = pursuit->state;
-    bool is_use = take_use(pursuit, thread);
+    bool is_use = ls_take_use(pursuit, thread);
     forget_written(pursuit->stale, LS_STALE_SLOTS, thread);
     forget_written(pursuit->stale_locals.words, LS_STALE_LOCALS, thread);
     if (state == LS_TRAIL_HELD && ls_thread_has_hit(thread, pursuit->slot.address))
-        take_slot_write(pursuit, thread);
+        ls_holder_written(pursuit, thread);
     else if (state == LS_TRAIL_STEPPING && pursuit->episode.thread == thread &&
              (thread->causes & LS_TRAP_STEPPED))
         ls_episode_step(pursuit);
@@ -396,6 +217,16 @@ static void take_trap(struct ls_pursuit *pursuit, struct ls_traced_thread *threa
         ls_trail_seek(pursuit, thread, true);
 }
 
+static void take_thread_end(struct ls_pursuit *pursuit, struct ls_traced_thread *thread)
+{
+    if (ls_is_local(pursuit) && pursuit->episode.thread == thread) {
+        ls_await_give_up(pursuit, true);
+        ls_trail_conclude(pursuit);
+    } else if (pursuit->state == LS_TRAIL_HELD && pursuit->slot.thread == thread->id) {
+        ls_holder_ends_with_thread(pursuit, thread);
+    }
+}
+
 void ls_trail_take_news(struct ls_pursuit *pursuit, struct ls_traced_thread *thread)
 {
     if (thread->news == LS_NEWS_TRAP)
@@ -403,7 +234,7 @@ void ls_trail_take_news(struct ls_pursuit *pursuit, struct ls_traced_thread *thr
     else if (thread->news == LS_NEWS_ENDED)
         take_thread_end(pursuit, thread);
     else if (thread->news == LS_NEWS_SYSTEM_CALL && pursuit->state == LS_TRAIL_HELD)
-        take_system_call(pursuit, thread);
+        ls_holder_after_system_call(pursuit, thread);
     else if (thread->signal && pursuit->state == LS_TRAIL_STEPPING &&
              pursuit->episode.thread == thread)
         ls_await(pursuit, LS_AWAIT_ABANDONED);
@@ -413,11 +244,7 @@ void ls_trail_finish(struct ls_pursuit *pursuit)
 {
     struct ls_sighting *sighting = &pursuit->finding->sighting;
     if (pursuit->state == LS_TRAIL_HELD) {
-        pursuit->finding->vanished = !slot_holds(pursuit);
-        ls_trail_give_up(pursuit,
-                         pursuit->finding->vanished
-                             ? "its last pointer vanished without a write by the program"
-                             : "its last pointer lay in memory that the check does not reach");
+        ls_holder_outlives_run(pursuit);
     } else if (pursuit->state == LS_TRAIL_AWAITING) {
         ls_await_give_up(pursuit, false);
     } else if (pursuit->state == LS_TRAIL_BLIND) {

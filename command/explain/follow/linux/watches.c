@@ -107,7 +107,7 @@ static enum ls_pace pace_of(const struct ls_followed *process,
         if (pursuit && ls_is_local(pursuit) && pursuit->episode.thread == thread &&
             (pursuit->state == LS_TRAIL_STEPPING || pursuit->episode.leap_steps))
             return LS_PACE_STEP;
-        if (pursuit && ls_trail_watches_system_calls(pursuit))
+        if (pursuit && ls_holder_wants_system_calls(pursuit))
             pace = LS_PACE_SYSTEM_CALL;
     }
     return pace;
