@@ -180,6 +180,15 @@ int main(void)
     CHECK(tally.mapped && tally.chunks[LS_CHUNK_FREE] && tally.chunks[LS_CHUNK_CACHED]);
     CHECK_EQUAL(tally.chunks[LS_CHUNK_TOP], 1);
 
+    /* Aligned blocks with mappings of their own lose their alignment when they are moved. */
+    for (size_t i = 1; i <= 4; i++) {
+        __libc_free((void *)blocks[0][i].address);
+        void *aligned = __libc_memalign(1 << 20, 40 << 20);
+        size_t size = (80 << 20) + i * ls_page_size();
+        blocks[0][i] = (struct block){(uintptr_t)__libc_realloc(aligned, size), size};
+    }
+    matches(&tally, others);
+
     /* Somebody else moves the break. */
     memset(sbrk(1000), 0x21, 1000);
     fill(1000, 100000);

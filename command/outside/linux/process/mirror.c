@@ -31,12 +31,14 @@ static struct mirror {
 
 struct filling {
     uintptr_t shift, reached;
+    bool is_fresh;
 };
 
 static void fill_part(void *context, struct ls_range part)
 {
     struct filling *filling = context;
-    memset((void *)(filling->reached - filling->shift), 0, part.start - filling->reached);
+    if (!filling->is_fresh)
+        memset((void *)(filling->reached - filling->shift), 0, part.start - filling->reached);
     filling->reached = part.end;
     if (!ls_memory_read(&mirror.memory, part.start, (void *)(part.start - filling->shift),
                         part.end - part.start) &&
@@ -45,7 +47,7 @@ static void fill_part(void *context, struct ls_range part)
 }
 
 /* Moving an old window's pages costs far less than having the kernel find and clear new ones. */
-static bool make_room(uintptr_t window, bool stays)
+static bool make_room(uintptr_t window, bool stays, bool *is_fresh)
 {
     uintptr_t *slot = &mirror.recent[mirror.next_recent % RECENT_WINDOWS];
     void *old = stays ? NULL : (void *)*slot;
@@ -53,6 +55,7 @@ static bool make_room(uintptr_t window, bool stays)
         *slot = window;
         mirror.next_recent++;
     }
+    *is_fresh = !old;
     if (!old)
         return mprotect((void *)window, WINDOW, PROT_READ | PROT_WRITE) == 0;
     return mremap(old, WINDOW, WINDOW, MREMAP_MAYMOVE | MREMAP_FIXED, (void *)window) !=
@@ -69,12 +72,14 @@ static void fetch(int number, siginfo_t *fault, void *context)
         return;
     }
     int error = errno;
+    bool is_fresh;
     if (!make_room(window,
-                   ++mirror.fetches[(window - mirror.reserved.start) / WINDOW] > MOST_FETCHES))
+                   ++mirror.fetches[(window - mirror.reserved.start) / WINDOW] > MOST_FETCHES,
+                   &is_fresh))
         ls_out_of_memory();
     uintptr_t shift = mirror.runs.items[LS_COUNT_UP_TO(&mirror.runs, window) - 1].shift;
     struct ls_range range = {window + shift, window + shift + WINDOW};
-    struct filling filling = {shift, range.start};
+    struct filling filling = {shift, range.start, is_fresh};
     ls_ranges_inside(mirror.contents, range, fill_part, &filling);
     fill_part(&filling, (struct ls_range){range.end, range.end});
     errno = error;

@@ -167,20 +167,24 @@ static size_t mapping_size(const struct ls_walker *walker, uintptr_t start, uint
     return size == used || size == used + sizeof *header ? size : 0;
 }
 
-static size_t try_mapped_chunk(struct ls_walker *walker, uintptr_t start, uintptr_t limit)
+/* An aligned block has a header of its own, and leaves the first one as it was. Once realloc has
+ * moved it, only its place within a page is as it was, and every page must be looked at. */
+static size_t try_chunk(struct ls_walker *walker, uintptr_t start, uintptr_t limit, bool every_page)
 {
-    const size_t header_size = sizeof(struct ls_chunk_header);
+    const size_t header_size = sizeof(struct ls_chunk_header), page_size = walker->walk->page_size;
     uintptr_t chunk = start;
-    size_t size = mapping_size(walker, start, chunk), first_size = size;
-    /* An aligned block has a header of its own, and leaves the first one as it was. */
-    for (size_t alignment = 4 * header_size; alignment <= first_size; alignment *= 2) {
-        uintptr_t aligned = ls_align_up(start + header_size, alignment) - header_size;
+    size_t size = mapping_size(walker, start, chunk), reach = ls_min(size, limit - start);
+    for (size_t step = 4 * header_size; step <= reach;) {
+        bool by_page = every_page && step >= page_size;
+        uintptr_t aligned =
+            (by_page ? start + step : ls_align_up(start + header_size, step)) - header_size;
         size_t aligned_size = mapping_size(walker, start, aligned);
         if (aligned_size) {
             chunk = aligned;
             size = aligned_size;
             break;
         }
+        step += by_page ? page_size : step;
     }
     if (!size || size > limit - start || size > walker->parameters.mapped_bytes)
         return 0;
@@ -188,12 +192,27 @@ static size_t try_mapped_chunk(struct ls_walker *walker, uintptr_t start, uintpt
     return size;
 }
 
+static size_t try_quickly(struct ls_walker *walker, uintptr_t start, uintptr_t limit)
+{
+    return try_chunk(walker, start, limit, false);
+}
+
+static size_t try_thoroughly(struct ls_walker *walker, uintptr_t start, uintptr_t limit)
+{
+    return try_chunk(walker, start, limit, true);
+}
+
 static ls_error add_mapped_chunks(struct ls_walker *walker)
 {
-    size_t expected = walker->parameters.mapped_bytes, found = 0;
-    search_memory((struct search){walker, try_mapped_chunk, expected, 0, 0});
-    LS_FOR_EACH (stretch, &walker->stretches)
-        found += stretch->kind == LS_STRETCH_MAPPED ? stretch->range.end - stretch->range.start : 0;
+    size_t expected = walker->parameters.mapped_bytes, found = 0, others = walker->stretches.count;
+    for (int attempt = 0; attempt < 2 && found != expected; attempt++) {
+        walker->stretches.count = others;
+        search_memory(
+            (struct search){walker, attempt ? try_thoroughly : try_quickly, expected, 0, 0});
+        found = 0;
+        for (size_t i = others; i < walker->stretches.count; i++)
+            found += walker->stretches.items[i].range.end - walker->stretches.items[i].range.start;
+    }
     return found == expected
                ? NULL
                : ls_arena_format(walker->arena,
