@@ -18,7 +18,7 @@ ALLOCATORS = ["malloc", "calloc", "realloc", "valloc", "free"]
 ALWAYS = {*ALLOCATORS, "aligned_alloc", "posix_memalign", "reallocf", "reallocarray$DARWIN_EXTSN",
           *(f"malloc_zone_{name}" for name in [*ALLOCATORS, "memalign"]),
           "malloc_zone_batch_malloc", "malloc_zone_batch_free", "malloc_destroy_zone",
-          "reallocarrayf$DARWIN_EXTSN", "execve", "posix_spawn",
+          "reallocarrayf$DARWIN_EXTSN", "execve", "posix_spawn", "sigaction", "signal",
           "exit", "_exit", "__exit", "close", "close$NOCANCEL", "dup2", "sigaltstack"}
 SINCE_MACOS_14 = {
     *(f"malloc_type_{name}" for name in [*ALLOCATORS, "aligned_alloc", "posix_memalign"]),
@@ -102,7 +102,8 @@ def test_loads_where_the_typed_calls_are_missing():
 
 def test_exports_only_the_api():
     exported = set(re.findall(r" _(\S+)", llvm("objdump", "--macho", "--exports-trie", RUNTIME)))
-    api = set(re.findall(r"(leakscan_\w+)\(", (ROOT / "include" / "leakscan.h").read_text()))
+    headers = "".join(path.read_text() for path in (ROOT / "include").rglob("*.h"))
+    api = set(re.findall(r"(leakscan_\w+)\(", headers))
     source = (ROOT / "runtime" / "hooks" / "api.c").read_text()
     lsan = set(re.findall(r"LS_EXPORT \w+ (__lsan_\w+)", source))
     common = {name for name in exported if name.startswith("__sanitizer_")}
