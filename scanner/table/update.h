@@ -79,10 +79,10 @@ LS_INLINE struct ls_spot ls_table_approach(struct ls_table *table, struct ls_tab
     size_t slot = address % LS_REGION_SIZE >> slot_shift;
     struct ls_cell *cell = &region->cells[slot / LS_CELL_SLOTS];
     uint64_t state = atomic_load_explicit(&cell->state, memory_order_relaxed);
-    const uint64_t *row = ls_cell_row(state);
-    __builtin_prefetch(row, true);
-    __builtin_prefetch(row + 1 + slot % LS_CELL_SLOTS * (state >> LS_CELL_CAPACITY) / LS_CELL_SLOTS,
-                       true);
+    uintptr_t row = (uintptr_t)ls_cell_row(state); /* It may be 0. */
+    size_t likely_rank = slot % LS_CELL_SLOTS * (state >> LS_CELL_CAPACITY) / LS_CELL_SLOTS;
+    __builtin_prefetch((const void *)row, true);
+    __builtin_prefetch((const void *)(row + (1 + likely_rank) * sizeof(uint64_t)), true);
     return (struct ls_spot){region, cell, slot_shift};
 }
 

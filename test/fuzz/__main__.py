@@ -43,8 +43,9 @@ def core_seeds(folder: Path) -> list[Path]:
     program = BUILD / "dumped"
     subprocess.run(["clang", "-O1", "-o", program, HERE / "dumped.c"], check=True)
     subprocess.run(["gdb", "-nx", "-batch", "-ex", "set startup-with-shell off", "-ex", "run",
-                    "-ex", "gcore core", program], cwd=folder, env={"MALLOC_TOP_PAD_": "0", "PATH": "/usr/bin"},
-                   capture_output=True, check=True)
+                    "-ex", "gcore core", program], cwd=folder,
+                   env={"MALLOC_TOP_PAD_": "0", "PATH": "/usr/bin"}, capture_output=True,
+                   check=True)
     return [folder / "core"]
 
 

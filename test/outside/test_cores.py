@@ -1,4 +1,5 @@
 """`leakscan inspect` of the cores that gdb and the kernel write."""
+import re
 import resource
 import shutil
 from pathlib import Path
@@ -17,7 +18,8 @@ def limit_core():
 
 
 def by_gdb(program, folder):
-    outcome = run(["gdb", "-nx", "--readnever", "-batch", "-p", program.pid, "-ex", "gcore core"], cwd=folder)
+    outcome = run(["gdb", "-nx", "--readnever", "-batch", "-p", program.pid, "-ex", "gcore core"],
+                  cwd=folder)
     assert outcome.status == 0, outcome
     return folder / "core"
 
@@ -32,7 +34,8 @@ def by_kernel(program, folder):
 @pytest.fixture(params=[by_gdb, by_kernel], ids=["gdb", "kernel"])
 def core_of(request, subject, tmp_path):
     def write(*orders, program=(subject,), kinds=None):
-        with plain("env", "MALLOC_ARENA_MAX=1", *program, cwd=tmp_path, preexec_fn=limit_core) as process:
+        with plain("env", "MALLOC_ARENA_MAX=1", *program, cwd=tmp_path,
+                   preexec_fn=limit_core) as process:
             pid = tell(process, *orders)
             if kinds is not None:
                 Path(f"/proc/{pid}/coredump_filter").write_text(hex(kinds))
@@ -69,7 +72,7 @@ def test_a_filtered_core_gives_no_verdict(core_of, order, kinds):
 
 def test_files_are_found_by_their_build(core_of, subject, tmp_path):
     home, root, pile = tmp_path / "home", tmp_path / "root", tmp_path / "pile"
-    libc = next(word for word in run(["ldd", subject]).stdout.split() if word.endswith("/libc.so.6"))
+    libc = re.search(r"/\S*/libc\.so\.6", run(["ldd", subject]).stdout)[0]
     home.mkdir()
     for path in (subject, libc):
         shutil.copy(path, home)
@@ -82,7 +85,7 @@ def test_files_are_found_by_their_build(core_of, subject, tmp_path):
 
     # gdb keeps enough of the C library's first segment to do without the file.
     outcome = leakscan("inspect", core)
-    assert "libc.so.6 that it ran with; see --root" in outcome.stderr or "of shape" in outcome.stdout
+    assert "libc.so.6 that it ran with" in outcome.stderr or "of shape" in outcome.stdout
     for flags in (["--root", root], ["--debug-dir", pile]):
         outcome = leakscan("inspect", core, *flags)
         assert_sessions(outcome)

@@ -13,7 +13,8 @@ import pytest
 
 from harness import ALLOCATORS, BASE_ENV, CLEAN, COMMAND, build, leaked, leakscan, run
 from live import eventually, running
-from outside import assert_refused, assert_sessions, assert_sessions_of_busy, needs_root, plain, tell
+from outside import (assert_refused, assert_sessions, assert_sessions_of_busy, needs_root, plain,
+                     tell)
 from scenario import INCLUDES
 
 NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
@@ -61,7 +62,8 @@ def test_contents_are_shown_and_saved_only_on_request(subject, tmp_path):
         for form in ("text", "json", "html"):
             outcome = leakscan("inspect", pid, "--format", form, "--save", tmp_path / "a.json")
             assert outcome.status == 23
-            assert not re.search("a-secret|some words", outcome.stdout + (tmp_path / "a.json").read_text())
+            written = outcome.stdout + (tmp_path / "a.json").read_text()
+            assert not re.search("a-secret|some words", written)
         shown = leakscan("inspect", pid, "--contents", "--save", tmp_path / "b.json").stdout
     assert r"a-secret-name\x0a\x1b[31m" in shown and "\x1b" not in shown
     assert leakscan("report", tmp_path / "b.json").stdout == shown
@@ -72,13 +74,14 @@ def test_two_inspections_name_what_holds_the_growth(subject, tmp_path):
         for name in ("old.json", "new.json"):
             leakscan("inspect", tell(program, "grow"), "--save", tmp_path / name)
     growth = leakscan("diff", "old.json", "new.json", "--view", "holders", cwd=tmp_path).stdout
-    assert "global page_cache" in growth and re.search(r"\+100 block\(s\) from Page", growth), growth
+    assert "global page_cache" in growth and re.search(r"\+100 block\(s\) from Page", growth)
 
 
 def test_a_type_can_be_suppressed(subject, tmp_path):
     (tmp_path / "rules").write_text("leak:shop::Session\n")
     with plain(subject) as program:
-        assert leakscan("inspect", tell(program, "lose"), "--suppressions", tmp_path / "rules").status == 0
+        pid = tell(program, "lose")
+        assert leakscan("inspect", pid, "--suppressions", tmp_path / "rules").status == 0
 
 
 def test_the_walk_finds_the_blocks_that_the_table_has(subject):
@@ -95,8 +98,8 @@ def test_the_walk_finds_the_blocks_that_the_table_has(subject):
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-copy"]], ids=["copy", "paused"])
-@pytest.mark.parametrize("order", ["dontfork", "wipeonfork", "shared", "sbrk", "signal-stack", "fork",
-                                   "end-main"])
+@pytest.mark.parametrize("order", ["dontfork", "wipeonfork", "shared", "sbrk", "signal-stack",
+                                   "fork", "end-main"])
 def test_no_false_leak_from(subject, order, flags):
     with plain(subject) as program:
         outcome = leakscan("inspect", tell(program, order, "lose"), *flags)
@@ -156,8 +159,9 @@ def test_a_damaged_heap_is_named(subject):
 
 @pytest.mark.parametrize("settings", ["", "background_thread:true", "tcache:false"])
 def test_jemalloc_is_walked(subject, settings):
-    with plain("env", f"LD_PRELOAD={ALLOCATORS['jemalloc']}", f"MALLOC_CONF={settings}", subject) as program:
-        pid = tell(program, "keep-old", "use-old", "keep-old", "grow", "signal-stack", "wait", "lose")
+    variables = f"LD_PRELOAD={ALLOCATORS['jemalloc']}", f"MALLOC_CONF={settings}"
+    with plain("env", *variables, subject) as program:
+        pid = tell(program, "keep-old", "use-old", "grow", "signal-stack", "wait", "lose")
         assert_sessions(leakscan("inspect", pid), 2240)
         program.tell("churn")
         for _ in range(2):
@@ -216,7 +220,8 @@ def test_a_user_inspects_their_own_and_is_told_what_to_grant_for_others(subject)
         command, program = (shutil.copy(path, folder) for path in (COMMAND, subject))
         with plain(program, **NOBODY) as own, plain(program) as other:
             assert inspect_as_nobody(tell(own, "shared", "lose")) == (23, 10, "")
-            for pid, cause in ((other.pid, "another user"), (own.tell("undumpable"), "not dumpable")):
+            own.tell("undumpable")
+            for pid, cause in ((other.pid, "another user"), (own.pid, "not dumpable")):
                 status, _, message = inspect_as_nobody(pid)
                 assert status == 24 and cause in message and "CAP_SYS_PTRACE" in message
 

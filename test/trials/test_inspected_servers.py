@@ -87,13 +87,15 @@ def serving(server, env):
         preload = {"LD_PRELOAD": shutil.copy(RUNTIME, folder)} if env else {}
         quiet = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **USER}
         subprocess.run(server.preparation, shell=True, env=BASE_ENV, check=True, **quiet)
-        with subprocess.Popen(f"exec {server.command.format(port=port)}", shell=True,
-                              env=BASE_ENV | env | preload, start_new_session=True, **quiet) as process:
+        with subprocess.Popen(f"exec {server.command.format(port=port)}", shell=True, **quiet,
+                              env=BASE_ENV | env | preload, start_new_session=True) as process:
             try:
                 wait_until(lambda: is_listening(port) and server.request(port))
                 yield process.pid, port
             finally:
-                os.killpg(process.pid, signal.SIGQUIT if "postgres" in server.command else signal.SIGKILL)
+                # PostgreSQL's children have groups of their own, and it must be let end them.
+                is_postgres = "postgres" in server.command
+                os.killpg(process.pid, signal.SIGQUIT if is_postgres else signal.SIGKILL)
 
 
 def processes(server, pid):

@@ -1,4 +1,4 @@
-"""Inspecting and attaching do no harm to threads that only allocate, even if the command is killed."""
+"""Inspecting and attaching do no harm to busy threads, even if the command is killed."""
 import random
 import signal
 import subprocess
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BASE_ENV, COMMAND, leakscan
+from harness import COMMAND, leakscan, run
 from live import eventually
 from outside import assert_sessions_of_busy, plain, succeeds, tell
 from trials import SEED, SOAK
@@ -54,9 +54,9 @@ def test_inspect_again_and_again(subject, order):
 
 def killed_at(call, number, *arguments):
     """Ends the command just before it makes a system call for the `number`th time."""
-    return subprocess.run(["strace", "-o", "/dev/null", f"-etrace={call}",
-                           f"-einject={call}:signal=KILL:when={number}", COMMAND, *map(str, arguments)],
-                          env=BASE_ENV, capture_output=True, check=False).returncode == -signal.SIGKILL
+    kill = f"-einject={call}:signal=KILL:when={number}"
+    outcome = run(["strace", "-o", "/dev/null", f"-etrace={call}", kill, COMMAND, *arguments])
+    return outcome.status == -signal.SIGKILL
 
 
 @pytest.mark.parametrize("command", ["inspect", "attach"])
@@ -83,7 +83,8 @@ def test_an_interrupt_leaves_no_zombie(subject):
     with plain(subject) as program:
         pid = program.tell(*["grow"] * 300)
         for _ in range(20 if SOAK else 3):
-            with subprocess.Popen([COMMAND, "inspect", str(pid)], stdout=subprocess.DEVNULL) as command:
+            argv = [COMMAND, "inspect", str(pid)]
+            with subprocess.Popen(argv, stdout=subprocess.DEVNULL) as command:
                 while command.poll() is None and not children(pid):
                     time.sleep(0.0002)
                 command.send_signal(signal.SIGINT)
