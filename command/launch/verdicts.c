@@ -167,6 +167,6 @@ void ls_say_unchecked(const struct ls_verdicts *verdicts)
                 "descendant process(es) went unchecked, being static, set-uid, sanitized or "
                 "without LD_PRELOAD");
     ls_say_fate(verdicts, LS_FATE_NO_EXIT,
-                "descendant process(es) went unchecked, ended by a signal or a raw exit, or built "
-                "for another C library");
+                "descendant process(es) went unchecked, built for another C library or ended by a "
+                "signal or a raw exit");
 }
