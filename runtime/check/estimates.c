@@ -57,8 +57,9 @@ static struct tally *tally_of(struct estimator *estimator, uint32_t stack)
     uint32_t at = ls_map_get(&estimator->by_stack, stack);
     if (at == LS_NONE) {
         at = (uint32_t)estimator->tallies.count;
-        LS_PUSH(&job->arena, &estimator->tallies,
-                (struct tally){.stack = ls_translate_stack_index(&job->translator, stack)});
+        struct tally fresh = {.stack = ls_translate_stack_index(&job->translator, stack)};
+        if (!LS_PUSH(&job->arena, &estimator->tallies, fresh))
+            return NULL;
         ls_map_put(&estimator->by_stack, &job->arena, stack, at);
     }
     return job->arena.failed ? NULL : &estimator->tallies.items[at];
@@ -72,12 +73,13 @@ static void count_pair(struct estimator *estimator, const struct ls_sampled_bloc
     uint32_t at = ls_map_get(&estimator->by_pair, key);
     if (at == LS_NONE) {
         at = (uint32_t)estimator->pairs.count;
-        LS_PUSH(arena, &estimator->pairs, (struct pair){stack, 0});
+        if (!LS_PUSH(arena, &estimator->pairs, (struct pair){stack, 0}))
+            return;
         ls_map_put(&estimator->by_pair, arena, key, at);
     }
-    if (arena->failed)
-        return;
     struct pair *pairs = estimator->pairs.items;
+    if (arena->failed || !pairs)
+        return;
     pairs[at].blocks += 1 / ls_sample_chance(block->size, block->rate);
     uint32_t *best = &estimator->best_pairs[block->kind - estimator->job->walked->kinds.first];
     if (!*best || pairs[*best - 1].blocks < pairs[at].blocks)

@@ -13,8 +13,8 @@ struct ls_sampled_block {
 };
 
 struct ls_walked_heap {
-    struct ls_job *job;
     struct ls_table table;
+    struct ls_job *job;
     struct ls_table_writer writer;
     struct ls_kinds kinds;
     /* The blocks with a stack that chance picked or, while the process samples, that were certain.

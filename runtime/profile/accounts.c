@@ -102,7 +102,7 @@ static bool lend(struct ls_account *account)
             return false;
     }
     set_loan(account, loan);
-    account->most_credit = ls_accounts.is_exact ? INT64_MAX : 2 * LS_PEAK_SLACK;
+    account->most_credit = ls_accounts.is_exact ? INT64_MAX : 2L * LS_PEAK_SLACK;
     account->allowance = (ls_timeline.quiet_until - ls_ledger.now.allocated) / 4;
     if (account->allowance < SMALLEST_ALLOWANCE)
         account->allowance = SMALLEST_ALLOWANCE;

@@ -41,15 +41,18 @@ LS_INLINE uint64_t hash_frame(uint64_t hash, uint32_t frame)
     return hash * 0x9e3779b97f4a7c15U + frame;
 }
 
+/* The same from the inside out: the hash is a polynomial, and `power` goes with the next frame. */
 static uint64_t hash_so_far(uint32_t id)
 {
-    if (!is_piece(id))
-        return id == CUT;
-    const struct piece *piece = piece_at(id);
-    uint64_t hash = hash_so_far(piece->outer);
-    for (size_t i = 0; i < PIECE_FRAMES && piece->frames[i]; i++)
-        hash = hash_frame(hash, piece->frames[i]);
-    return hash;
+    uint64_t hash = 0, power = 1;
+    for (; is_piece(id); id = piece_at(id)->outer) {
+        for (size_t i = PIECE_FRAMES; i-- > 0;) {
+            uint32_t frame = piece_at(id)->frames[i];
+            hash += power * frame;
+            power = frame ? hash_frame(power, 0) : power;
+        }
+    }
+    return hash + power * (id == CUT);
 }
 
 static void warm(const uint32_t *frames, size_t depth, bool cut)

@@ -2,13 +2,14 @@
  * cells without an atomic instruction, until some other writer needs any region of that one's.
  *
  * The owner stores `held` and then reads `privilege`; the other does the reverse. That would take a
- * fence on both sides. Instead the other waits until the owner answers, or for thousands of times
+ * fence on both sides. Instead the other waits until the owner answers, or for many times
  * as long as a store can stay unseen. The system call that has the effect of a fence on other
  * threads, membarrier, is one that sandboxes kill. */
 #include "scanner/base/system.h"
 #include "scanner/table/update.h"
 
-enum { ANSWER_POLLS = 64, SETTLING_NS = 200000, PAUSE_US = 50, PAUSES_FOR_GHOST = 1000 };
+/* The polls take from 0.1 to 1 ms, by the processor, and need no system call. */
+enum { SETTLING_POLLS = 1 << 15, PAUSE_US = 50, PAUSES_FOR_GHOST = 1000 };
 
 bool ls_table_end_privilege(struct ls_table_writer *owner, unsigned most_pauses)
 {
@@ -16,12 +17,10 @@ bool ls_table_end_privilege(struct ls_table_writer *owner, unsigned most_pauses)
     if (!atomic_compare_exchange_strong(&owner->privilege, &privilege, LS_MUST_SHARE) &&
         privilege == LS_SHARES)
         return true;
-    for (unsigned poll = 0; poll < ANSWER_POLLS && owner->privilege != LS_SHARES; poll++)
+    for (unsigned poll = 0; poll < SETTLING_POLLS && owner->privilege != LS_SHARES; poll++)
         ls_cpu_relax();
-    uint64_t settled = ls_system_monotonic_ns() + SETTLING_NS;
     for (unsigned pauses = 0; owner->privilege != LS_SHARES; pauses++) {
-        if ((ls_system_monotonic_ns() > settled && !owner->held) ||
-            (pauses == PAUSES_FOR_GHOST && ls_locks_are_inherited()))
+        if (!owner->held || (pauses == PAUSES_FOR_GHOST && ls_locks_are_inherited()))
             owner->privilege = LS_SHARES;
         else if (pauses == most_pauses)
             return false;

@@ -34,7 +34,7 @@ def redis(bench: Bench, tool: Tool, checks: bool) -> Iterator[str]:
          "--enable-debug-command", "yes"], cwd=bench.folder, stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL, env=BASE_ENV | tool.env | {"LD_PRELOAD": " ".join(preloads)})
     try:
-        eventually(lambda: run(["redis-cli", "-p", port, "ping"]).stdout == "PONG\n")
+        eventually(lambda: bool(run(["redis-cli", "-p", port, "ping"]).stdout == "PONG\n"))
         run(["redis-cli", "-p", port, "debug", "populate", KEYS, "old", 100])
         yield port
     finally:

@@ -21,8 +21,8 @@ def program(tmp_path_factory):
 
 
 def sample(program, name, rate, options="", env=None):
-    return run([program, name], {"LEAKSCAN_OPTIONS": f"sample={rate}:leak_check_at_exit=1:{options}"}
-               | (env or {}), cwd=program.parent)
+    settings = {"LEAKSCAN_OPTIONS": f"sample={rate}:leak_check_at_exit=1:{options}"}
+    return run([program, name], settings | (env or {}), cwd=program.parent)
 
 
 def by_site(report):
@@ -37,7 +37,8 @@ def test_every_leak_is_found_and_shown_beside_its_stack(program):
         23, (sum(size * count for size, count in LOST.values()), 8201, 0, 0))
     sites = by_site(report)
     assert sites.keys() == LOST.keys() and 10 < sites["lose_medium"][0] < 200
-    assert re.search(r"an estimated \d+ \+/- \d+ byte\(s\) in \d+ \+/- \d+", sites["lose_medium"][1])
+    assert re.search(r"an estimated \d+ \+/- \d+ byte\(s\) in \d+ \+/- \d+",
+                     sites["lose_medium"][1])
     assert "estimated" not in sites["lose_once"][1]
     for size, site in (24, "lose_small"), (200, "lose_medium"):
         assert re.search(rf"{size}-byte .*\n  like the sampled leak.*\n(    #.*\n)+.* in {site} ",

@@ -11,6 +11,7 @@ A scenario prints "ok" and states the rest in comment lines at its top:
                           no-gdb            it exits while starting threads, which can crash gdb 13
                           own-unwinder      it holds the loader's lock, which libunwind waits for
                           shared-runtime    it defines malloc, as the static archive does
+                          clearing          sampling misses leaks, for it clears no long block
                           hooks             it tests a verdict of leakscan's itself
                           ptrace            a thread takes no signal, so status 24 is right too
                                             where threads are stopped by signals
@@ -122,7 +123,8 @@ def judge(source, variant, outcome, snapshot=None):
         assert_gave_up(outcome, sum(stated) or 24)
         return
     if variant.samples:
-        assert sum(leaked(outcome.stderr)[1::2]) <= sum(expected[1::2]), outcome.stderr
+        missed = sum(expected[1::2]) - sum(leaked(outcome.stderr)[1::2])
+        assert missed == 0 or (missed > 0 and "clearing" in words(source, "needs")), outcome.stderr
         assert outcome.status in (0, 23, *stated) or "cannot walk this" in outcome.stderr
         return
     assert leaked(outcome.stderr) == expected, outcome.stderr

@@ -68,7 +68,7 @@ static void recycled_buffers(void)
     for (size_t i = 0; i < sizeof strides / sizeof *strides; i++) {
         char *buffer = malloc(size);
         USE(buffer);
-        CHECK(filled(buffer, 0, size));
+        CHECK(filled((void *)opaque((uintptr_t)buffer), 0, size));
         for (size_t at = 0; at < size; at += strides[i])
             buffer[at] = 1;
         USE(buffer);

@@ -1,7 +1,7 @@
 // Buffers are freed while a page of each still faults or blocks, and their memory is handed out
 // again to code that keeps clear of that page. What the first user left there hides no leak.
 // expect: direct=377/4 indirect=0/0
-// needs: glibc-malloc
+// needs: clearing glibc-malloc
 #include "scenario.h"
 
 #include <linux/userfaultfd.h>

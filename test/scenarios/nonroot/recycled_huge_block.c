@@ -1,6 +1,7 @@
 // An untouched huge block costs no memory, and what was written into it hides nothing once the
 // allocator hands its pages out again.
 // expect: direct=100/1 indirect=0/0
+// needs: clearing
 #include "scenario.h"
 
 enum { HUGE_SIZE = 1 << 30, PART = 32 << 10, PARTS = 64 };
