@@ -99,13 +99,14 @@ def test_without_an_exact_peak_totals_are_exact_and_the_peak_is_within_its_slack
     assert found["churn"]["allocated"] == found["churn"]["short_lived"] == (8 * 140000, 8 * 20000)
     assert found["creep"]["allocated"] == found["creep"]["freed"] == (8000001, 16000)
     assert slack == 8 * 65536
-    assert abs(sum(totals.get("peak", [0])[0] for totals in found.values()) - 8000001) < slack + 9000
+    peak = sum(totals.get("peak", [0])[0] for totals in found.values())
+    assert abs(peak - 8000001) < slack + 9000
     for view in ["--view=timeline"], ["--view=lines", "--metric=peak-bytes"]:
         assert f"within {slack} byte(s)" in leakscan("report", path, *view).stdout
 
 
 @pytest.mark.parametrize("options", ["", "exact_peak=0"])
-def test_a_child_that_was_forked_in_the_middle_of_updates_has_figures_that_add_up(tmp_path, options):
+def test_a_child_forked_in_the_middle_of_updates_has_figures_that_add_up(tmp_path, options):
     outcome = run([build("profile/forks.c", tmp_path, "-fno-builtin")], cwd=tmp_path,
                   env={"LEAKSCAN_OPTIONS": f"profile=1:symbolize=0:{options}"})
     assert outcome.status == 0, outcome
