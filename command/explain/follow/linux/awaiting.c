@@ -229,9 +229,10 @@ static void take_local_write(struct ls_pursuit *pursuit, struct ls_traced_thread
     if (episode->locals.outermost || episode->has_jumped)
         return;
     struct ls_loss *loss = &pursuit->finding->sighting.local;
-    *loss = (struct ls_loss){.is_known = true,
-                             .kind = LS_STORY_OVERWRITTEN,
-                             .holder = {LS_HELD_IN_LOCAL, episode->blame.holder.spot}};
+    *loss =
+        (struct ls_loss){.is_known = true,
+                         .kind = LS_STORY_OVERWRITTEN,
+                         .holder = {.kind = LS_HELD_IN_LOCAL, .spot = episode->blame.holder.spot}};
     ls_frames_read_at_hit(&now, remote, writer);
     ls_frames_keep(&loss->stack, remote, &now, 0);
     if (writer == episode->thread && now.at->end == episode->frames.at->end)

@@ -17,9 +17,10 @@ void ls_probe_begin(struct ls_pursuit *pursuit, unsigned word, const struct ls_d
     struct ls_count_word place = pursuit->quest->specimen->words[word];
     struct ls_count_probe *probe = &pursuit->probes[word];
     uint32_t values[HALVES] = {0};
-    *probe = (struct ls_count_probe){.address = birth->block.start + place.offset,
-                                     .member = place.member,
-                                     .holder = {LS_HELD_IN_BLOCK, {.offset = place.offset}}};
+    *probe =
+        (struct ls_count_probe){.address = birth->block.start + place.offset,
+                                .member = place.member,
+                                .holder = {.kind = LS_HELD_IN_BLOCK, .spot.offset = place.offset}};
     ls_remote_read(&pursuit->process->remote, probe->address, values, sizeof values);
     for (size_t half = 0; half < HALVES; half++)
         probe->halves[half].value = values[half];

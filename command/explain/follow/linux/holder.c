@@ -15,7 +15,8 @@ static struct ls_loss *note_loss(struct ls_pursuit *pursuit, enum ls_event_kind 
 {
     struct ls_loss *loss = &pursuit->finding->sighting.stored;
     ls_trail_forget_losses(pursuit);
-    *loss = (struct ls_loss){.is_known = true, .kind = kind, .holder = {slot.kind, slot.spot}};
+    *loss = (struct ls_loss){
+        .is_known = true, .kind = kind, .holder = {.kind = slot.kind, .spot = slot.spot}};
     if (slot.kind == LS_HELD_IN_BLOCK)
         ls_read_site(pursuit->process, slot.site, &loss->holder.allocation);
     pursuit->slot.address = slot.address;

@@ -10,7 +10,7 @@
 
 enum {
     LS_WORD = sizeof(uintptr_t),
-    LS_USE_WORDS = 3,
+    LS_USE_WORDS = 4,
     LS_TRAIL_WATCHES = 2, /* For a holder or a return, and for the first word. */
     LS_MOST_REBIRTHS = 2000,
     LS_STALE_SLOTS = 2,
@@ -29,6 +29,7 @@ struct ls_followed {
     struct ls_pursuit *trails[LS_MOST_TRAILS]; /* As on the desk. */
     struct ls_map ledger_slots;
     LS_VECTOR(uintptr_t) ledger_chunks;
+    struct ls_range main_arena;
     ls_ranges dead_stacks, allocator_memory;
     struct ls_map debug_info_index;
     LS_VECTOR(struct ls_debug_info *) debug_infos;
@@ -133,6 +134,7 @@ struct ls_pursuit {
     struct ls_finding *finding;
     struct ls_range block;
     ls_ranges members;
+    uintptr_t use_words[LS_USE_WORDS]; /* The block's first word, and then the likeliest, or 0. */
 
     enum ls_trail_state state;
     struct ls_slot slot;
@@ -239,7 +241,8 @@ void ls_holder_after_system_call(struct ls_pursuit *pursuit, struct ls_traced_th
 void ls_holder_ends_with_thread(struct ls_pursuit *pursuit, struct ls_traced_thread *thread);
 void ls_holder_outlives_run(struct ls_pursuit *pursuit);
 
-/* uses.c. The second gives whether the thread's news is of a use. */
+/* uses.c. The last gives whether the thread's news is of a use. */
+void ls_choose_use_words(struct ls_pursuit *pursuit);
 bool ls_trail_watches_uses(const struct ls_pursuit *pursuit);
 bool ls_take_use(struct ls_pursuit *pursuit, const struct ls_traced_thread *thread);
 

@@ -118,8 +118,10 @@ static void scan_everything(struct search *search)
 static void begin(struct search *search, struct ls_pursuit *pursuit, struct ls_range dying)
 {
     ls_tracee_stop(&pursuit->process->tracee);
-    *search = (struct search){
-        .pursuit = pursuit, .dying = dying, .most_bytes = UINT64_MAX, .reader = {pursuit->process}};
+    *search = (struct search){.pursuit = pursuit,
+                              .dying = dying,
+                              .most_bytes = UINT64_MAX,
+                              .reader.process = pursuit->process};
 }
 
 static bool is_holder(struct search *search, size_t hit, struct ls_slot *slot)

@@ -7,24 +7,11 @@ enum {
     /* glibc's further arenas lie in heaps of this alignment, which begin with a pointer to one. */
     ARENA_HEAP_SIZE = 64 << 20,
     LONGEST_HEAP_HEADER = 64,
+    LARGEST_ARENA = 4096,
     LARGEST_THREAD_DESCRIPTOR = 4096,
     /* Below the main thread's descriptor, only the name of a holder depends on this. */
     LIKELY_STATIC_TLS = 16384,
 };
-
-static bool is_in_main_arena(struct ls_remote *remote, const struct ls_mapping *data,
-                             uintptr_t address)
-{
-    struct ls_arena scratch = {0};
-    struct ls_space space = {0};
-    size_t size = data->range.end - data->range.start;
-    char *bytes = LS_MUST_NEW(&scratch, char, size);
-    ls_remote_read(remote, data->range.start, bytes, size);
-    ls_space_add(&space, &scratch, data->range, bytes);
-    bool is_in = ls_range_has(ls_glibc_main_arena(data->range, &space), address);
-    ls_arena_release(&scratch);
-    return is_in;
-}
 
 static bool is_in_arena_heap(const struct ls_remote *remote, const struct ls_mapping *mapping,
                              uintptr_t address)
@@ -32,6 +19,28 @@ static bool is_in_arena_heap(const struct ls_remote *remote, const struct ls_map
     uintptr_t heap = ls_align_down(address, ARENA_HEAP_SIZE);
     return ls_range_has(mapping->range, heap) &&
            ls_remote_word(remote, heap) % ARENA_HEAP_SIZE - 1 < LONGEST_HEAP_HEADER;
+}
+
+/* It is known by the ring that it forms with the other arenas, each near the start of a heap. */
+static bool is_in_main_arena(struct ls_followed *process, struct ls_range data, uintptr_t address)
+{
+    struct ls_arena scratch = {0};
+    struct ls_space space = {0};
+    bool is_known = process->main_arena.end;
+    LS_FOR_EACH (mapping, &process->remote.mappings) {
+        struct ls_range part = mapping->range;
+        if (is_known || (part.start != data.start && part.start % ARENA_HEAP_SIZE))
+            continue;
+        if (part.start != data.start)
+            part.end = ls_min(part.end, part.start + LARGEST_ARENA);
+        char *bytes = LS_MUST_NEW(&scratch, char, part.end - part.start);
+        ls_remote_read(&process->remote, part.start, bytes, part.end - part.start);
+        ls_space_add(&space, &scratch, part, bytes);
+    }
+    if (!is_known)
+        process->main_arena = ls_glibc_main_arena(data, &space);
+    ls_arena_release(&scratch);
+    return ls_range_has(process->main_arena, address);
 }
 
 static bool has_stack_pointer(const struct ls_followed *process, struct ls_range range)
@@ -100,7 +109,7 @@ bool ls_classify_slot(struct ls_ledger_reader *reader, uintptr_t address, struct
         slot->kind = LS_HELD_IN_VARIABLE;
         slot->spot = ls_remote_spot(remote, address);
         return !module->is_runtime &&
-               !(module->is_libc && is_in_main_arena(remote, &mapping, address));
+               !(module->is_libc && is_in_main_arena(process, mapping.range, address));
     }
     return !answer.is_among_blocks && !is_in_arena_heap(remote, &mapping, address) &&
            classify_in_mapping(process, &mapping, slot);

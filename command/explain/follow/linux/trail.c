@@ -129,6 +129,7 @@ void ls_trail_begin(struct ls_pursuit *pursuit, struct ls_traced_thread *thread,
                     const struct ls_desk_call *call)
 {
     join_desk(pursuit);
+    ls_choose_use_words(pursuit);
     pursuit->slot = (struct ls_slot){0};
     memset(pursuit->stale, 0, sizeof pursuit->stale);
     pursuit->stale_locals = (struct ls_stale_locals){0};

@@ -1,7 +1,31 @@
-/* The accesses to the first words of a block. */
+/* The accesses to a few words of a block. */
 #include "command/explain/follow/linux/pursuit.h"
 
 enum { MOST_USES = 20000 };
+
+static void choose(struct ls_pursuit *pursuit, size_t offset)
+{
+    uintptr_t word = pursuit->block.start + offset;
+    for (size_t at = 0; at < LS_USE_WORDS && ls_range_has(pursuit->block, word); at++) {
+        if (!pursuit->use_words[at] || pursuit->use_words[at] == word) {
+            pursuit->use_words[at] = word;
+            return;
+        }
+    }
+}
+
+/* A small number is a kind, a length or a state, which code looks at before anything else. */
+void ls_choose_use_words(struct ls_pursuit *pursuit)
+{
+    const struct ls_specimen *specimen = pursuit->quest->specimen;
+    memset(pursuit->use_words, 0, sizeof pursuit->use_words);
+    choose(pursuit, 0);
+    for (size_t at = 0; at < ls_min(specimen->count_words, LS_USE_WORDS / 2); at++)
+        if (!specimen->words[at].member)
+            choose(pursuit, specimen->words[at].offset);
+    for (size_t at = 1; at < LS_USE_WORDS; at++)
+        choose(pursuit, at * LS_WORD);
+}
 
 bool ls_trail_watches_uses(const struct ls_pursuit *pursuit)
 {
@@ -25,8 +49,7 @@ bool ls_take_use(struct ls_pursuit *pursuit, const struct ls_traced_thread *thre
     struct ls_sighting *sighting = &pursuit->finding->sighting;
     bool is_hit = false;
     for (uintptr_t at = 0; at < LS_USE_WORDS; at++)
-        is_hit |= ls_range_has(pursuit->block, pursuit->block.start + at * LS_WORD) &&
-                  ls_thread_has_hit(thread, pursuit->block.start + at * LS_WORD);
+        is_hit |= pursuit->use_words[at] && ls_thread_has_hit(thread, pursuit->use_words[at]);
     if (!is_hit || !ls_trail_watches_uses(pursuit))
         return false;
     pursuit->spent.uses++;

@@ -68,9 +68,8 @@ static void ask(struct ls_watch watches[], struct ls_pursuit *pursuit,
     if (rank == RANK_JUMP_GUARD && is_awaiting && has_stops_left)
         grant(watches, ls_jump_guard(&thread->cpu), LS_WATCH_ACCESS);
     for (uintptr_t at = 1; rank == RANK_FURTHER_WORDS && at < LS_USE_WORDS; at++)
-        if (watches_uses && !is_lost &&
-            ls_range_has(pursuit->block, pursuit->block.start + at * LS_WORD))
-            grant(watches, pursuit->block.start + at * LS_WORD, LS_WATCH_ACCESS);
+        if (watches_uses && !is_lost)
+            grant(watches, pursuit->use_words[at], LS_WATCH_ACCESS);
 }
 
 static void choose_watches(struct ls_followed *process, const struct ls_traced_thread *thread,
