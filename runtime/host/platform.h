@@ -21,6 +21,10 @@ void ls_platform_start(void);
 
 /* Starts what runtime/life/fatal_signals.h describes. */
 void ls_platform_watch_signals(void);
+/* The start of the C library's function that a signal with this context has interrupted, if all
+ * that it holds for the program is known to its caller too; or 0. The old values in its registers,
+ * which could hide a leak, are then no roots. */
+uintptr_t ls_platform_interrupted_call(const void *context);
 /* Sends the calling thread a signal, and lets it through. */
 void ls_platform_raise(int number);
 

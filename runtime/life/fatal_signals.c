@@ -15,12 +15,15 @@ static ls_sigaction_fn *real_sigaction;
 
 /* It stays in place during the check. A second signal, as `timeout` and a relay send, then waits
  * on whichever thread it comes to, and does not cut the report short. */
-static void check_and_die(int number)
+static void check_and_die(int number, siginfo_t *signal, void *context)
 {
+    (void)signal;
     /* A child of vfork would check, and stop, its parent. */
     if (!ls_locks_are_inherited()) {
         ls_settings.check_at_exit = true;
-        ls_last_check(SHELL_SIGNAL_BASE + number, LS_CALLER(), LS_AT_THE_END);
+        uintptr_t call = ls_platform_interrupted_call(context);
+        ls_last_check(SHELL_SIGNAL_BASE + number,
+                      call ? (struct ls_caller){.function = call} : LS_CALLER(), LS_AT_THE_END);
     }
     real_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     ls_platform_raise(number);
@@ -29,7 +32,8 @@ static void check_and_die(int number)
 static void stand_in_for_default(int number)
 {
     struct sigaction now = {0};
-    struct sigaction ours = {.sa_handler = check_and_die, .sa_flags = SA_RESTART | SA_ONSTACK};
+    struct sigaction ours = {.sa_sigaction = check_and_die,
+                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     /* Every system's set begins with a bit for each signal from 1 on. sigaddset might be the
      * host's. */
     uint32_t held = 0;
@@ -55,5 +59,5 @@ bool ls_fatal_signal_changed(int number, void (*old)(int))
     for (size_t at = 0; real_sigaction && at < LS_COUNT_OF(watched); at++)
         if (number == watched[at])
             stand_in_for_default(number);
-    return old == check_and_die;
+    return (uintptr_t)old == (uintptr_t)check_and_die;
 }

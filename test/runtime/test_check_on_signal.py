@@ -19,7 +19,8 @@ def preloaded(program, number, how, env):
 
 @pytest.mark.parametrize("number, how", [
     (signal.SIGTERM, "default"), (signal.SIGINT, "default"), (signal.SIGHUP, "default"),
-    (signal.SIGTERM, "raised-again"), (signal.SIGTERM, "among-threads")])
+    (signal.SIGTERM, "raised-again"), (signal.SIGTERM, "among-threads"),
+    (signal.SIGTERM, "old-registers")])
 def test_the_leak_is_reported_and_the_signal_ends_the_program(program, number, how):
     outcome = preloaded(program, number, how, ON)
     assert (outcome.status, leaked(outcome.stderr)) == (-number, (48, 1, 0, 0)), outcome.stderr

@@ -26,6 +26,13 @@ void ls_platform_watch_signals(void)
     ls_fatal_signals_start(real_sigaction);
 }
 
+/* Here the roots cannot be made to begin at a function. */
+uintptr_t ls_platform_interrupted_call(const void *context)
+{
+    (void)context;
+    return 0;
+}
+
 void ls_platform_raise(int number)
 {
     sigset_t only = sigmask(number);

@@ -5,6 +5,7 @@
 #include "runtime/host/platform.h"
 #include "runtime/life/fatal_signals.h"
 #include "scanner/base/linux/syscall.h"
+#include "scanner/os/linux/registers.h"
 #include "scanner/os/threads.h"
 
 typedef sighandler_t signal_fn(int number, sighandler_t handler);
@@ -54,6 +55,23 @@ void ls_platform_watch_signals(void)
             return;
     }
     ls_fatal_signals_start(real_sigaction);
+}
+
+/* Where programs wait. None of these allocates, or calls back into the program. */
+uintptr_t ls_platform_interrupted_call(const void *context)
+{
+    static const char *const names[] = {
+        "kill",   "pause",    "sigsuspend", "sigtimedwait", "clock_nanosleep", "poll",    "ppoll",
+        "select", "pselect",  "epoll_wait", "epoll_pwait",  "accept",          "accept4", "read",
+        "recv",   "recvfrom", "recvmsg",    "wait4",        "waitid"};
+    struct ls_stopped_thread thread = {0};
+    ls_registers_from_signal(&thread, context);
+    for (size_t at = 0; at < LS_COUNT_OF(names); at++) {
+        struct ls_definition call = ls_find_in_glibc(names[at]);
+        if (call.address && thread.registers.pc - (uintptr_t)call.address < call.symbol->st_size)
+            return (uintptr_t)call.address;
+    }
+    return 0;
 }
 
 void ls_platform_raise(int number)

@@ -1,16 +1,19 @@
 /* Loses a block, keeps another in a local, sets SIGNAL's action as HOW says, and sends it. */
 #include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 static void *volatile sink;
+static volatile uintptr_t hidden;
 
 __attribute__((noinline)) static void lose(void)
 {
     sink = malloc(48);
+    hidden = ~(uintptr_t)sink;
     sink = NULL;
 }
 
@@ -54,6 +57,10 @@ int main(int argc, char **argv)
     pthread_t thread;
     for (int i = 0; i < 3 && !strcmp(how, "among-threads"); i++)
         pthread_create(&thread, NULL, churn, NULL);
+    /* Passed as arguments that kill does not have, the lost block's address stays in registers. */
+    int (*volatile send)(pid_t, int, ...) = (int (*)(pid_t, int, ...))(void (*)(void))kill;
+    if (!strcmp(how, "old-registers"))
+        send(getpid(), number, ~hidden, ~hidden, ~hidden, ~hidden);
     kill(getpid(), number);
     kill(getpid(), number);
     while (strcmp(how, "ignored") != 0)
