@@ -54,6 +54,16 @@ static void read_suppressions(struct ls_job *job)
         ls_job_add_problem(job, problem);
 }
 
+/* The program may give other rules at each check, and `leakscan attach` other files. */
+static uint64_t rules_hash(const struct ls_job *job)
+{
+    const char *built_in = job->program_suppressions;
+    uint64_t hash = built_in ? ls_hash_bytes(built_in, strlen(built_in), 0) : 0;
+    LS_FOR_EACH (file, &ls_settings.suppression_files)
+        hash = ls_hash_bytes(file->text.data, file->text.size, hash);
+    return hash;
+}
+
 static bool has_blocks_in(const struct ls_heap *heap, const ls_ranges *ranges,
                           struct ls_arena *arena)
 {
@@ -122,10 +132,7 @@ static void check_and_conclude(struct ls_job *job)
         .list_objects = settings->report_objects,
         .suppressions = job->suppressions,
         .rule_cache = rule_cache,
-        .rules_hash =
-            job->program_suppressions
-                ? ls_hash_bytes(job->program_suppressions, strlen(job->program_suppressions), 0)
-                : 0,
+        .rules_hash = rules_hash(job),
         .parallel = ls_task_parallel,
         .threads = settings->mark_threads
                        ? settings->mark_threads

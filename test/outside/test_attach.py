@@ -46,6 +46,16 @@ def test_detach_undoes_it_and_it_can_be_done_again(subject):
         assert_refused(leakscan("attach", pid, "--options", "sample=4096"), "already recording")
 
 
+def test_attaching_again_forgets_what_the_earlier_rules_excused(subject, tmp_path):
+    with plain(subject) as program:
+        for rule, is_shown in [("lose_sessions", False), ("nothing_of_the_kind", True)]:
+            (tmp_path / rule).write_text(f"leak:{rule}\n")
+            succeeds("attach", program.pid, "--options", f"suppressions={tmp_path / rule}")
+            report = leakscan("check", tell(program, "lose")).stdout
+            assert any("lose_sessions" in names for names in stacks(report)) == is_shown, report
+            succeeds("detach", program.pid)
+
+
 def test_a_process_whose_main_thread_has_ended(subject):
     with plain(subject) as program:
         pid = tell(program, "end-main", "lose")
