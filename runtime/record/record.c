@@ -204,7 +204,7 @@ void ls_leave_freeing(struct ls_call call, struct ls_hook_frame frame, void *blo
     struct ls_thread *thread = call.thread;
     struct ls_region *region = ls_writer_recent_region(&thread->writer, (uintptr_t)block);
     if (LS_UNLIKELY(
-            call.outer_phase || ls_runtime.profile || !region ||
+            call.outer_phase || ls_runtime.profile || !region || ls_frees_are_watched() ||
             (uintptr_t)block == thread->argument ||
             ls_range_has(ls_runtime.unloading_code, ls_plain_code_address(frame.record[1])))) {
         leave_freeing_slowly(call, frame, block);

@@ -12,6 +12,8 @@ extern struct ls_sampling {
     _Atomic uint32_t rate; /* The mean number of bytes between samples; 0 records every block. */
     /* Some block may have no record. Set it before that is so, and never clear it. */
     atomic_bool walks_heap;
+    /* If set, it is told of each block that is to be freed or resized, recorded or not. */
+    void (*_Atomic before_free)(struct ls_thread *thread, void *block);
     _Alignas(LS_CACHE_LINE) _Atomic uint8_t has_sample[LS_SITES];
 } ls_sampling __attribute__((visibility("hidden")));
 
@@ -21,6 +23,11 @@ ls_error ls_sampling_start(uint32_t rate);
 ls_error ls_sampling_set_rate(uint32_t rate);
 
 void ls_sampling_after_fork(void);
+
+LS_INLINE bool ls_frees_are_watched(void)
+{
+    return atomic_load_explicit(&ls_sampling.before_free, memory_order_relaxed);
+}
 
 /* A site is a caller at a depth of the stack, which tells the callers of a wrapper apart. */
 LS_INLINE _Atomic uint8_t *ls_site_of(const uintptr_t *frame_record)

@@ -44,6 +44,8 @@ LS_INLINE struct ls_spot ls_approach(struct ls_thread *thread, uintptr_t address
 
 LS_INLINE bool ls_take_record(struct ls_thread *thread, void *block, struct ls_block *removed)
 {
+    if (LS_UNLIKELY(ls_frees_are_watched()))
+        ls_sampling.before_free(thread, block);
     return ls_table_remove(&ls_runtime.table, &thread->writer, (uintptr_t)block, removed,
                            ls_is_only_thread());
 }

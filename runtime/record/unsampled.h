@@ -34,7 +34,7 @@ LS_INLINE bool ls_escapes_sample(struct ls_thread *thread, const uintptr_t *fram
 LS_INLINE bool ls_has_no_record(const struct ls_thread *thread, const void *block)
 {
     return LS_LIKELY(ls_table_surely_lacks(&ls_runtime.table, (uintptr_t)block) &&
-                     (uintptr_t)block != thread->argument);
+                     (uintptr_t)block != thread->argument && !ls_frees_are_watched());
 }
 
 /* The first lines of a hook that gets a block by evaluating `real_call`. `old` is the block that it

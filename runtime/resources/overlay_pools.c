@@ -23,8 +23,7 @@ struct pools {
 static const struct ls_range_record *carrier_at(uintptr_t address)
 {
     const struct ls_range_record *carrier = ls_range_map_find(&ls_known_ranges.carriers, address);
-    return carrier && carrier->serial != LS_NO_CARRIER && ls_carrier_lives(carrier) ? carrier
-                                                                                    : NULL;
+    return carrier && ls_carrier_is_whole(carrier) && ls_carrier_lives(carrier) ? carrier : NULL;
 }
 
 static struct ls_range range_of(const struct ls_pool_object *object)
@@ -50,12 +49,15 @@ static void keep_those_with_carriers(struct pools *pools)
     size_t kept = 0;
     LS_FOR_EACH (item, &pools->objects) {
         const struct ls_pool_object *object = *item;
-        if (object->carrier != LS_NO_CARRIER &&
-            !(carrier && ls_range_has(carrier->range, object->address)))
-            carrier = carrier_at(object->address);
-        if (object->carrier == LS_NO_CARRIER
-                ? ls_space_at(&pools->overlay->subject->memory, object->address, 1) != NULL
-                : carrier && carrier->serial == object->carrier)
+        bool is_whole = false;
+        if (object->carrier != LS_NO_CARRIER) {
+            if (!carrier || !ls_range_has(carrier->range, object->address))
+                carrier = ls_range_map_find(&ls_known_ranges.carriers, object->address);
+            if (!carrier || carrier->serial != object->carrier || !ls_carrier_lives(carrier))
+                continue;
+            is_whole = ls_carrier_is_whole(carrier);
+        }
+        if (is_whole || ls_space_at(&pools->overlay->subject->memory, object->address, 1))
             pools->objects.items[kept++] = object;
     }
     pools->objects.count = kept;
@@ -131,7 +133,7 @@ static void find_carriers(struct pools *pools)
 
     LS_FOR_EACH_NODE (node, &ls_known_ranges.carriers) {
         const struct ls_range_record *carrier = &node->record;
-        if (carrier->serial == LS_NO_CARRIER || !ls_carrier_lives(carrier))
+        if (!ls_carrier_is_whole(carrier) || !ls_carrier_lives(carrier))
             continue;
         if (!(carrier->flags & LS_BLOCK_CARVED) &&
             ls_ranges_overlap(&pools->all_objects, carrier->range))

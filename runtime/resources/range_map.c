@@ -94,3 +94,12 @@ struct ls_range_record *ls_range_map_find(struct ls_range_map *map, uintptr_t ad
     struct ls_range_node *node = search(map, address, before);
     return node && node->record.range.start <= address ? &node->record : NULL;
 }
+
+uintptr_t ls_range_map_next_start(struct ls_range_map *map, uintptr_t address)
+{
+    path before;
+    const struct ls_range_node *node = search(map, address, before);
+    if (node && node->record.range.start <= address)
+        node = node->next[0];
+    return node ? node->record.range.start : UINTPTR_MAX;
+}

@@ -37,6 +37,9 @@ void ls_range_map_erase(struct ls_range_map *map, struct ls_range range);
 /* The record around `address`, or NULL. */
 struct ls_range_record *ls_range_map_find(struct ls_range_map *map, uintptr_t address);
 
+/* Where the first record after the one around `address`, or after that gap, starts. */
+uintptr_t ls_range_map_next_start(struct ls_range_map *map, uintptr_t address);
+
 /* Declares `node` as each in turn, in address order. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `node` is a name being declared. */
 #define LS_FOR_EACH_NODE(node, map) \

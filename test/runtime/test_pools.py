@@ -21,6 +21,7 @@ WAYS = {"lose_one": (ANYWHERE, (48, 1, 100, 1)),
         "unaligned": (["block", "variable"], (21, 2, 0, 0)),
         "nested": (["block", "mapping", "variable"], (32, 1, 0, 0)),
         "carrier_is_freed": (["block"], NOTHING),
+        "carrier_is_moved": (["block"], (40, 1, 0, 0)),
         "carrier_is_unmapped": (["mapping"], NOTHING),
         "empty_carrier_is_lost": (["block"], (65536, 1, 0, 0)),
         "ignored_and_reported": (["block"], (8, 1, 0, 0)),
@@ -52,6 +53,15 @@ def test_they_are_also_when_sampled_or_on_another_allocator(pools, setting):
     status, _, report = run([pools, "lose_one", "block"], CHECKED | setting)
     assert (status, leaked(report)[:2], leaked(report)[3]) == (23, (48, 1), 1), report
     assert stacks(report)[0][:2] == ["leakscan_pool_alloc", "take_from"]
+
+
+@pytest.mark.parametrize("way", ["carrier_is_freed", "carrier_is_moved", "carrier_is_unmapped",
+                                 "header_keeps_blocks", "unaligned", "nested", "threads"])
+def test_sampling_makes_no_object_a_false_leak(pools, way):
+    kinds, expected = WAYS[way]
+    for memory in kinds:
+        status, _, report = run([pools, way, memory], CHECKED | {"LEAKSCAN_OPTIONS": "sample=4096"})
+        assert (status, leaked(last_report(report))) == (23 if any(expected) else 0, expected), report
 
 
 def test_objects_are_in_holders_profiles_and_the_resident_view(pools, tmp_path):

@@ -109,6 +109,18 @@ static void carrier_is_freed(void)
     put((void **)(carrier + FIRST), 90);
 }
 
+/* The block next to it shares a page with it, and keeps its own objects. */
+static void carrier_is_moved(void)
+{
+    char *neighbour = block(256);
+    used = ROOM - 48;
+    USE(take(48));
+    leakscan_pool_alloc(&pool, neighbour + FIRST, 40);
+    kept[0] = realloc(carrier, ROOM + 4096);
+    carrier = block(ROOM);
+    put((void **)(carrier + ROOM - 48), 90);
+}
+
 static void carrier_is_unmapped(void)
 {
     USE(take(48));
@@ -212,6 +224,7 @@ int main(int argc, char **argv)
                 WAY(unaligned),
                 WAY(nested),
                 WAY(carrier_is_freed),
+                WAY(carrier_is_moved),
                 WAY(carrier_is_unmapped),
                 WAY(empty_carrier_is_lost),
                 WAY(ignored_and_reported),
