@@ -5,11 +5,15 @@
 #include "runtime/explain/explain.h"
 #include "runtime/hooks/linux/resource_hooks.h"
 #include "runtime/resources/ranges.h"
+#include "scanner/libc/glibc/own_threads.h"
 
-/* The new thread may already have freed the memory that its handle was stored in. */
+/* The new thread may free the memory that its handle was stored in, unless that is this stack. */
 static struct ls_range first_byte_of(const pthread_t *handle)
 {
-    uintptr_t address = ls_is_readable((uintptr_t)handle) ? *(const volatile pthread_t *)handle : 0;
+    const struct ls_thread *creator = ls_current_thread();
+    uintptr_t address = creator && ls_range_has(creator->stack, (uintptr_t)handle)
+                            ? *(const volatile pthread_t *)handle
+                            : ls_thread_stored_at(handle);
     return address % sizeof(max_align_t) ? (struct ls_range){0}
                                          : (struct ls_range){address, address + !!address};
 }

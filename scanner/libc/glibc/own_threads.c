@@ -1,6 +1,7 @@
 /* What glibc says of the threads of this process, while they run. */
 #include "scanner/libc/glibc/own_threads.h"
 
+#include <linux/futex.h>
 #include <sys/resource.h>
 
 #include "scanner/base/file.h"
@@ -67,6 +68,19 @@ const char *ls_single_threaded_flag(void)
 unsigned *ls_thread_count(void)
 {
     return thread_count;
+}
+
+/* glibc puts a new thread at the head of a list. Asked to move no waiter, futex only compares. */
+uintptr_t ls_thread_stored_at(const void *place)
+{
+    const uintptr_t lists[] = {own.used_stacks, own.user_stacks};
+    for (size_t i = 0; own.descriptor_size && i < LS_COUNT_OF(lists); i++) {
+        uintptr_t newest = lists[i] ? *(const volatile uintptr_t *)lists[i] - own.list : 0;
+        if (newest &&
+            !ls_syscall(SYS_futex, place, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &own, (uint32_t)newest))
+            return newest;
+    }
+    return 0;
 }
 
 const struct ls_libc *ls_own_libc(void)
