@@ -130,7 +130,8 @@ static struct ls_check_outcome run(struct ls_job *job)
     const struct ls_options *options = &ls_settings.options;
     job->process = ls_system_pid();
     job->caller = ls_current_thread();
-    job->world = (struct ls_world){job->process, ls_thread_id(), options->stop, {0}};
+    job->world = (struct ls_world){
+        .process = job->process, .caller = ls_thread_id(), .method = options->stop};
     job->caller_state.id = job->world.caller;
     job->caller_state.thread_pointer = ls_thread_pointer();
     job->caller_state.is_at_call = true;

@@ -12,12 +12,31 @@ static uint64_t thread_with_descriptors(const struct ls_job *job)
     return job->world.threads.count ? job->world.threads.items->id : (uint64_t)job->process;
 }
 
+struct second_try {
+    struct ls_job *job;
+    ls_error error;
+};
+
 static void read_as_caller(void *context)
 {
-    struct ls_job *job = context;
+    struct second_try *try = context;
+    struct ls_job *job = try->job;
     uint64_t thread = thread_with_descriptors(job);
-    ls_kernel_held_read(&job->kernel_held, 0, thread == job->world.caller ? 0 : thread,
-                        &job->arena);
+    try->error = ls_kernel_held_read(&job->kernel_held, 0, thread == job->world.caller ? 0 : thread,
+                                     &job->arena);
+}
+
+/* After a change of user, only a thread of the process may look at its descriptors. */
+static ls_error read_kernel_held(struct ls_job *job)
+{
+    struct second_try try = {job, NULL};
+    if (job->world.is_listed_elsewhere ||
+        ls_kernel_held_read(&job->kernel_held, job->process, thread_with_descriptors(job),
+                            &job->arena))
+        ls_task_run_on_caller(read_as_caller, &try);
+    return try.error ? ls_arena_format(&job->arena, "cannot read what the kernel holds for it: %s",
+                                       try.error)
+                     : NULL;
 }
 
 static ls_ranges stack_pointers(struct ls_job *job)
@@ -34,16 +53,13 @@ static ls_ranges stack_pointers(struct ls_job *job)
 
 void ls_job_note_shared_state(struct ls_job *job, bool may_sift)
 {
-    /* After a change of user, only a thread of the process may look at its descriptors. */
-    if (ls_kernel_held_read(&job->kernel_held, job->process, thread_with_descriptors(job),
-                            &job->arena))
-        ls_task_run_on_caller(read_as_caller, job);
-
+    ls_error doubt = read_kernel_held(job);
     job->shared = (struct ls_readable){.pages = &job->process_pages,
                                        .mappings = &job->subject.mappings,
                                        .arena = &job->arena,
                                        .has_pager = job->kernel_held.has_pager,
-                                       .was_forked = job->process != ls_settings.pid};
+                                       .was_forked = job->process != ls_settings.pid,
+                                       .doubt = doubt};
     ls_ranges whole =
         may_sift ? stack_pointers(job) : (ls_ranges){&(struct ls_range){0, UINTPTR_MAX}, 1, 1};
     ls_sieve_finish(&job->sieve, &job->shared, &job->subject.registered, &whole);

@@ -14,6 +14,7 @@ struct ls_world {
     enum ls_stop_method method;
 
     LS_VECTOR(struct ls_stopped_thread) threads;
+    bool is_listed_elsewhere; /* To the system's listings, its number means another process. */
 };
 
 /* Call this on a thread of the process before each check. */

@@ -270,6 +270,7 @@ ls_error ls_world_stop(struct ls_world *world, int patience_ms, struct ls_arena 
 {
     world->threads.count = 0;
     struct listing listing = own_listing(world->process);
+    world->is_listed_elsewhere = listing.is_foreign;
     if (listing.is_foreign)
         return has_one_thread(listing.process) ? NULL
                                                : "/proc belongs to another process namespace";

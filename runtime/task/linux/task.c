@@ -144,7 +144,9 @@ static int serve_task(int task, char *stack_top)
     int status = 0;
     for (uint32_t state; (state = task_state) != ENDED;) {
         if (state == AWAITS_ERRAND) {
+            struct rlimit limit = make_room_for_descriptors();
             ls_call_on_stack(errand.work, errand.argument, stack_top);
+            ls_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
             atomic_compare_exchange_strong(&task_state, &state, WORKING);
             ls_wake_all(&task_state);
         }
