@@ -95,6 +95,12 @@ static bool is_worth_sifting(const struct ls_mapping *mapping)
            !ls_mapping_is_secret(mapping) && !ls_memory_owns(mapping->range);
 }
 
+/* The kernel writes to its rings without a page fault. */
+static bool can_be_tracked(const struct ls_mapping *mapping)
+{
+    return is_worth_sifting(mapping) && !ls_mapping_is_kernels(mapping);
+}
+
 static size_t bytes_in(const ls_ranges *ranges)
 {
     size_t bytes = 0;
@@ -153,7 +159,7 @@ void ls_sieve_begin(struct ls_sieve *sieve, bool was_forked, struct ls_arena *ar
     if (ls_mappings_read(&all, arena))
         return;
     LS_FOR_EACH (mapping, &all)
-        if (is_worth_sifting(mapping) && LS_PUSH(arena, &wanted, *mapping))
+        if (can_be_tracked(mapping) && LS_PUSH(arena, &wanted, *mapping))
             bytes += mapping->range.end - mapping->range.start;
     if (bytes <= LS_MOST_SHARED_BYTES)
         return;

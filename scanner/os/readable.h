@@ -30,4 +30,7 @@ void ls_readable_add_private(struct ls_readable *readable);
 /* Whether a mapping's contents must never be copied to ordinary memory. */
 bool ls_mapping_is_secret(const struct ls_mapping *mapping);
 
+/* Whether it is a ring that the process shares with the kernel. */
+bool ls_mapping_is_kernels(const struct ls_mapping *mapping);
+
 #endif

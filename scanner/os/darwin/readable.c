@@ -33,6 +33,12 @@ void ls_readable_add_private(struct ls_readable *readable)
     ls_ranges_sort(&readable->ranges);
 }
 
+bool ls_mapping_is_kernels(const struct ls_mapping *mapping)
+{
+    (void)mapping;
+    return false;
+}
+
 bool ls_mapping_is_secret(const struct ls_mapping *mapping)
 {
     (void)mapping;

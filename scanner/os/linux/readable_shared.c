@@ -29,15 +29,9 @@ bool ls_mapping_is_secret(const struct ls_mapping *mapping)
     return is_named(mapping, "/secretmem");
 }
 
-/* To a process that could not write the file, mincore calls every page resident. Memory without a
- * name is writable by all who have it. */
-static bool mincore_is_true(const struct ls_readable *readable, const struct ls_mapping *mapping)
+bool ls_mapping_is_kernels(const struct ls_mapping *mapping)
 {
-    bool has_owner = is_named(mapping, "/dev/shm/") || ls_mapping_is_secret(mapping) ||
-                     mapping->kind == LS_MAPPING_FOREIGN;
-    return readable->pages->has_mincore &&
-           (!has_owner || ls_system_user() == 0 ||
-            !ls_syscall(SYS_faccessat, AT_FDCWD, mapping->name, W_OK));
+    return is_named(mapping, "anon_inode:");
 }
 
 static void count_bytes(void *sum, struct ls_range range)
@@ -50,6 +44,27 @@ static uint64_t bytes_in_memory(struct ls_range range)
     uint64_t bytes = 0;
     ls_pages_in_memory(range, count_bytes, &bytes);
     return bytes;
+}
+
+/* The kernel answers this for the real user and group. */
+static bool could_write(const char *path)
+{
+    return ls_syscall(SYS_getuid) == ls_system_user() &&
+           ls_syscall(SYS_getgid) == ls_syscall(SYS_getegid) &&
+           !ls_syscall(SYS_faccessat, AT_FDCWD, path, W_OK);
+}
+
+/* To a process that could not write the file, mincore calls every page resident. Memory without a
+ * name is writable by all who have it. Where the name is gone, a hole shows that mincore is true.
+ */
+static bool mincore_is_true(const struct ls_readable *readable, const struct ls_mapping *mapping)
+{
+    bool is_foreign = mapping->kind == LS_MAPPING_FOREIGN;
+    bool has_owner = is_named(mapping, "/dev/shm/") || ls_mapping_is_secret(mapping) || is_foreign;
+    struct ls_range range = mapping->range;
+    return readable->pages->has_mincore &&
+           (!has_owner || ls_system_user() == 0 || could_write(mapping->name) ||
+            (!is_foreign && bytes_in_memory(range) < range.end - range.start));
 }
 
 /* The advice reads just the pages that were swapped out, after which mincore sees them. */
@@ -76,7 +91,7 @@ static void add_memory(struct ls_readable *readable, const struct ls_mapping *ma
     if (usage->has_pager) {
         is_whole = readable->pages->fd >= 0 &&
                    ls_pages_each_resident(readable->pages, range, ls_add_unless_guarded, readable);
-    } else if (is_named(mapping, "anon_inode:")) {
+    } else if (ls_mapping_is_kernels(mapping)) {
         ls_add_by_probing(readable, range); /* The kernel's rings have no holes. */
     } else if (mincore_is_true(readable, mapping)) {
         is_whole = !usage->swapped || bring_back(range, usage->swapped);
