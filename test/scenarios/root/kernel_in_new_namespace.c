@@ -1,6 +1,7 @@
 // The grandchild is process 1 of a new namespace, but /proc is still the old one's, where that
-// number is another process. Its only pointer to a block is in an epoll set. expect: direct=0/0
-// indirect=0/0 needs: hooks
+// number is another process. Its only pointer to a block is in an epoll set.
+// expect: direct=0/0 indirect=0/0
+// needs: hooks
 #include "scenario.h"
 #include <sched.h>
 #include <sys/epoll.h>
