@@ -27,36 +27,47 @@ bool ls_thread_is_gone(pid_t id)
     return !state || !strncmp(state, ") Z", 3) || !strncmp(state, ") X", 3);
 }
 
-/* A stop is not collected, so that the kernel still delivers its signal if the command dies. */
-enum ls_stop ls_await_stop(pid_t id, int resume, uint64_t deadline_ns)
+/* Waits a little. The end of a main thread is not announced before that of the others. */
+static bool ends_silently(pid_t id)
 {
     sigset_t news;
     sigemptyset(&news);
     sigaddset(&news, SIGCHLD);
+    return sigtimedwait(&news, NULL, &(struct timespec){0, POLL_NS}) < 0 && ls_thread_is_gone(id);
+}
+
+/* LS_STOP_NEVER for the arrival of a signal. */
+static enum ls_stop kind_of_stop(int status)
+{
+    if (status >> EVENT_SHIFT == PTRACE_EVENT_STOP)
+        return (status & 0xff) == SIGTRAP ? LS_STOP_INTERRUPTED : LS_STOP_SUSPENDED;
+    if (status >> EVENT_SHIFT)
+        return LS_STOP_AT_CLONE;
+    return status == AT_CALL ? LS_STOP_AT_CALL : LS_STOP_NEVER;
+}
+
+/* A stop is not collected, so that the kernel still delivers its signal if the command dies. */
+enum ls_stop ls_await_stop(pid_t id, int resume, uint64_t deadline_ns)
+{
     for (;;) {
         siginfo_t stop = {0};
         if (waitid(P_PID, (id_t)id, &stop, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL) != 0)
             return LS_STOP_GONE;
-        if (!stop.si_pid) {
-            /* The end of a main thread is not announced before that of the others. */
-            if (sigtimedwait(&news, NULL, &(struct timespec){0, POLL_NS}) < 0 &&
-                ls_thread_is_gone(id))
-                return waitpid(id, NULL, WNOHANG | __WALL), LS_STOP_GONE;
-            if (ls_system_monotonic_ns() > deadline_ns)
-                return LS_STOP_NEVER;
-        } else if (stop.si_code != CLD_TRAPPED && stop.si_code != CLD_STOPPED) {
-            waitpid(id, NULL, __WALL);
+        if (stop.si_pid ? stop.si_code != CLD_TRAPPED && stop.si_code != CLD_STOPPED
+                        : ends_silently(id)) {
+            waitpid(id, NULL, WNOHANG | __WALL);
             return LS_STOP_GONE;
-        } else if (stop.si_status >> EVENT_SHIFT == PTRACE_EVENT_STOP) {
-            return (stop.si_status & 0xff) == SIGTRAP ? LS_STOP_INTERRUPTED : LS_STOP_SUSPENDED;
-        } else if (stop.si_status >> EVENT_SHIFT || stop.si_status == AT_CALL) {
-            return stop.si_status == AT_CALL ? LS_STOP_AT_CALL : LS_STOP_AT_CLONE;
-        } else {
-            /* Any stop uses up an interrupt that was pending. */
-            if (resume == PTRACE_CONT)
-                ptrace(PTRACE_INTERRUPT, id, 0, 0);
-            ptrace(resume, id, 0, (long)stop.si_status);
         }
+        if (!stop.si_pid && ls_system_monotonic_ns() > deadline_ns)
+            return LS_STOP_NEVER;
+        if (!stop.si_pid)
+            continue;
+        if (kind_of_stop(stop.si_status) != LS_STOP_NEVER)
+            return kind_of_stop(stop.si_status);
+        /* Any stop uses up an interrupt that was pending. */
+        if (resume == PTRACE_CONT)
+            ptrace(PTRACE_INTERRUPT, id, 0, 0);
+        ptrace(resume, id, 0, (long)stop.si_status);
     }
 }
 

@@ -18,7 +18,7 @@ struct ls_thread_state {
 
 /* The kernel's struct rt_sigframe, as far as it reads it. */
 struct ls_signal_frame {
-    uintptr_t padding, return_address;
+    uintptr_t return_address;
     unsigned long flags;
     uintptr_t link;
     stack_t signal_stack;
@@ -26,6 +26,7 @@ struct ls_signal_frame {
     uint64_t blocked_signals;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): only the end may be left off. */
 struct ls_way_back {
     struct ls_signal_frame of_clone, of_thread;
     stack_t answer; /* Room for what a call gives. */
