@@ -56,6 +56,6 @@ bool ls_connection_is_abandoned(int connection)
 
 int ls_connection_send(int connection, struct ls_bytes message, int attached)
 {
-    struct ls_parcel parcel;
-    return (int)LS_CALL(sendmsg(connection, ls_parcel_pack(&parcel, message, attached), 0));
+    struct ls_packed_message packed;
+    return (int)LS_CALL(sendmsg(connection, ls_message_pack(&packed, message, attached), 0));
 }

@@ -77,7 +77,7 @@ bool ls_connection_is_abandoned(int connection)
 
 int ls_connection_send(int connection, struct ls_bytes message, int attached)
 {
-    struct ls_parcel parcel;
-    return (int)ls_syscall(SYS_sendmsg, connection, ls_parcel_pack(&parcel, message, attached),
+    struct ls_packed_message packed;
+    return (int)ls_syscall(SYS_sendmsg, connection, ls_message_pack(&packed, message, attached),
                            MSG_DONTWAIT | MSG_NOSIGNAL);
 }
