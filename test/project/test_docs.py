@@ -8,6 +8,7 @@ import pytest
 from harness import COMMAND, ROOT, build, leakscan, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+MAP = ROOT / "docs" / "dev" / "README.md"
 # These need a running process or a project, or stand for any arguments.
 NOT_LITERAL = re.compile(r"\b(check|watch|PID|SNAPSHOT|OLD|PROGRAM|BINARY)\b|--listen|^suite ")
 
@@ -53,9 +54,13 @@ def test_the_readme_leads_to_every_page_of_the_manual():
     assert linked_pages([ROOT / "README.md"]) >= set((ROOT / "docs").glob("*.md"))
 
 
-def test_some_other_page_leads_to_every_page_for_contributors():
-    assert not [page for page in (ROOT / "docs" / "dev").glob("*.md")
-                if page not in linked_pages(set(PAGES) - {page})]
+def test_the_map_leads_to_every_page_for_contributors():
+    assert linked_pages([MAP]) >= set(MAP.parent.glob("*.md")) - {MAP}
+
+
+def test_the_files_that_the_map_names_exist():
+    paths = re.findall(r"`(\w+/[\w/.]*)`", MAP.read_text())
+    assert len(paths) > 30 and not [path for path in paths if not (ROOT / path).exists()]
 
 
 def commands():
