@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "command/base/must.h"
-#include "command/outside/linux/subject/processor.h"
+#include "command/outside/linux/program/processor.h"
 #include "scanner/base/cursor.h"
 #include "scanner/base/sort.h"
 

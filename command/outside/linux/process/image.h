@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "command/outside/linux/subject/program.h"
+#include "command/outside/linux/program/program.h"
 
 /* A process whose memory can be read. */
 struct ls_readable_process {

@@ -2,7 +2,7 @@
 #ifndef LS_COMMAND_OUTSIDE_LINUX_SUBJECT_FOREIGN_H
 #define LS_COMMAND_OUTSIDE_LINUX_SUBJECT_FOREIGN_H
 
-#include "command/outside/linux/subject/program.h"
+#include "command/outside/linux/program/program.h"
 #include "command/outside/outside.h"
 #include "scanner/kinds/kinds.h"
 #include "scanner/libc/glibc/layout.h"

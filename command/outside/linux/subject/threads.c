@@ -3,8 +3,8 @@
 
 #include "command/base/must.h"
 #include "command/base/paths.h"
+#include "command/outside/linux/program/processor.h"
 #include "command/outside/linux/subject/foreign.h"
-#include "command/outside/linux/subject/processor.h"
 #include "scanner/base/sort.h"
 #include "scanner/names/symbol_table.h"
 

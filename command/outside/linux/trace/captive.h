@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-#include "command/outside/linux/subject/program.h"
+#include "command/outside/linux/program/program.h"
 
 struct ls_traced_thread {
     pid_t id;

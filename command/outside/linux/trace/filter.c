@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/ptrace.h>
 
-#include "command/outside/linux/subject/processor.h"
+#include "command/outside/linux/program/processor.h"
 #include "scanner/os/linux/proc.h"
 
 enum { MOST_STEPS = 1 << 20, ALL_OUTCOMES = 7 };

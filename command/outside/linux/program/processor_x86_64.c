@@ -1,7 +1,7 @@
 #include <string.h>
 #include <sys/user.h>
 
-#include "command/outside/linux/subject/processor.h"
+#include "command/outside/linux/program/processor.h"
 
 const Elf64_Half ls_own_machine = EM_X86_64;
 

@@ -1,7 +1,7 @@
 /* Whose malloc a program calls, and where the C library's own has its code. */
 #include <string.h>
 
-#include "command/outside/linux/subject/program.h"
+#include "command/outside/linux/program/program.h"
 
 static bool is_among(const char *name, const char *const *names)
 {

@@ -1,6 +1,6 @@
 /* What reading another process needs to know of the processor. */
-#ifndef LS_COMMAND_OUTSIDE_LINUX_SUBJECT_PROCESSOR_H
-#define LS_COMMAND_OUTSIDE_LINUX_SUBJECT_PROCESSOR_H
+#ifndef LS_COMMAND_OUTSIDE_LINUX_PROGRAM_PROCESSOR_H
+#define LS_COMMAND_OUTSIDE_LINUX_PROGRAM_PROCESSOR_H
 
 #include <elf.h>
 #include <sys/procfs.h>

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "command/base/must.h"
-#include "command/outside/linux/subject/program.h"
+#include "command/outside/linux/program/program.h"
 #include "command/symbols/linux/find_files.h"
 #include "scanner/base/file.h"
 #include "scanner/names/function_names.h"

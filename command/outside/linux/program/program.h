@@ -1,6 +1,6 @@
 /* The code of another process: its modules, and what its C library says of itself. */
-#ifndef LS_COMMAND_OUTSIDE_LINUX_SUBJECT_PROGRAM_H
-#define LS_COMMAND_OUTSIDE_LINUX_SUBJECT_PROGRAM_H
+#ifndef LS_COMMAND_OUTSIDE_LINUX_PROGRAM_PROGRAM_H
+#define LS_COMMAND_OUTSIDE_LINUX_PROGRAM_PROGRAM_H
 
 #include "scanner/roots/subject.h"
 #include "scanner/unwind/unwinder.h"

@@ -1,5 +1,5 @@
 /* Lists the modules of another process, from its loader's own list. */
-#include "command/outside/linux/subject/program.h"
+#include "command/outside/linux/program/program.h"
 
 #include <link.h>
 #include <string.h>
