@@ -126,6 +126,13 @@ def test_a_wait_still_times_out_among_inspections(subject):
         program.tell("timed-out")
 
 
+def test_a_process_that_is_only_starting():
+    script = f'sleep 60 & {COMMAND} inspect $!; status=$?; kill $!; exit $status'
+    for _ in range(5):
+        outcome = run(["sh", "-c", script])
+        assert outcome.status == 0, outcome
+
+
 def test_a_stopped_process_stays_stopped(subject):
     with plain(subject) as program:
         os.kill(tell(program, "lose"), signal.SIGSTOP)

@@ -92,12 +92,16 @@ static ls_error act_on(pid_t process, const char *verb,
                        ls_error (*action)(struct ls_borrowed *, const char *), const char *options,
                        struct ls_arena *arena)
 {
-    struct ls_borrowed borrowed = {0};
-    ls_error error = ls_captive_open(&borrowed.captive, process, arena);
-    error = error ? error : ls_captive_read_program(&borrowed.captive, NULL, &borrowed.program);
-    error = error ? error : action(&borrowed, options);
-    ls_program_close(&borrowed.program, NULL);
-    ls_captive_close(&borrowed.captive);
+    ls_error error = NULL;
+    for (unsigned attempts = 1, again = true; again; attempts++) {
+        struct ls_borrowed borrowed = {0};
+        error = ls_captive_open(&borrowed.captive, process, arena);
+        error = error ? error : ls_captive_read_program(&borrowed.captive, NULL, &borrowed.program);
+        again = error && ls_captive_is_worth_retrying(&borrowed.captive, attempts);
+        error = error ? error : action(&borrowed, options);
+        ls_program_close(&borrowed.program, NULL);
+        ls_captive_close(&borrowed.captive);
+    }
     return error ? ls_arena_format(arena, "cannot %s process %d: %s", verb, process, error) : NULL;
 }
 

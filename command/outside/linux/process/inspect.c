@@ -1,6 +1,5 @@
 /* Holds a running process still for as short a time as will do, and checks it. */
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "command/base/must.h"
@@ -180,14 +179,7 @@ static void describe_process(struct job *job)
         command[at] = (char)(words.data[at] ? words.data[at] : ' ');
     ssize_t length = readlink(ls_arena_format(captive->arena, "/proc/%d/cwd", captive->living),
                               directory, sizeof directory);
-    const char *stat = strrchr(ls_captive_file(captive, captive->process, "stat"), ')');
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    if (stat) {
-        ls_proc_skip(&stat, 20);
-        report->milliseconds = now.tv_sec * 1000 + now.tv_nsec / 1000000 -
-                               (int64_t)ls_proc_number(&stat, 10) * 1000 / sysconf(_SC_CLK_TCK);
-    }
+    report->milliseconds = ls_captive_age_ms(captive);
     report->command = command;
     report->directory = ls_arena_text(captive->arena, directory, length > 0 ? (size_t)length : 0);
     report->pid = captive->process;
@@ -237,13 +229,18 @@ static ls_error inspect(struct job *job)
 ls_error ls_inspect_process(pid_t process, const struct ls_inspection *inspection,
                             struct ls_report *report, struct ls_arena *arena)
 {
-    struct job *job = LS_MUST_NEW(arena, struct job, 1);
-    *report = (struct ls_report){0};
-    job->foreign = (struct ls_foreign){.inspection = inspection, .report = report, .arena = arena};
-    ls_error error = ls_captive_open(&job->captive, process, arena);
-    error = error ? error : inspect(job);
-    ls_program_close(&job->running, &job->foreign.program);
-    ls_program_close(&job->foreign.program, NULL);
-    ls_captive_close(&job->captive);
+    ls_error error = NULL;
+    for (unsigned attempts = 1, again = true; again; attempts++) {
+        struct job *job = LS_MUST_NEW(arena, struct job, 1);
+        *report = (struct ls_report){0};
+        job->foreign =
+            (struct ls_foreign){.inspection = inspection, .report = report, .arena = arena};
+        error = ls_captive_open(&job->captive, process, arena);
+        error = error ? error : inspect(job);
+        again = error && ls_captive_is_worth_retrying(&job->captive, attempts);
+        ls_program_close(&job->running, &job->foreign.program);
+        ls_program_close(&job->foreign.program, NULL);
+        ls_captive_close(&job->captive);
+    }
     return error ? ls_arena_format(arena, "cannot inspect process %d: %s", process, error) : NULL;
 }

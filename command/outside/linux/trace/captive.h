@@ -28,6 +28,12 @@ struct ls_captive {
 ls_error ls_captive_open(struct ls_captive *captive, pid_t process, struct ls_arena *arena);
 void ls_captive_close(struct ls_captive *captive);
 
+int64_t ls_captive_age_ms(const struct ls_captive *captive);
+
+/* After a failure: whether the process has only just started, or replaced its program since it was
+ * opened. If so, this has waited a little, and another attempt may succeed. */
+bool ls_captive_is_worth_retrying(const struct ls_captive *captive, unsigned attempts);
+
 /* A file of /proc/ID, or "". */
 const char *ls_captive_file(const struct ls_captive *captive, pid_t id, const char *name);
 

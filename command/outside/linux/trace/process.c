@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "command/base/must.h"
@@ -12,7 +13,7 @@
 #include "scanner/base/file.h"
 #include "scanner/os/linux/proc.h"
 
-enum { LONGEST_FILE = 1 << 20 };
+enum { LONGEST_FILE = 1 << 20, STARTING_MS = 250, RETRY_US = 25000, MOST_ATTEMPTS = 12 };
 
 const char *ls_captive_file(const struct ls_captive *captive, pid_t id, const char *name)
 {
@@ -69,6 +70,29 @@ ls_error ls_captive_open(struct ls_captive *captive, pid_t process, struct ls_ar
     /* Stops are announced by this signal, unless it is ignored. */
     signal(SIGCHLD, SIG_DFL);
     return NULL;
+}
+
+int64_t ls_captive_age_ms(const struct ls_captive *captive)
+{
+    enum { NAME_TO_START_TIME = 20 };
+    const char *stat = strrchr(ls_captive_file(captive, captive->process, "stat"), ')');
+    struct timespec now;
+    if (!stat || clock_gettime(CLOCK_BOOTTIME, &now) != 0)
+        return 0;
+    ls_proc_skip(&stat, NAME_TO_START_TIME);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000 -
+           (int64_t)ls_proc_number(&stat, 10) * 1000 / sysconf(_SC_CLK_TCK);
+}
+
+/* The memory of a program that has been replaced reads as empty, where a bad address would fail. */
+bool ls_captive_is_worth_retrying(const struct ls_captive *captive, unsigned attempts)
+{
+    char byte;
+    if (captive->memory < 0 || attempts >= MOST_ATTEMPTS ||
+        (pread(captive->memory, &byte, 1, 0) != 0 && ls_captive_age_ms(captive) > STARTING_MS))
+        return false;
+    usleep(RETRY_US);
+    return true;
 }
 
 void ls_captive_close(struct ls_captive *captive)
