@@ -109,6 +109,9 @@ LS_INLINE void *leave_usual_block(struct ls_call call, struct ls_hook_frame fram
 {
     struct ls_thread *thread = call.thread;
     struct ls_block record = ls_describe_block(call, block, size, usable);
+    /* A tracer must not find old pointers in a block that is in the ledger. */
+    if (profiles && ls_explaining)
+        memset(block, 0, usable);
     ls_enter_records(thread);
     struct ls_spot spot =
         ls_table_approach(&ls_runtime.table, &thread->writer, record.address, USUAL_SHIFT);

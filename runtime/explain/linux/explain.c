@@ -134,11 +134,10 @@ void ls_explain_allocated(const struct ls_block *block)
         *entry = ls_ledger_entry(number, ordinal);
         return;
     }
-    /* Before its entry, since the block may not have been cleared of old pointers yet. */
-    if (countdown() > 0)
-        pass_checkpoint(block->stack);
     *entry = ls_ledger_entry(
         number, ls_ledger_extent(ls_ledger_level(block->size), block->address, block->size));
+    if (countdown() > 0)
+        pass_checkpoint(block->stack);
     if (number && site->wanted != LS_NONE)
         look_for_birth(site, ordinal, block, entry);
 }

@@ -231,7 +231,7 @@ static void jump_into_library(struct ls_pursuit *pursuit)
     struct ls_episode *episode = &pursuit->episode;
     struct ls_remote *remote = &pursuit->process->remote;
     bool is_stub = episode->frame_steps[episode->frames.depth] <= STUB_STEPS;
-    for (uint32_t age = 1; age <= ls_min(episode->steps, 2 * STUB_STEPS) && !is_stub; age++) {
+    for (uint32_t age = 1; age <= ls_min(episode->steps, 2UL * STUB_STEPS) && !is_stub; age++) {
         uintptr_t pc = episode->ring[(episode->steps - age) % LS_STEP_RING].pc;
         if (ls_function_around(remote, pc) == episode->frames.at->function) {
             episode->frames.at->code = pc;
