@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <string.h>
 
-#include "runtime/check/destination.h"
 #include "runtime/check/job.h"
 #include "runtime/host/platform.h"
 #include "runtime/options/settings.h"
+#include "runtime/output/destination.h"
 #include "runtime/profile/timeline.h"
 #include "runtime/record/record.h"
 #include "runtime/resources/flags.h"

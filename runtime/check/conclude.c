@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "runtime/ask/baseline.h"
-#include "runtime/check/destination.h"
 #include "runtime/check/job.h"
 #include "runtime/host/platform.h"
 #include "runtime/options/settings.h"
+#include "runtime/output/destination.h"
 #include "runtime/task/task.h"
 #include "scanner/base/file.h"
 #include "scanner/base/system.h"

@@ -3,8 +3,8 @@
 
 #include "runtime/check/job.h"
 #include "runtime/task/task.h"
-#include "scanner/os/alias.h"
-#include "scanner/os/headroom.h"
+#include "scanner/pages/alias.h"
+#include "scanner/pages/headroom.h"
 
 /* A copy of the process would go on sharing such memory, so its contents are saved. */
 struct saved_range {

@@ -1,8 +1,8 @@
 /* The answer to leakscan_describe(), for someone in a debugger. */
 #include <inttypes.h>
 
-#include "runtime/check/destination.h"
 #include "runtime/check/job.h"
+#include "runtime/output/destination.h"
 #include "scanner/names/function_names.h"
 #include "scanner/writers/stack_text.h"
 

@@ -15,7 +15,7 @@
 #include "runtime/task/task.h"
 #include "scanner/base/hash.h"
 #include "scanner/base/memory.h"
-#include "scanner/os/headroom.h"
+#include "scanner/pages/headroom.h"
 
 enum { SMALLEST_BLOCK = 8, MOST_MARKING_THREADS = 8 };
 

@@ -12,7 +12,7 @@
 #include "runtime/threads/thread.h"
 #include "scanner/check/check.h"
 #include "scanner/os/kernel_held.h"
-#include "scanner/os/readable.h"
+#include "scanner/pages/readable.h"
 
 struct ls_found_block {
     uintptr_t address;

@@ -3,7 +3,7 @@
 #include "scanner/base/memory.h"
 #include "scanner/base/system.h"
 #include "scanner/mark/filter.h"
-#include "scanner/os/alias.h"
+#include "scanner/pages/alias.h"
 
 enum {
     TAG_BITS = 16,

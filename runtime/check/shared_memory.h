@@ -5,8 +5,8 @@
 #ifndef LS_RUNTIME_CHECK_SHARED_MEMORY_H
 #define LS_RUNTIME_CHECK_SHARED_MEMORY_H
 
-#include "scanner/os/readable.h"
-#include "scanner/os/write_tracker.h"
+#include "scanner/pages/readable.h"
+#include "scanner/pages/write_tracker.h"
 
 /* So much is simply saved. */
 enum { LS_MOST_SHARED_BYTES = 32 << 20 };

@@ -4,8 +4,8 @@
 
 #include "runtime/ask/naming.h"
 #include "runtime/check/check.h"
-#include "runtime/check/destination.h"
 #include "runtime/options/settings.h"
+#include "runtime/output/destination.h"
 #include "runtime/stacks/frames.h"
 #include "runtime/stacks/modules.h"
 #include "runtime/stacks/own_stack.h"

@@ -6,8 +6,8 @@
 #include "leakscan.h"
 #pragma GCC visibility pop
 
-#include "runtime/check/standard_error.h"
 #include "runtime/life/exit.h"
+#include "runtime/output/standard_error.h"
 #include "runtime/record/record.h"
 #include "runtime/record/roots.h"
 #include "runtime/record/sampling.h"

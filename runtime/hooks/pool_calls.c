@@ -2,7 +2,7 @@
 #define LEAKSCAN_DEFINES_THE_CALLS
 #include "include/leakscan/valgrind.h"
 
-#include "runtime/check/standard_error.h"
+#include "runtime/output/standard_error.h"
 #include "runtime/resources/pools.h"
 #include "runtime/resources/ranges.h"
 #include "scanner/base/output.h"

@@ -1,11 +1,11 @@
 /* <sanitizer/common_interface_defs.h>, which <sanitizer/lsan_interface.h> includes. */
 #include <string.h>
 
-#include "runtime/check/destination.h"
 #include "runtime/check/stack_printing.h"
 #include "runtime/host/platform.h"
 #include "runtime/life/exit.h"
 #include "runtime/options/settings.h"
+#include "runtime/output/destination.h"
 #include "runtime/record/record.h"
 #include "scanner/base/system.h"
 #include "scanner/libc/modules.h"

@@ -5,12 +5,12 @@
 
 #include "hook_support.h"
 #include "runtime/check/check.h"
-#include "runtime/check/standard_error.h"
 #include "runtime/explain/explain.h"
 #include "runtime/host/platform.h"
 #include "runtime/life/run_news.h"
 #include "runtime/live/live.h"
 #include "runtime/options/settings.h"
+#include "runtime/output/standard_error.h"
 #include "runtime/profile/profile.h"
 #include "runtime/record/roots.h"
 #include "runtime/record/sampling.h"

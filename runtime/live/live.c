@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "runtime/check/standard_error.h"
 #include "runtime/live/callers.h"
 #include "runtime/live/series.h"
 #include "runtime/options/settings.h"
+#include "runtime/output/standard_error.h"
 #include "runtime/record/record.h"
 #include "runtime/task/service.h"
 #include "scanner/base/system.h"

@@ -2,7 +2,7 @@
 
 #include "runtime/host/platform.h"
 #include "runtime/stacks/side_stack.h"
-#include "scanner/os/mappings.h"
+#include "scanner/pages/mappings.h"
 
 enum { FRAMES_TO_SEARCH = 256 };
 

@@ -7,7 +7,7 @@
 #include "runtime/threads/collector.h"
 #include "scanner/base/memory.h"
 #include "scanner/libc/threads.h"
-#include "scanner/os/mappings.h"
+#include "scanner/pages/mappings.h"
 #include "scanner/table/update.h"
 
 enum { GATE_RECHECK_MS = 100 };

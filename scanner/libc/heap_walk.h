@@ -4,7 +4,7 @@
 #define LS_LIBC_HEAP_WALK_H
 
 #include "scanner/base/space.h"
-#include "scanner/os/mappings.h"
+#include "scanner/pages/mappings.h"
 
 enum ls_chunk_state {
     LS_CHUNK_LIVE,

@@ -4,8 +4,8 @@
 
 #include "scanner/base/space.h"
 #include "scanner/libc/modules.h"
-#include "scanner/os/mappings.h"
 #include "scanner/os/threads.h"
+#include "scanner/pages/mappings.h"
 
 /* Looks up what the rest needs. Call it once, while there is one thread. */
 void ls_threads_initialize(void);

@@ -4,7 +4,7 @@
 
 #include "scanner/base/map.h"
 #include "scanner/model/model.h"
-#include "scanner/os/footprint.h"
+#include "scanner/pages/footprint.h"
 #include "scanner/roots/subject.h"
 
 struct ls_weight {

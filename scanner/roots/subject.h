@@ -5,8 +5,8 @@
 #define LS_ROOTS_SUBJECT_H
 
 #include "scanner/libc/threads.h"
-#include "scanner/os/footprint.h"
 #include "scanner/os/registers.h"
+#include "scanner/pages/footprint.h"
 #include "scanner/table/table.h"
 
 struct ls_subject_module {

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <ucontext.h>
 
-#include "scanner/os/mappings.h"
+#include "scanner/pages/mappings.h"
 #include "scanner/unwind/trampoline.h"
 
 #define MOV_X8_SIGRETURN 0xd2801168U

@@ -29,7 +29,7 @@ endforeach()
 # What the macOS layer decides is in files that compile anywhere.
 target_sources(darwin_test PRIVATE
     ../../command/symbols/darwin/atos.c
-    ../../scanner/libc/darwin/image_list.c ../../scanner/os/darwin/regions.c)
+    ../../scanner/libc/darwin/image_list.c ../../scanner/pages/darwin/regions.c)
 
 # This one needs the whole runtime, whose malloc a sanitizer's would replace.
 if(LEAKSCAN_OS STREQUAL linux AND NOT LEAKSCAN_SANITIZE AND NOT LEAKSCAN_FUZZ)

@@ -1,7 +1,7 @@
 /* After the first run's check: picks one block of each direct leak for later runs to follow. */
 #include "runtime/explain/linux/parts.h"
 #include "scanner/base/map.h"
-#include "scanner/os/mappings.h"
+#include "scanner/pages/mappings.h"
 
 enum { COUNTED_BYTES = 512, LARGEST_COUNT = 1 << 20, SMALL_COUNT = 16 };
 

@@ -3,9 +3,9 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "runtime/check/standard_error.h"
 #include "runtime/hooks/darwin/interpose.h"
 #include "runtime/life/exit.h"
+#include "runtime/output/standard_error.h"
 #include "runtime/task/darwin/live.h"
 
 static atomic_int exiting_pid;

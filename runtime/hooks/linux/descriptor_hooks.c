@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "hook_support.h"
-#include "runtime/check/standard_error.h"
 #include "runtime/host/runtime.h"
+#include "runtime/output/standard_error.h"
 #include "scanner/libc/glibc/symbols.h"
 
 static void note(int fd, bool replaced)

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "hook_support.h"
-#include "runtime/check/standard_error.h"
 #include "runtime/life/run_news.h"
+#include "runtime/output/standard_error.h"
 #include "runtime/stacks/own_stack.h"
-#include "scanner/os/mappings.h"
+#include "scanner/pages/mappings.h"
 #include "scanner/protocol/run.h"
 
 /* The kernel answers a path that it cannot read with an error, so we must not fault on one. */

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "runtime/hooks/linux/operators.h"
+#include "runtime/hooks/linux/binding/operators.h"
 #include "runtime/record/unsampled.h"
 
 /* For a program that has a static C++ library and yet was linked against these operators. */

@@ -1,7 +1,7 @@
 /* The calls that set a signal's action. They are hooked only for check_on_signal, so nothing is
  * exported. */
 #include "hook_support.h"
-#include "runtime/hooks/linux/rebind.h"
+#include "runtime/hooks/linux/binding/rebind.h"
 #include "runtime/host/platform.h"
 #include "runtime/life/fatal_signals.h"
 #include "scanner/base/linux/syscall.h"

@@ -10,7 +10,7 @@
 #include "runtime/options/settings.h"
 #include "runtime/stacks/modules.h"
 #include "scanner/libc/darwin/dyld.h"
-#include "scanner/os/darwin/regions.h"
+#include "scanner/pages/darwin/regions.h"
 
 pthread_key_t ls_thread_key;
 const char ls_hook_places[LS_HOOK_COUNT] = {1};

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "leakscan.h"
-#include "runtime/hooks/linux/late_binding.h"
-#include "runtime/hooks/linux/other_heaps.h"
+#include "runtime/hooks/linux/binding/late_binding.h"
+#include "runtime/hooks/linux/binding/other_heaps.h"
 #include "runtime/host/platform.h"
 #include "runtime/live/live.h"
 #include "runtime/options/settings.h"

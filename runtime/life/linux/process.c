@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "hook_support.h"
-#include "runtime/hooks/linux/other_heaps.h"
-#include "runtime/hooks/linux/rebind.h"
+#include "runtime/hooks/linux/binding/other_heaps.h"
+#include "runtime/hooks/linux/binding/rebind.h"
 #include "runtime/host/platform.h"
 #include "runtime/host/runtime.h"
 #include "runtime/life/linux/attach.h"

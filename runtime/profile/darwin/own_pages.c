@@ -1,6 +1,6 @@
 #include "runtime/profile/own_pages.h"
 #include "scanner/base/memory.h"
-#include "scanner/os/mappings.h"
+#include "scanner/pages/mappings.h"
 
 static void count_bytes(void *context, struct ls_range range)
 {

@@ -1,5 +1,5 @@
 #include "runtime/record/clearing.h"
-#include "scanner/os/mappings.h"
+#include "scanner/pages/mappings.h"
 
 static void clear(void *context, struct ls_range range)
 {

@@ -22,7 +22,7 @@
 #include "scanner/os/linux/proc.h"
 #include "scanner/os/linux/registers.h"
 #include "scanner/os/linux/sandbox.h"
-#include "scanner/os/mappings.h"
+#include "scanner/pages/mappings.h"
 
 enum how { GONE, TRACING, SIGNALLED, TRACED, PARKED };
 

@@ -1,5 +1,5 @@
 #include "scanner/libc/allocator.h"
-#include "scanner/os/darwin/regions.h"
+#include "scanner/pages/darwin/regions.h"
 
 /* libmalloc's variables are left out as those of any library that is only an allocator. */
 bool ls_system_allocator_memory(const struct ls_table *table, struct ls_address_space space,

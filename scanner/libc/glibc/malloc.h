@@ -3,7 +3,7 @@
 #define LS_LIBC_GLIBC_MALLOC_H
 
 #include "scanner/base/space.h"
-#include "scanner/os/mappings.h"
+#include "scanner/pages/mappings.h"
 
 enum {
     /* The words of struct malloc_state before its bins: 2.43 dropped the fast bins from them. */

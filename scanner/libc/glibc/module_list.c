@@ -5,7 +5,7 @@
 #include "scanner/base/system.h"
 #include "scanner/libc/glibc/loader_state.h"
 #include "scanner/libc/glibc/symbols.h"
-#include "scanner/os/mappings.h"
+#include "scanner/pages/mappings.h"
 
 enum {
     LINK_MAP_WORDS = 140, /* Fewer than any version's has. */

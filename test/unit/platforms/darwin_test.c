@@ -4,7 +4,7 @@
 #include "scanner/libc/darwin/image_list.h"
 #include "scanner/mark/owners.h"
 #include "scanner/names/symbol_table.h"
-#include "scanner/os/darwin/regions.h"
+#include "scanner/pages/darwin/regions.h"
 #include "test/programs/image/marking.h"
 
 enum { ARM64 = 0x100000c, SEGMENT_SIZE = 0x200, LINKED_AT = 0x40000, SIGNATURE_AT = 0x300 };

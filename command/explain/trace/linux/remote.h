@@ -5,7 +5,7 @@
 #include "command/explain/story/sighting.h"
 #include "command/explain/trace/linux/tracer.h"
 #include "scanner/base/map.h"
-#include "scanner/os/mappings.h"
+#include "scanner/pages/mappings.h"
 #include "scanner/unwind/unwinder.h"
 
 struct ls_remote_module {

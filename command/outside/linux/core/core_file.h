@@ -3,8 +3,8 @@
 #define LS_COMMAND_OUTSIDE_LINUX_CORE_CORE_FILE_H
 
 #include "scanner/base/space.h"
-#include "scanner/os/mappings.h"
 #include "scanner/os/registers.h"
+#include "scanner/pages/mappings.h"
 
 struct ls_core {
     struct ls_space memory; /* Leads into the file. */

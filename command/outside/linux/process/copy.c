@@ -9,8 +9,8 @@
 
 #include "command/outside/linux/trace/filter.h"
 #include "command/outside/linux/trace/safe_point.h"
-#include "scanner/os/headroom.h"
-#include "scanner/os/linux/smaps.h"
+#include "scanner/pages/headroom.h"
+#include "scanner/pages/linux/smaps.h"
 
 static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static struct ls_copy *to_discard;

@@ -11,9 +11,9 @@
 #include "command/outside/linux/process/mirror.h"
 #include "command/outside/linux/trace/captive.h"
 #include "scanner/base/sort.h"
-#include "scanner/os/linux/pages.h"
 #include "scanner/os/linux/proc.h"
-#include "scanner/os/linux/smaps.h"
+#include "scanner/pages/linux/pages.h"
+#include "scanner/pages/linux/smaps.h"
 
 /* A guard inside a block may cover pointers. Larger ranges without access are only reserved. */
 enum { LARGEST_GUARD = 1 << 30, SMALL_SHARED = 1 << 20 };

@@ -10,10 +10,10 @@
 #include "command/outside/linux/trace/signal_stacks.h"
 #include "scanner/base/file.h"
 #include "scanner/base/system.h"
-#include "scanner/os/headroom.h"
 #include "scanner/os/kernel_held.h"
 #include "scanner/os/linux/proc.h"
 #include "scanner/os/linux/registers.h"
+#include "scanner/pages/headroom.h"
 
 /* Measured on the benchmark's heap. */
 enum { READ_KIB_PER_MS = 1000, CHECK_KIB_PER_MS = 300, LONGEST_COMMAND = 1 << 20 };

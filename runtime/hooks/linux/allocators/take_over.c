@@ -4,7 +4,7 @@
 
 #include "hook_support.h"
 #include "runtime/hooks/linux/allocators/allocators.h"
-#include "runtime/hooks/linux/rebind.h"
+#include "runtime/hooks/linux/binding/rebind.h"
 #include "runtime/host/linux/wrapped.h"
 #include "runtime/host/runtime.h"
 #include "scanner/base/linux/syscall.h"
