@@ -3,20 +3,22 @@
 // expect: direct=4294971392/1 indirect=45/1
 #include "scenario.h"
 
-static void *volatile kept;
+static void *volatile kept, *volatile dropped;
 
-static NOINLINE void keep_by_its_end(size_t child)
+static NOINLINE void keep_by_its_end(void *volatile *slot, size_t child)
 {
     size_t size = ((size_t)1 << 32) + 4096;
     void **huge = malloc(size);
     skip_unless(huge != NULL);
-    kept = &huge[size / sizeof *huge - 1];
-    put(kept, child);
+    *slot = &huge[size / sizeof *huge - 1];
+    put(*slot, child);
 }
 
 int main(void)
 {
-    keep_by_its_end(45);
-    keep_by_its_end(200);
+    // The first lies next to the libraries, where an old pointer that lost its low half leads.
+    keep_by_its_end(&kept, 200);
+    keep_by_its_end(&dropped, 45);
+    dropped = NULL;
     return finish();
 }
