@@ -113,6 +113,10 @@ unpack_debian() {
     done
     # Debian 12 keeps some in /lib, and links to them by absolute paths.
     [[ ! -d $root/lib ]] || cp --archive --link "$root/lib" "$root/usr"
+    local link
+    find "$root" -type l -lname '/*' | while read -r link; do
+        ln -sfn "$root$(readlink "$link")" "$link"
+    done
     rm -r "$work"
     echo "${*:2}" >"$root/packages"
 }
