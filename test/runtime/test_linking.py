@@ -75,6 +75,15 @@ def test_a_plugin_keeps_its_own_operator_new(way, flags, tmp_path):
     assert leaked(compare(tmp_path, way, plugins=[plugin])) == MARKER
 
 
+def test_a_plugin_may_have_no_operator_new_but_the_runtimes(tmp_path):
+    """Linked against libleakscan.so.1 itself, it does not need the C++ library."""
+    plugin = module(tmp_path, "plain_new.cpp", "-fno-exceptions", "-Wl,--as-needed", RUNTIME,
+                    "-Wl,--no-as-needed", "-lc", "-Wl,--as-needed")
+    assert "libstdc++" not in subprocess.check_output(["readelf", "-d", plugin], text=True)
+    host = build("linking/host.c", tmp_path, *INCLUDES)
+    assert leaked(run([host, plugin], {"LEAKSCAN_REPORT": 1}).stderr) == (117, 2, 0, 0)
+
+
 def test_a_library_with_a_static_cxx_library_keeps_its_own_operator_new(tmp_path):
     library = module(tmp_path, "own_new.cpp", "-DWITH_LIBRARY", "-static-libstdc++")
     report = compare(tmp_path, "preloaded", libraries=[library])

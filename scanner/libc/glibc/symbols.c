@@ -174,6 +174,15 @@ const char *ls_soname(const struct link_map *module)
     return tables.names ? tables.names + tables.soname : "";
 }
 
+bool ls_needs_library(const struct link_map *module, const char *soname)
+{
+    const char *names = tables_of(module).names;
+    for (const ElfW(Dyn) *entry = module->l_ld; names && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && !strcmp(names + entry->d_un.d_val, soname))
+            return true;
+    return false;
+}
+
 static const struct link_map *link_map_named(const char *soname)
 {
     const struct link_map *module = ls_first_link_map();

@@ -20,6 +20,7 @@ const struct link_map *ls_first_link_map(void);
 
 /* The name under which other modules need it, or "". */
 const char *ls_soname(const struct link_map *module);
+bool ls_needs_library(const struct link_map *module, const char *soname);
 
 struct ls_definition ls_find_in(const struct link_map *module, const char *name);
 

@@ -11,6 +11,10 @@
 
 static bool awaits_cxx_library;
 
+/* The exports that were withdrawn, with the addresses that would bring them back. */
+static struct ls_rebinding withdrawn[LS_OPERATOR_COUNT];
+static size_t withdrawn_count;
+
 /* As in a program that was linked against libleakscan.so.1 by that name. */
 static bool needs_ours(const struct ls_reference *reference, void *unused)
 {
@@ -23,12 +27,22 @@ static bool needs_ours(const struct ls_reference *reference, void *unused)
     return false;
 }
 
-static bool exports_are_needed(void)
+/* With a `soname`, only the modules that need that library are asked. */
+static bool exports_are_needed(const char *soname)
 {
     for (const struct link_map *module = ls_first_link_map(); module; module = module->l_next)
-        if (ls_any_reference(module, needs_ours, NULL))
+        if ((!soname || ls_needs_library(module, soname)) &&
+            ls_any_reference(module, needs_ours, NULL))
             return true;
     return false;
+}
+
+/* For a plugin that was linked that way, and so has no C++ library. */
+static void restore_exports_if_needed(void)
+{
+    if (withdrawn_count && exports_are_needed(ls_soname(ls_own_link_map())) &&
+        ls_rebind_symbols(ls_own_link_map(), withdrawn, withdrawn_count))
+        withdrawn_count = 0;
 }
 
 /* The static archive exports none. An allocator's would otherwise go round malloc. */
@@ -43,21 +57,23 @@ static void take_over(const struct ls_operator *form, struct ls_definition hidde
 void ls_settle_operators(void)
 {
     const struct link_map *own = ls_own_link_map();
-    struct ls_rebinding withdrawn[LS_OPERATOR_COUNT];
+    struct ls_rebinding hidden[LS_OPERATOR_COUNT];
     size_t count = 0;
     bool records = ls_runtime.mode != LS_STANDING_ASIDE;
     for (const struct ls_operator *form = ls_operators; form < ls_operators + LS_OPERATOR_COUNT;
          form++) {
         struct ls_definition first = ls_find_first(form->name), next = ls_find_next(form->name);
         bool is_hook = first.address == (void *)form->hook;
-        if (is_hook && !next.address)
-            withdrawn[count++] = (struct ls_rebinding){first.symbol, 0};
-        else if (records && own == ls_first_link_map() && next.address &&
-                 first.module == next.module)
+        if (is_hook && !next.address) {
+            withdrawn[count] = (struct ls_rebinding){first.symbol, (uintptr_t)form->hook};
+            hidden[count++] = (struct ls_rebinding){first.symbol, 0};
+        } else if (records && own == ls_first_link_map() && next.address &&
+                   first.module == next.module) {
             take_over(form, next);
+        }
     }
-    if (count && !exports_are_needed())
-        ls_rebind_symbols(own, withdrawn, count);
+    if (count && !exports_are_needed(NULL) && ls_rebind_symbols(own, hidden, count))
+        withdrawn_count = count;
     awaits_cxx_library =
         records && !ls_next.forwards_operators && !ls_find_first(ls_operators->name).address;
 }
@@ -83,6 +99,7 @@ static bool has_own_operators(const struct link_map *module)
 
 void ls_settle_late_operators(void)
 {
+    restore_exports_if_needed();
     if (!awaits_cxx_library)
         return;
     const struct link_map *library = NULL;

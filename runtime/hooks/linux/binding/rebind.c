@@ -33,7 +33,7 @@ bool ls_rebind_symbols(const struct link_map *module, const struct ls_rebinding 
     for (size_t i = 0; i < count; i++) {
         range.start = ls_min(range.start, (uintptr_t)list[i].symbol);
         range.end = ls_max(range.end, (uintptr_t)(list[i].symbol + 1));
-        if (list[i].replacement &&
+        if (list[i].replacement && list[i].symbol->st_value &&
             !ls_remember_hidden(list[i].symbol, module->l_addr + list[i].symbol->st_value,
                                 list[i].replacement))
             return false;
