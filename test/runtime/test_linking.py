@@ -77,8 +77,7 @@ def test_a_plugin_keeps_its_own_operator_new(way, flags, tmp_path):
 
 def test_a_plugin_may_have_no_operator_new_but_the_runtimes(tmp_path):
     """Linked against libleakscan.so.1 itself, it does not need the C++ library."""
-    plugin = module(tmp_path, "plain_new.cpp", "-fno-exceptions", "-Wl,--as-needed", RUNTIME,
-                    "-Wl,--no-as-needed", "-lc", "-Wl,--as-needed")
+    plugin = module(tmp_path, "only_new.cpp", "-Wl,--as-needed", RUNTIME)
     assert "libstdc++" not in subprocess.check_output(["readelf", "-d", plugin], text=True)
     host = build("linking/host.c", tmp_path, *INCLUDES)
     assert leaked(run([host, plugin], {"LEAKSCAN_REPORT": 1}).stderr) == (117, 2, 0, 0)
