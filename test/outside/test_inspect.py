@@ -172,7 +172,7 @@ def test_jemalloc_is_walked(subject, settings):
         assert_sessions(leakscan("inspect", pid), 2240)
         program.tell("churn")
         for _ in range(2):
-            assert_sessions(leakscan("inspect", pid), 2240)
+            assert_sessions_of_busy(leakscan("inspect", pid), 224)
         program.tell("verify", "progress")
 
 

@@ -46,8 +46,9 @@ def assert_sessions(outcome: Outcome, size: int = SESSIONS[0]) -> None:
     assert (outcome.status, leaked(outcome.stdout)) == (23, (size, *SESSIONS[1:])), outcome
 
 
-def assert_sessions_of_busy(outcome: Outcome) -> None:
-    assert outcome.status == 23 and leaked(outcome.stdout) in (SESSIONS, ALL_BUT_ONE), outcome
+def assert_sessions_of_busy(outcome: Outcome, each: int = 216) -> None:
+    allowed = [(each * count, count, 0, 0) for count in (SESSIONS[1], ALL_BUT_ONE[1])]
+    assert outcome.status == 23 and leaked(outcome.stdout) in allowed, outcome
 
 
 def assert_refused(outcome: Outcome, cause: str, status: int = 24) -> None:
