@@ -131,12 +131,16 @@ static void note_wiped(void *wiped, const struct ls_usage *usage)
 
 bool ls_mappings_were_copied(const ls_mappings *original, struct ls_arena *arena)
 {
+    /* MADV_DONTFORK leaves a hole, which any advice fails on. This comes before the arena is used,
+     * for that might grow into the hole. */
+    LS_FOR_EACH (mapping, original)
+        if (mapping->readable && mapping->kind != LS_MAPPING_FOREIGN &&
+            ls_syscall(SYS_madvise, mapping->range.start, mapping->range.end - mapping->range.start,
+                       MADV_NORMAL))
+            return false;
     ls_mappings own = {0};
-    ls_ranges present = {0};
     if (ls_mappings_read(&own, arena))
         return false;
-    LS_FOR_EACH (mapping, &own)
-        ls_ranges_add(&present, arena, mapping->range);
     bool has_empty_mapping = false;
     struct ls_pages pages;
     ls_pages_open(&pages, &own, arena);
@@ -150,10 +154,6 @@ bool ls_mappings_were_copied(const ls_mappings *original, struct ls_arena *arena
                                                  !ls_pages_resident(&pages, mapping->range));
     }
     ls_pages_close(&pages);
-    LS_FOR_EACH (mapping, original)
-        if (mapping->readable && mapping->kind != LS_MAPPING_FOREIGN &&
-            !ls_ranges_cover(&present, mapping->range))
-            return false;
     bool wiped = false;
     return !has_empty_mapping || (ls_smaps_each(0, note_wiped, &wiped) && !wiped);
 }
