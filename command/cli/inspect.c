@@ -10,6 +10,7 @@
 #include "command/cli/checking.h"
 #include "command/cli/launching.h"
 #include "command/cli/subcommands.h"
+#include "command/live/reach.h"
 #include "command/live/target.h"
 #include "command/outside/outside.h"
 #include "scanner/base/file.h"
@@ -89,7 +90,7 @@ static int run(const struct ls_arguments *arguments)
 
     struct ls_report report;
     start_ns = ls_system_monotonic_ns();
-    error = is_process ? ls_inspect_process(process, &inspection, &report, arena)
+    error = is_process ? ls_inspect_process(ls_process_behind(process), &inspection, &report, arena)
                        : ls_inspect_core(operand, &inspection, &report, &is_bad_file, arena);
     end_progress();
     if (error)

@@ -32,6 +32,12 @@ def test_a_clean_process_is_said_to_be_a_lower_bound(subject):
         assert not outcome.stderr
 
 
+def test_leakscan_run_stands_for_its_program(subject):
+    with plain(COMMAND, "run", "--", subject) as program:
+        tell(program, "lose")
+        assert_sessions(leakscan("inspect", program.process.pid))
+
+
 def test_leaks_are_told_by_type_and_shape(subject):
     with plain(subject) as program:
         report = leakscan("inspect", tell(program, "lose", "shapes")).stdout
