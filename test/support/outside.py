@@ -42,8 +42,8 @@ def tell(program: Running, *orders: str) -> int:
     return pid
 
 
-def assert_sessions(outcome: Outcome, size: int = SESSIONS[0]) -> None:
-    assert (outcome.status, leaked(outcome.stdout)) == (23, (size, *SESSIONS[1:])), outcome
+def assert_sessions(outcome: Outcome) -> None:
+    assert (outcome.status, leaked(outcome.stdout)) == (23, SESSIONS), outcome
 
 
 def assert_sessions_of_busy(outcome: Outcome, each: int = 216) -> None:
