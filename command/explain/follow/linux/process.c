@@ -6,9 +6,11 @@
 
 enum { DESCRIPTOR_SIZE = 4096 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `pursuit` is a name being declared. */
 #define FOR_EACH_PURSUIT(pursuit, process)                                       \
     for (size_t index = 0; index < (process)->follow->book->case_count; index++) \
         for (struct ls_pursuit *pursuit = (process)->pursuits[index]; pursuit; pursuit = NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Others may be using some of the processor's. */
 static bool can_watch(struct ls_followed *process)

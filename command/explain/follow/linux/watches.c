@@ -124,13 +124,15 @@ static bool update_desk(struct ls_followed *process, bool writes)
 {
     struct ls_desk_trail trails[LS_MOST_TRAILS];
     int64_t gap = 0;
+    bool differs = false;
     for (size_t at = 0; at < LS_MOST_TRAILS; at++) {
         const struct ls_pursuit *pursuit = process->trails[at];
         trails[at] = wish_of(pursuit);
+        differs |= trails[at].slot != process->desk.trails[at].slot ||
+                   trails[at].case_plus_one != process->desk.trails[at].case_plus_one;
         if (pursuit && ls_is_local(pursuit) && (!gap || pursuit->episode.checkpoint_gap < gap))
             gap = pursuit->episode.checkpoint_gap;
     }
-    bool differs = memcmp(trails, process->desk.trails, sizeof trails) != 0;
     if (differs && writes) {
         memcpy(process->desk.trails, trails, sizeof trails);
         LS_WRITE_DESK(process, trails);
