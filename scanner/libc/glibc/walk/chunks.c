@@ -80,25 +80,36 @@ static uintptr_t end_of_fences(const struct run *run, const struct ls_chunk_head
                : 0;
 }
 
+static const char *end_at_top(struct run *run, size_t size)
+{
+    if ((run->at + size) % run->walker->walk->page_size)
+        return "the size is wrong of the last chunk";
+    visit(run, LS_CHUNK_TOP, size);
+    run->at += size;
+    return NULL;
+}
+
+LS_INLINE bool agrees_with_next(const struct ls_chunk_header *header,
+                                const struct ls_chunk_header *next, size_t used_flags)
+{
+    return next->size & LS_CHUNK_FOLLOWS_USED
+               ? (header->size & LS_CHUNK_FLAGS & ~LS_CHUNK_FOLLOWS_USED) == used_flags
+               : next->previous == ls_chunk_size(header);
+}
+
 /* Goes on to the top chunk or a fence, and leaves `at` beyond it. Gives what is wrong, or NULL. */
 static const char *step_through(struct run *run)
 {
     const uintptr_t top = run->walker->arenas.items[run->stretch->arena].top;
     const uintptr_t limit = run->stretch->range.end;
     const size_t used_flags = run->stretch->arena ? LS_CHUNK_IN_FURTHER_ARENA : 0;
-    const size_t page_size = run->walker->walk->page_size;
     const struct ls_chunk_header *header = header_at(run, run->at);
     while (header) {
         size_t size = ls_chunk_size(header);
         if (size % LS_CHUNK_ALIGNMENT || size < FENCE || size > limit - run->at)
             return "the size is wrong of the chunk";
-        if (LS_UNLIKELY(run->at == top)) {
-            if ((top + size) % page_size)
-                return "the size is wrong of the last chunk";
-            visit(run, LS_CHUNK_TOP, size);
-            run->at += size;
-            return NULL;
-        }
+        if (LS_UNLIKELY(run->at == top))
+            return end_at_top(run, size);
         uintptr_t end = size <= LS_SMALLEST_CHUNK && !(header->size & used_flags)
                             ? end_of_fences(run, header)
                             : 0;
@@ -114,8 +125,7 @@ static const char *step_through(struct run *run)
         __builtin_prefetch((const char *)next + PREFETCH_DISTANCE);
         run->walker->steps_left -= run->is_trial;
         bool is_used = next->size & LS_CHUNK_FOLLOWS_USED;
-        if (is_used ? (header->size & LS_CHUNK_FLAGS & ~LS_CHUNK_FOLLOWS_USED) != used_flags
-                    : next->previous != size)
+        if (!agrees_with_next(header, next, used_flags))
             return "the next header disagrees with the chunk";
         if (!run->is_trial)
             visit(run, is_used ? reserved_state(run->walker, run->at) : LS_CHUNK_FREE, size);
