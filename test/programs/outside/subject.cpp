@@ -64,12 +64,13 @@ static void grow()
 
 static std::atomic<unsigned long> rounds[4];
 
-// It hardly leaves the allocator. Its sum stays in a vector register, and errno must stay too.
+// It hardly leaves the allocator. Its sum passes through a vector register.
 static void *churn(void *argument)
 {
     size_t number = reinterpret_cast<size_t>(argument), random = number + 1;
     size_t *kept[512] = {};
-    for (double sum = 0;; sum++) {
+    double sum = 0;
+    for (;;) {
         random = random * 6364136223846793005 + 1442695040888963407;
         size_t *&slot = kept[random >> 55],
                size = 16 + (random >> 20) % (random & 0xf000 ? 200 : 9000);
@@ -82,7 +83,7 @@ static void *churn(void *argument)
             *slot = ~reinterpret_cast<size_t>(&slot);
         }
         CHECK(sum == static_cast<double>(rounds[number].load(std::memory_order_relaxed)));
-        rounds[number].store(static_cast<unsigned long>(sum) + 1, std::memory_order_relaxed);
+        rounds[number].store(static_cast<unsigned long>(++sum), std::memory_order_relaxed);
     }
 }
 
@@ -96,7 +97,7 @@ static void start_churning(size_t count)
 
 static std::atomic<unsigned> timeouts;
 
-static void *wait_in_epoll(void *)
+static void *wait_in_epoll(void * /*unused*/)
 {
     epoll_event event;
     for (int set = epoll_create1(0);; timeouts++) {
@@ -106,7 +107,7 @@ static void *wait_in_epoll(void *)
     }
 }
 
-static void *sleep_long(void *)
+static void *sleep_long(void * /*unused*/)
 {
     for (;;)
         CHECK(usleep(900000) == 0);
@@ -187,7 +188,7 @@ static void use_old()
     }
 }
 
-static void *fill_cache_and_park(void *)
+static void *fill_cache_and_park(void * /*unused*/)
 {
     void *blocks[5];
     for (auto &one : blocks)
@@ -218,7 +219,7 @@ static NOINLINE void lose_in_plugin(const char *path)
     reinterpret_cast<void (*)()>(dlsym(plugin, "plugin_lose"))();
 }
 
-static void *serve(void *);
+static void *serve(void * /*unused*/);
 
 static void hand_over()
 {
@@ -226,6 +227,7 @@ static void hand_over()
     pthread_exit(nullptr);
 }
 
+// NOLINTBEGIN(cert-err58-cpp): a lambda without captures cannot throw.
 static const struct {
     const char *name;
     void (*obey)();
@@ -257,6 +259,7 @@ static const struct {
     {"abort", [] { raise(SIGABRT); }},
     {"exit", [] { exit(0); }},
 };
+// NOLINTEND(cert-err58-cpp)
 
 static NOINLINE bool obey_next()
 {
@@ -270,7 +273,7 @@ static NOINLINE bool obey_next()
     return false;
 }
 
-static void *serve(void *)
+static void *serve(void * /*unused*/)
 {
     do {
         dprintf(1, "%d\n", getpid());
@@ -285,7 +288,7 @@ int main()
     sigemptyset(&one);
     sigaddset(&one, SIGUSR2);
     sigprocmask(SIG_BLOCK, &one, nullptr);
-    signal(SIGCHLD, [](int) { abort(); });
+    signal(SIGCHLD, [](int /*signal*/) { abort(); });
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     serve(nullptr);
 }

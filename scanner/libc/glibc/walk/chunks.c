@@ -80,6 +80,13 @@ static uintptr_t end_of_fences(const struct run *run, const struct ls_chunk_head
                : 0;
 }
 
+/* NULL where no chunk can follow. */
+LS_INLINE const struct ls_chunk_header *header_after(struct run *run, size_t size)
+{
+    uintptr_t next = run->at + size;
+    return size == FENCE || next == run->stretch->range.end ? NULL : header_at(run, next);
+}
+
 static const char *end_at_top(struct run *run, size_t size)
 {
     if ((run->at + size) % run->walker->walk->page_size)
@@ -118,8 +125,7 @@ static const char *step_through(struct run *run)
             run->at = end;
             return NULL;
         }
-        const struct ls_chunk_header *next =
-            size == FENCE || size == limit - run->at ? NULL : header_at(run, run->at + size);
+        const struct ls_chunk_header *next = header_after(run, size);
         if (!next || (run->is_trial && !run->walker->steps_left))
             return "the size is wrong of the chunk";
         __builtin_prefetch((const char *)next + PREFETCH_DISTANCE);
