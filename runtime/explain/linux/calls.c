@@ -10,6 +10,7 @@
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/output.h"
 #include "scanner/base/system.h"
+#include "scanner/os/linux/signals.h"
 #include "scanner/os/threads.h"
 
 enum { KNOCK_RECHECK_MS = 10, LONGEST_KNOCK_S = 30 };
@@ -71,7 +72,7 @@ void ls_call_tracer(struct ls_desk_call call, uint32_t stack)
     if (((has_knocked || !summons) && !ls_desk.is_traced) || ls_desk.pid != ls_system_pid())
         return;
     uint64_t all_but_trap = ~(1ULL << (SIGTRAP - 1)), before;
-    ls_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all_but_trap, &before, sizeof before);
+    ls_set_signal_mask(SIG_SETMASK, all_but_trap, &before);
     ls_lock(&calling);
     if (!has_knocked)
         knock();
@@ -86,7 +87,7 @@ void ls_call_tracer(struct ls_desk_call call, uint32_t stack)
         ls_desk.call = (struct ls_desk_call){0};
     }
     ls_unlock(&calling);
-    ls_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
+    ls_set_signal_mask(SIG_SETMASK, before, NULL);
 }
 
 void ls_calls_after_fork(void)

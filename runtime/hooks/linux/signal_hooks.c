@@ -6,6 +6,7 @@
 #include "runtime/life/fatal_signals.h"
 #include "scanner/base/linux/syscall.h"
 #include "scanner/os/linux/registers.h"
+#include "scanner/os/linux/signals.h"
 #include "scanner/os/threads.h"
 
 typedef sighandler_t signal_fn(int number, sighandler_t handler);
@@ -78,5 +79,5 @@ void ls_platform_raise(int number)
 {
     uint64_t only = 1ULL << (number - 1);
     ls_syscall(SYS_tgkill, ls_system_pid(), ls_thread_id(), number);
-    ls_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &only, NULL, sizeof only);
+    ls_set_signal_mask(SIG_UNBLOCK, only, NULL);
 }

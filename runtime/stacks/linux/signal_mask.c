@@ -1,21 +1,17 @@
-#include <signal.h>
-
 #include "runtime/stacks/side_stack.h"
-#include "scanner/base/linux/syscall.h"
+#include "scanner/os/linux/signals.h"
 
-#define BIT(signal) (1ULL << ((signal)-1))
-
-/* The kernel ends a process that blocks one of the others when it comes: a sandbox's SIGSYS, say.
- */
 uint64_t ls_postpone_signals(void)
 {
-    uint64_t wanted = ~(BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGTRAP) | BIT(SIGSYS));
+    /* The kernel ends a process that blocks one of these when it comes: a sandbox's SIGSYS, say. */
+    uint64_t urgent = ls_signal_bit(SIGSEGV) | ls_signal_bit(SIGBUS) | ls_signal_bit(SIGTRAP) |
+                      ls_signal_bit(SIGSYS);
     uint64_t before = 0;
-    ls_syscall(SYS_rt_sigprocmask, SIG_BLOCK, &wanted, &before, sizeof wanted);
+    ls_set_signal_mask(SIG_BLOCK, ~urgent, &before);
     return before;
 }
 
 void ls_admit_signals(uint64_t mask)
 {
-    ls_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    ls_set_signal_mask(SIG_SETMASK, mask, NULL);
 }

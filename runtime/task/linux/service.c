@@ -27,6 +27,7 @@
 #include "scanner/libc/threads.h"
 #include "scanner/os/linux/proc.h"
 #include "scanner/os/linux/sandbox.h"
+#include "scanner/os/linux/signals.h"
 
 enum {
     /* An unusual size, so that a forked child is given its parent's stack again without malloc. */
@@ -72,7 +73,7 @@ static ls_error set_up(void)
         ls_sandbox_allow_trials();
     uint64_t all = ~0ULL;
     uint64_t awaited = SIGNAL_BIT(WAKE_SIGNAL) | SIGNAL_BIT(SETUID_SIGNAL);
-    ls_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, NULL, sizeof all);
+    ls_set_signal_mask(SIG_SETMASK, all, NULL);
     ls_syscall(SYS_prctl, PR_SET_NAME, "leakscan");
     ls_syscall(SYS_prctl, PR_SET_KEEPCAPS, 1);
     int error = take_own_descriptors();
@@ -100,7 +101,7 @@ static void *serve(void *unused)
     /* glibc lets no thread end before it has taken part in a change of user that has begun. */
     uint64_t setuid_signal = SIGNAL_BIT(SETUID_SIGNAL);
     __atomic_fetch_add(service.thread_count, 1, __ATOMIC_SEQ_CST);
-    ls_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &setuid_signal, NULL, sizeof setuid_signal);
+    ls_set_signal_mask(SIG_UNBLOCK, setuid_signal, NULL);
     service.stack = (struct ls_range){0};
     service.id = 0;
     return unused;

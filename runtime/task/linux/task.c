@@ -2,17 +2,16 @@
 #include "runtime/task/task.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/nsfs.h>
 #include <sched.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "cpu.h"
 #include "runtime/task/linux/descriptors.h"
+#include "runtime/task/linux/held_signals.h"
+#include "runtime/task/linux/namespaces.h"
 #include "runtime/task/service.h"
 #include "scanner/base/linux/syscall.h"
 #include "scanner/base/memory.h"
@@ -21,20 +20,15 @@
 #include "scanner/libc/glibc/symbols.h"
 #include "scanner/libc/threads.h"
 #include "scanner/os/linux/sandbox.h"
+#include "scanner/os/linux/signals.h"
 
 enum {
     TASK_STACK = 512 << 10,
-    WORKER_STACK = 128 << 10,
-    MAX_WORKERS = 16,
     SPARE_DESCRIPTORS = 8,
     STATUS_FAULT = 70,
     ERRAND_STACK = 64 << 10,
     RECHECK_MS = 1000,
-    NAMESPACE_NAME = 32,
 };
-
-/* NS_GET_PID_FROM_PIDNS, which older headers lack. */
-#define TRANSLATE_PID_FROM_NAMESPACE _IOR(NSIO, 6, int)
 
 struct job {
     void (*work)(void *);
@@ -45,10 +39,6 @@ struct job {
     bool finished;
 };
 
-#define THREAD_FLAGS                                                                     \
-    (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_UNTRACED | \
-     CLONE_CHILD_CLEARTID)
-
 /* The kernel sets ENDED, and wakes the thread that waits for the task. */
 enum { ENDED, WORKING, AWAITS_ERRAND };
 static _Atomic uint32_t task_state;
@@ -58,19 +48,6 @@ static struct {
 } errand;
 
 static bool is_separate;
-static __thread struct {
-    uint64_t mask, pending;
-} before_hold __attribute__((tls_model("initial-exec")));
-
-static uint64_t signal_bit(int signal)
-{
-    return 1ULL << (signal - 1);
-}
-
-static void set_mask(int how, uint64_t mask, uint64_t *old)
-{
-    ls_syscall(SYS_rt_sigprocmask, how, &mask, old, sizeof mask);
-}
 
 /* Ends with the parent, so that nothing is left behind when the program is killed. After an exec
  * by another thread the process is still there, but the parent's thread is not. */
@@ -106,7 +83,7 @@ static void reset_signals(void)
     static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
     for (size_t i = 0; i < LS_COUNT_OF(faults); i++) {
         set_action(faults[i], &(struct sigaction){.sa_handler = end_after_fault}, NULL);
-        set_mask(SIG_UNBLOCK, signal_bit(faults[i]), NULL);
+        ls_set_signal_mask(SIG_UNBLOCK, ls_signal_bit(faults[i]), NULL);
     }
     set_action(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
@@ -176,20 +153,6 @@ void ls_task_run_on_caller(void (*work)(void *), void *argument)
         ls_wait_while(&task_state, AWAITS_ERRAND, RECHECK_MS);
 }
 
-/* A user can still end a program whose report goes to a pipe that nobody reads. */
-static void allow_fatal_signals(uint64_t program_mask)
-{
-    static const int requests_to_end[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    uint64_t fatal = 0;
-    for (size_t i = 0; i < LS_COUNT_OF(requests_to_end); i++) {
-        uintptr_t action[4] = {0};
-        if (!ls_syscall(SYS_rt_sigaction, requests_to_end[i], NULL, action, sizeof fatal) &&
-            action[0] == (uintptr_t)SIG_DFL)
-            fatal |= signal_bit(requests_to_end[i]);
-    }
-    set_mask(SIG_UNBLOCK, fatal & ~program_mask, NULL);
-}
-
 static void run_on_this_thread(struct job *job, char *stack_top)
 {
     struct rlimit limit = make_room_for_descriptors();
@@ -198,31 +161,6 @@ static void run_on_this_thread(struct job *job, char *stack_top)
     ls_restore_protection_keys(keys);
     ls_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
     job->finished = true;
-}
-
-static bool lacks_init(const char *namespace_path)
-{
-    int namespace = ls_system_open(namespace_path, O_RDONLY, 0);
-    if (namespace < 0)
-        return true;
-    long init = ls_syscall(SYS_ioctl, namespace, TRANSLATE_PID_FROM_NAMESPACE, 1);
-    ls_system_close(namespace);
-    return init == -ESRCH;
-}
-
-/* The first child after unshare(CLONE_NEWPID) is that namespace's init, which would end with it. */
-static bool child_would_be_init(void)
-{
-    static const char path[] = "/proc/thread-self/ns/pid_for_children";
-    char own[NAMESPACE_NAME] = {0};
-    char for_child[NAMESPACE_NAME] = {0};
-    struct ls_file_status status;
-    long length = ls_syscall(SYS_readlinkat, AT_FDCWD, path, for_child, sizeof for_child);
-    /* Older kernels give a namespace no name before it has an init. */
-    if (length < 0)
-        return length == -ENOENT && ls_system_path_status(path, &status) == 0;
-    ls_syscall(SYS_readlinkat, AT_FDCWD, "/proc/thread-self/ns/pid", own, sizeof own);
-    return memcmp(own, for_child, sizeof own) != 0 && lacks_init(path);
 }
 
 static ls_error cause_of_end(int status)
@@ -241,18 +179,18 @@ ls_error ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may
         return "out of memory";
     struct job job = {work, argument, kept_fd, ls_system_pid(), ls_thread_id(), 0, false};
     uint64_t program_mask = 0;
-    set_mask(SIG_SETMASK, ~0ULL, &program_mask);
+    ls_set_signal_mask(SIG_SETMASK, ~0ULL, &program_mask);
 
     if (may_separate)
         ls_sandbox_allow_trials();
-    may_separate = may_separate && !child_would_be_init();
+    may_separate = may_separate && !ls_child_would_be_init();
     is_separate = true;
     task_state = WORKING;
     int task = may_separate ? clone(task_main, stack + TASK_STACK,
                                     CLONE_VM | CLONE_UNTRACED | CLONE_CHILD_CLEARTID, &job, NULL,
                                     NULL, &task_state)
                             : -1;
-    allow_fatal_signals(before_hold.mask);
+    ls_signals_allow_fatal();
     int status = 0;
     if (task > 0) {
         /* For kernels that let only ancestors trace. The others refuse, which does no harm. */
@@ -265,7 +203,7 @@ ls_error ls_task_run(void (*work)(void *), void *argument, int kept_fd, bool may
         is_separate = false;
         run_on_this_thread(&job, stack + TASK_STACK);
     }
-    set_mask(SIG_SETMASK, program_mask, NULL);
+    ls_set_signal_mask(SIG_SETMASK, program_mask, NULL);
     return job.finished ? NULL : cause_of_end(status);
 }
 
@@ -298,107 +236,4 @@ void ls_task_end_copy(void)
 void ls_task_await_copy(int copy)
 {
     await_child(copy);
-}
-
-struct worker {
-    void (*work)(void *context, unsigned number);
-    void *context;
-    unsigned number;
-    _Atomic uint32_t running; /* The kernel clears it once the thread has left its stack. */
-};
-
-static int worker_main(void *argument)
-{
-    struct worker *worker = argument;
-    worker->work(worker->context, worker->number);
-    return 0;
-}
-
-void ls_task_parallel(unsigned threads, void (*work)(void *context, unsigned number), void *context)
-{
-    struct worker workers[MAX_WORKERS];
-    size_t extra = is_separate ? ls_min(threads, MAX_WORKERS) - 1 : 0;
-    char *stacks = extra ? ls_memory_map(extra * WORKER_STACK) : NULL;
-    unsigned started = 0;
-    for (; stacks && started < extra; started++) {
-        struct worker *worker = &workers[started];
-        *worker = (struct worker){work, context, started + 1, 1};
-        if (clone(worker_main, stacks + (started + 1UL) * WORKER_STACK, THREAD_FLAGS, worker, NULL,
-                  NULL, &worker->running) < 0)
-            break;
-    }
-    work(context, 0);
-    for (unsigned i = 0; i < started; i++)
-        while (workers[i].running)
-            ls_wait_while(&workers[i].running, 1, 1000);
-    if (stacks)
-        ls_memory_unmap(stacks, extra * WORKER_STACK);
-}
-
-static int background_main(void *work)
-{
-    ((void (*)(void))work)();
-    return 0;
-}
-
-static struct {
-    _Atomic uint32_t running; /* The kernel clears it when the task ends. */
-    int task, parent;
-} background;
-
-/* A thread would make unshare and setns fail, so this is a process, like a check's task. */
-bool ls_task_in_background(void (*work)(void))
-{
-    static char *stack;
-    if (child_would_be_init() || atomic_exchange(&background.running, 1))
-        return false;
-    if (!stack)
-        stack = ls_memory_map(WORKER_STACK);
-    uint64_t mask = 0;
-    set_mask(SIG_SETMASK, ~0ULL, &mask);
-    background.parent = ls_system_pid();
-    background.task = stack ? clone(background_main, stack + WORKER_STACK,
-                                    CLONE_VM | CLONE_FILES | CLONE_UNTRACED | CLONE_CHILD_CLEARTID,
-                                    (void *)work, NULL, NULL, &background.running)
-                            : -1;
-    set_mask(SIG_SETMASK, mask, NULL);
-    if (background.task < 0)
-        background.running = 0;
-    return background.task > 0;
-}
-
-void ls_task_end_background(void)
-{
-    if (background.task <= 0 || background.parent != ls_system_pid())
-        return;
-    /* It might have been stopped. */
-    if (background.running)
-        ls_syscall(SYS_kill, background.task, SIGKILL);
-    while (ls_syscall(SYS_wait4, background.task, NULL, __WCLONE, NULL) == -EINTR)
-        continue;
-    background.task = 0;
-}
-
-static uint64_t pending_signals(void)
-{
-    uint64_t pending = 0;
-    ls_syscall(SYS_rt_sigpending, &pending, sizeof pending);
-    return pending;
-}
-
-uint64_t ls_signals_hold(void)
-{
-    /* Not the one that stops threads for another's check. */
-    set_mask(SIG_BLOCK, ~signal_bit(33), &before_hold.mask);
-    before_hold.pending = pending_signals();
-    return before_hold.mask;
-}
-
-void ls_signals_restore(uint64_t held)
-{
-    uint64_t ours = (signal_bit(SIGPIPE) | signal_bit(SIGXFSZ)) & ~before_hold.pending;
-    while ((pending_signals() & ours) &&
-           ls_syscall(SYS_rt_sigtimedwait, &ours, NULL, &(struct timespec){0}, sizeof ours) > 0)
-        continue;
-    set_mask(SIG_SETMASK, held, NULL);
 }

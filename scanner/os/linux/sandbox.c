@@ -9,6 +9,7 @@
 
 #include "scanner/base/linux/syscall.h"
 #include "scanner/os/linux/proc.h"
+#include "scanner/os/linux/signals.h"
 
 enum { CALLS = 512, TRIAL_STACK = 1024 };
 
@@ -52,12 +53,12 @@ static bool survives_trial(struct trial trial)
 {
     _Alignas(16) char stack[TRIAL_STACK];
     uint64_t all = ~0ULL, before = 0;
-    ls_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
+    ls_set_signal_mask(SIG_SETMASK, all, &before);
     int child = clone(try_call, stack + sizeof stack,
                       CLONE_VM | CLONE_FILES | CLONE_VFORK | CLONE_UNTRACED, &trial);
     while (child > 0 && ls_syscall(SYS_wait4, child, NULL, __WALL, NULL) == -EINTR)
         continue;
-    ls_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof all);
+    ls_set_signal_mask(SIG_SETMASK, before, NULL);
     is_fatal[trial.number] = child > 0 && !trial.survived;
     return trial.survived;
 }
