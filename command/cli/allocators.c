@@ -125,7 +125,7 @@ static ls_error find_peak(struct comparison *comparison, const char *folder,
                           struct ls_allocator_peak *best)
 {
     struct ls_arena *arena = comparison->arena;
-    ls_error problem = "it left no profile";
+    ls_error problem = NULL;
     glob_t files = {0};
     glob(ls_arena_format(arena, "%s/*.json", folder), 0, NULL, &files);
     for (size_t i = 0; i < files.gl_pathc; i++) {
@@ -139,7 +139,9 @@ static ls_error find_peak(struct comparison *comparison, const char *folder,
         ls_arena_release(&scratch);
     }
     globfree(&files);
-    return best->allocator ? NULL : problem;
+    if (best->allocator)
+        return NULL;
+    return problem ? problem : "it left no profile";
 }
 
 static ls_error launch_profiled(struct comparison *comparison, const char *library,

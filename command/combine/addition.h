@@ -30,8 +30,9 @@ void ls_add_amount(const struct ls_addition *addition, struct ls_amount *total,
 /* The frame's index in the sum, which it joins if need be. */
 uint32_t ls_add_frame(const struct ls_addition *addition, uint32_t frame);
 
+/* With `same_runs`, `to` has been given another stack of these processes, which count once. */
 void ls_add_leakers(const struct ls_addition *addition, struct ls_stack *to,
-                    const struct ls_stack *from);
+                    const struct ls_stack *from, bool same_runs);
 
 /* In this order. When memory runs out they stop, and one of the arenas says so. */
 void ls_add_stacks(struct ls_addition *addition, const uint64_t *keys);

@@ -27,7 +27,7 @@ static size_t place_of(const struct ls_stack *stack, const char *command)
 }
 
 static void add_leaker(const struct ls_addition *addition, struct ls_stack *to,
-                       struct ls_leaker from)
+                       struct ls_leaker from, bool same_runs)
 {
     size_t at = place_of(to, from.command);
     if (at == to->leakers.count || strcmp(to->leakers.items[at].command, from.command) != 0) {
@@ -38,7 +38,10 @@ static void add_leaker(const struct ls_addition *addition, struct ls_stack *to,
         *place = (struct ls_leaker){.command = shared_text(addition->sum, from.command)};
     }
     struct ls_leaker *kept = &to->leakers.items[at];
-    ls_add_figure(addition, &kept->processes, from.processes);
+    if (!same_runs)
+        ls_add_figure(addition, &kept->processes, from.processes);
+    else if (kept->processes < from.processes)
+        kept->processes = from.processes;
     ls_add_amount(addition, &kept->direct, from.direct);
     ls_add_amount(addition, &kept->indirect, from.indirect);
 }
@@ -49,17 +52,17 @@ static size_t room_in(const struct ls_stack *stack)
 }
 
 void ls_add_leakers(const struct ls_addition *addition, struct ls_stack *to,
-                    const struct ls_stack *from)
+                    const struct ls_stack *from, bool same_runs)
 {
     for (size_t at = 0; !addition->subtract && at < from->leakers.count; at++) {
         struct ls_leaker leaker = from->leakers.items[at];
         if (place_of(to, leaker.command) >= room_in(to))
             leaker.command = "";
-        add_leaker(addition, to, leaker);
+        add_leaker(addition, to, leaker, same_runs);
         if (to->leakers.count > room_in(to)) {
             leaker = to->leakers.items[--to->leakers.count];
             leaker.command = "";
-            add_leaker(addition, to, leaker);
+            add_leaker(addition, to, leaker, false);
         }
     }
 }

@@ -101,7 +101,7 @@ static void add_estimates(const struct ls_addition *addition, struct ls_stack *t
 }
 
 static uint32_t add_stack(const struct ls_addition *addition, const struct ls_stack *from,
-                          uint64_t key)
+                          uint64_t key, struct ls_map *with_leakers)
 {
     struct ls_sum *sum = addition->sum;
     if (ls_map_get(&sum->stacks, key) == LS_NONE) {
@@ -116,7 +116,10 @@ static uint32_t add_stack(const struct ls_addition *addition, const struct ls_st
         ls_add_amount(addition, &sum->report.stacks.items[index].totals[total],
                       from->totals[total]);
     add_estimates(addition, &sum->report.stacks.items[index], from);
-    ls_add_leakers(addition, &sum->report.stacks.items[index], from);
+    ls_add_leakers(addition, &sum->report.stacks.items[index], from,
+                   ls_map_get(with_leakers, key) != LS_NONE);
+    if (from->leakers.count)
+        ls_map_put(with_leakers, addition->scratch, key, index);
     add_story(addition, &sum->report.stacks.items[index], from);
     return index;
 }
@@ -137,6 +140,8 @@ void ls_add_stacks(struct ls_addition *addition, const uint64_t *keys)
         if (addition->frames[at] != LS_NONE)
             learn_names(addition, at);
     }
+    struct ls_map with_leakers = {0};
     for (size_t at = 0; at < from->stacks.count; at++)
-        addition->stacks[at] = add_stack(addition, &from->stacks.items[at], keys[at]);
+        addition->stacks[at] =
+            add_stack(addition, &from->stacks.items[at], keys[at], &with_leakers);
 }

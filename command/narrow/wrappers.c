@@ -139,7 +139,7 @@ static void merge_stack(struct ls_stack *to, const struct ls_stack *from, struct
         ls_amount_add(&to->totals[total], from->totals[total]);
     add_estimate(&to->estimated_leaks, from->estimated_leaks);
     add_estimate(&to->estimated_live, from->estimated_live);
-    ls_add_leakers(&(struct ls_addition){.sum = &(struct ls_sum){.arena = arena}}, to, from);
+    ls_add_leakers(&(struct ls_addition){.sum = &(struct ls_sum){.arena = arena}}, to, from, true);
     to->likeness = to->likeness ? to->likeness : from->likeness;
     if (!to->event_count) {
         to->events = from->events;

@@ -50,6 +50,11 @@ def test_status_and_summary(suite, script, status, ending):
     assert outcome.status == status and outcome.stderr.endswith(ending + "\n"), outcome.stderr
 
 
+def test_a_run_counts_once_for_two_stacks_that_read_alike(suite):
+    report = suite("./t two-on-a-line; ./t two-on-a-line").stderr
+    assert "    4 block(s) in 2 run(s) of: ./t two-on-a-line\n" in report
+
+
 def test_a_record_says_which_commands_leaked_and_how_often(suite):
     script = """./t leak leak; ./t leak "it's" 'a b' ''; ./t leak leak; ./t other-leak"""
     assert ("    2 block(s) in 2 run(s) of: ./t leak\n" in suite("./t leak; ./t leak").stderr)

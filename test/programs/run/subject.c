@@ -138,6 +138,8 @@ static void act(const char *word, const char *value)
         leak_here();
     else if (!strcmp(word, "other-leak"))
         leak_there();
+    else if (!strcmp(word, "two-on-a-line"))
+        leak_here(), leak_here();
     else if (!strcmp(word, "exit"))
         exit(number(value));
     else if (!strcmp(word, "raw-exit"))
