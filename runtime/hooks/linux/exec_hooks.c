@@ -1,5 +1,6 @@
 /* The calls that start another program. One that never loads the runtime cannot say so itself. */
 #include <spawn.h>
+#include <stdarg.h>
 #include <unistd.h>
 
 #include "hook_support.h"
@@ -22,14 +23,16 @@ static const char *name_of(const char *volatile path)
     return "";
 }
 
-#define EXECUTE(function, path, ...)                                      \
-    ({                                                                    \
-        ls_tell_run_event(ls_system_pid(), LS_EVENT_EXEC, name_of(path)); \
-        ls_standard_error_before_exec();                                  \
-        int result = LS_NEXT(function)(path, __VA_ARGS__);                \
-        ls_tell_run_event(ls_system_pid(), LS_EVENT_EXEC_FAILED, "");     \
-        result;                                                           \
+#define EXECUTE_NAMED(name, call)                                     \
+    ({                                                                \
+        ls_tell_run_event(ls_system_pid(), LS_EVENT_EXEC, name);      \
+        ls_standard_error_before_exec();                              \
+        int result = (call);                                          \
+        ls_tell_run_event(ls_system_pid(), LS_EVENT_EXEC_FAILED, ""); \
+        result;                                                       \
     })
+#define EXECUTE(function, path, ...) \
+    EXECUTE_NAMED(name_of(path), LS_NEXT(function)(path, __VA_ARGS__))
 
 LS_HOOK_EXPORT int execve(const char *path, char *const words[], char *const environment[])
 {
@@ -45,6 +48,50 @@ LS_HOOK_EXPORT int execvp(const char *name, char *const words[])
 {
     return EXECUTE(execvp, name, words);
 }
+
+LS_HOOK_EXPORT int execvpe(const char *name, char *const words[], char *const environment[])
+{
+    return EXECUTE(execvpe, name, words, environment);
+}
+
+LS_HOOK_EXPORT int fexecve(int fd, char *const words[], char *const environment[])
+{
+    return EXECUTE_NAMED("a program given by descriptor", LS_NEXT(fexecve)(fd, words, environment));
+}
+
+enum list_form { BY_PATH, BY_NAME, WITH_ENVIRONMENT };
+
+/* A list cannot be passed on, so it is made a vector, on the stack as in the C library. */
+static int execute_list(enum list_form form, const char *path, const char *first, va_list rest)
+{
+    size_t count = 1;
+    va_list copy;
+    va_copy(copy, rest);
+    for (const char *word = first; word; word = va_arg(copy, const char *))
+        count++;
+    va_end(copy);
+    char **words = __builtin_alloca(count * sizeof *words);
+    words[0] = (char *)first;
+    for (size_t i = 1; i < count; i++)
+        words[i] = va_arg(rest, char *);
+    if (form != WITH_ENVIRONMENT)
+        return form == BY_NAME ? EXECUTE(execvp, path, words) : EXECUTE(execv, path, words);
+    return EXECUTE(execve, path, words, va_arg(rest, char *const *));
+}
+
+#define LIST_HOOK(function, form)                                         \
+    LS_HOOK_EXPORT int function(const char *path, const char *first, ...) \
+    {                                                                     \
+        va_list rest;                                                     \
+        va_start(rest, first);                                            \
+        int result = execute_list(form, path, first, rest);               \
+        va_end(rest);                                                     \
+        return result;                                                    \
+    }
+
+LIST_HOOK(execl, BY_PATH)
+LIST_HOOK(execlp, BY_NAME)
+LIST_HOOK(execle, WITH_ENVIRONMENT)
 
 static int spawned(int error, const pid_t *child, const char *program)
 {
