@@ -61,7 +61,8 @@ def test_sampling_makes_no_object_a_false_leak(pools, way):
     kinds, expected = WAYS[way]
     for memory in kinds:
         status, _, report = run([pools, way, memory], CHECKED | {"LEAKSCAN_OPTIONS": "sample=4096"})
-        assert (status, leaked(last_report(report))) == (23 if any(expected) else 0, expected), report
+        assert status == (23 if any(expected) else 0), report
+        assert leaked(last_report(report)) == expected, report
 
 
 def test_objects_are_in_holders_profiles_and_the_resident_view(pools, tmp_path):

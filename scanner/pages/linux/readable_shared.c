@@ -87,16 +87,15 @@ static void add_memory(struct ls_readable *readable, const struct ls_mapping *ma
                        const struct ls_usage *usage)
 {
     struct ls_range range = mapping->range;
+    bool is_ring = ls_mapping_is_kernels(mapping); /* It has no holes. */
     bool is_whole = true;
     if (usage->has_pager) {
         is_whole = readable->pages->fd >= 0 &&
                    ls_pages_each_resident(readable->pages, range, ls_add_unless_guarded, readable);
-    } else if (ls_mapping_is_kernels(mapping)) {
-        ls_add_by_probing(readable, range); /* The kernel's rings have no holes. */
-    } else if (mincore_is_true(readable, mapping)) {
+    } else if (!is_ring && mincore_is_true(readable, mapping)) {
         is_whole = !usage->swapped || bring_back(range, usage->swapped);
         is_whole &= ls_pages_in_memory(range, ls_add_unless_guarded, readable);
-    } else if (range.end - range.start <= SMALL_MAPPING) {
+    } else if (is_ring || range.end - range.start <= SMALL_MAPPING) {
         ls_add_by_probing(readable, range);
     } else if (usage->resident == range.end - range.start) {
         ls_add_unless_guarded(readable, range);

@@ -61,7 +61,7 @@ static void *keep_asking(void *unused)
 int main(void)
 {
     params = (struct io_uring_params){.flags = IORING_SETUP_CQSIZE, .cq_entries = 8192};
-    ring = syscall(SYS_io_uring_setup, 1, &params);
+    ring = (int)syscall(SYS_io_uring_setup, 1, &params);
     skip_unless(ring >= 0);
     memset(map_shared(-1, SIZE, 0), 0, SIZE);
     rings = map_shared(ring, params.sq_off.array + sizeof(unsigned), IORING_OFF_SQ_RING);
