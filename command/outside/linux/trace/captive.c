@@ -6,8 +6,8 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
+#include "command/base/linux/blocked_call.h"
 #include "command/base/must.h"
-#include "command/outside/linux/trace/blocked_call.h"
 #include "command/outside/linux/trace/permission.h"
 #include "scanner/base/system.h"
 #include "scanner/os/linux/proc.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 
-#include "command/outside/linux/trace/blocked_call.h"
+#include "command/base/linux/blocked_call.h"
 #include "command/outside/linux/trace/injection.h"
 #include "scanner/base/system.h"
 #include "scanner/os/linux/registers.h"

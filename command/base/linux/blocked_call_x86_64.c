@@ -3,7 +3,7 @@
 #include <sys/syscall.h>
 #include <sys/user.h>
 
-#include "command/outside/linux/trace/blocked_call.h"
+#include "command/base/linux/blocked_call.h"
 #include "scanner/base/system.h"
 
 /* The kernel's own errors, with which it starts a call again. */

@@ -1,5 +1,5 @@
 /* By the time of the stop, the kernel has forgotten the call and overwritten its first argument. */
-#include "command/outside/linux/trace/blocked_call.h"
+#include "command/base/linux/blocked_call.h"
 
 long ls_interrupted_call(pid_t id, uintptr_t *second_argument)
 {

@@ -1,6 +1,6 @@
 /* The system call that a stop has interrupted. Each processor has a file for it. */
-#ifndef LS_COMMAND_OUTSIDE_LINUX_TRACE_BLOCKED_CALL_H
-#define LS_COMMAND_OUTSIDE_LINUX_TRACE_BLOCKED_CALL_H
+#ifndef LS_COMMAND_BASE_LINUX_BLOCKED_CALL_H
+#define LS_COMMAND_BASE_LINUX_BLOCKED_CALL_H
 
 #include <sys/types.h>
 
