@@ -34,9 +34,6 @@ enum { LS_TRAP_STEPPED = 1 << LS_WATCHES };
 /* A bit for each watch that has fired, and LS_TRAP_STEPPED. With `take` they are cleared. */
 unsigned ls_trap_causes(int thread, bool take);
 
-/* A stop makes a few system calls fail with EINTR. This has them begin again. */
-void ls_restart_interrupted_call(int thread);
-
 /* The word that longjmp reads before it leaves its caller's frame, or 0. */
 uintptr_t ls_jump_guard(const struct ls_cpu_state *state);
 

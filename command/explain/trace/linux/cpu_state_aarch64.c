@@ -37,12 +37,6 @@ unsigned ls_trap_causes(int thread, bool take)
     return 0;
 }
 
-/* The call's first argument is gone by the time of the stop, so it cannot be made again. */
-void ls_restart_interrupted_call(int thread)
-{
-    (void)thread;
-}
-
 uintptr_t ls_jump_guard(const struct ls_cpu_state *state)
 {
     (void)state;

@@ -10,8 +10,7 @@ enum {
     CONTROL_REGISTER = 7,
     STATUS_STEPPED = 1 << 14,
     ZERO_FLAG = 1 << 6,
-    RESTART_UNLESS_HANDLED = 514, /* The kernel's ERESTARTNOHAND. */
-    POINTER_GUARD = 0x30,         /* In glibc's tcbhead_t. */
+    POINTER_GUARD = 0x30, /* In glibc's tcbhead_t. */
 };
 
 /* rdx, rcx, rsi, rdi, r8 and r9; and rax. */
@@ -78,15 +77,6 @@ unsigned ls_trap_causes(int thread, bool take)
     if (causes && take)
         poke(thread, STATUS_REGISTER, 0);
     return causes;
-}
-
-void ls_restart_interrupted_call(int thread)
-{
-    struct user_regs_struct registers;
-    if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) == 0 && (long)registers.orig_rax >= 0 &&
-        (long)registers.rax == -EINTR)
-        ptrace(PTRACE_POKEUSER, thread, offsetof(struct user, regs.rax),
-               -(long)RESTART_UNLESS_HANDLED);
 }
 
 uintptr_t ls_jump_guard(const struct ls_cpu_state *state)

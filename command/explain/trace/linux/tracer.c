@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "command/base/linux/blocked_call.h"
 #include "command/base/must.h"
 #include "scanner/base/output.h"
 
@@ -71,7 +72,7 @@ static void file_signal(struct ls_traced_thread *thread, int number)
     thread->news = thread->causes ? LS_NEWS_TRAP : LS_NEWS_SIGNAL;
     thread->signal = thread->causes ? 0 : number;
     if (thread->signal)
-        ls_restart_interrupted_call(thread->id);
+        ls_repeat_interrupted_call(thread->id, (struct ls_range){0});
 }
 
 static void file_stop(struct ls_tracee *tracee, struct ls_traced_thread *thread, int status)
@@ -97,7 +98,7 @@ static void file_stop(struct ls_tracee *tracee, struct ls_traced_thread *thread,
             know_thread(tracee, (int)created);
     } else if (event || number == SYSTEM_CALL_STOP) {
         thread->news = event ? LS_NEWS_NONE : LS_NEWS_SYSTEM_CALL;
-        ls_restart_interrupted_call(thread->id);
+        ls_repeat_interrupted_call(thread->id, (struct ls_range){0});
     } else {
         file_signal(thread, number);
     }
