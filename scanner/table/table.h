@@ -1,4 +1,4 @@
-/* The table of live blocks. docs/internals.md draws it.
+/* The table of live blocks. docs/dev/internals.md draws it.
  *
  * A hash table maps each 2 MiB of addresses to a region. A region is an array of cells, one for
  * every 64 places where a block can start, and each cell is a shard with a lock of its own. A cell

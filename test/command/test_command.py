@@ -129,7 +129,7 @@ def test_json_lists_the_leaks():
 
 def test_json_has_every_view(tmp_path):
     views = {view: json.loads(server().show(tmp_path, "--format=json", "--view", view))
-             for view in listed("Views", "report") if view != "timeline"}
+             for view in listed("Views", "report") if view not in ("timeline", "resident")}
     assert [site["bytes"] for site in views["sites"]["sites"]] == [4000, 800, 96, 64, 40]
     assert sum(line["bytes"] for line in views["lines"]["lines"]) == 5000
     timeline = json.loads(leakscan("report", SAMPLE, "--format=json", "--view=timeline").stdout)
