@@ -57,16 +57,6 @@ static bool await_adders(struct marking *marking)
     return true;
 }
 
-/* A region's first writer must find that it is shared. */
-static bool share(struct ls_table_writer *writer, struct ls_region *region)
-{
-    struct ls_table_writer *owner = NULL;
-    if (atomic_compare_exchange_strong(&region->owner, &owner, LS_NO_OWNER) ||
-        owner == LS_NO_OWNER || owner == writer)
-        return true;
-    return ls_table_end_privilege(owner, PATIENCE);
-}
-
 static bool mark_cell(struct marking *marking, struct ls_table_writer *writer, struct ls_cell *cell)
 {
     while (atomic_fetch_or(&cell->state, LS_LOCKED) & LS_LOCKED)
@@ -86,8 +76,6 @@ static bool mark_blocks(struct marking *marking, struct ls_table_writer *writer)
 {
     const struct ls_table *table = &ls_runtime.table;
     for (struct ls_region *region = NULL; (region = ls_table_next_region(table, region));) {
-        if (!share(writer, region))
-            return false;
         for (size_t at = 0; at < (size_t)LS_REGION_SIZE >> ls_cell_shift(table); at++)
             if (region->cells[at].live && !mark_cell(marking, writer, &region->cells[at]))
                 return false;

@@ -105,7 +105,6 @@ static struct ls_thread *make(uint64_t id)
     if (!thread)
         return NULL;
     thread->scratch = (uintptr_t *)(thread + 1);
-    thread->writer.privilege = LS_STORES_KEEP_ORDER ? LS_OWNS_REGIONS : LS_SHARES;
     thread->id = id;
     thread->next = first;
     while (!atomic_compare_exchange_weak(&first, &thread->next, thread))

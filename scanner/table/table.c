@@ -109,7 +109,7 @@ static enum search flag_in_cell(const struct ls_table *table, struct ls_table_wr
 {
     struct ls_cell *cell = &region->cells[at];
     uintptr_t start = (region->number << LS_REGION_SHIFT) + (at << ls_cell_shift(table));
-    uint64_t state = ls_cell_lock(writer, region, cell, false);
+    uint64_t state = ls_cell_lock(writer, cell, false);
     uint64_t last = ls_min((pointer - start) >> table->slot_shift, LS_CELL_SLOTS - 1);
     uint64_t candidates = cell->live & ~0ULL >> (LS_CELL_SLOTS - 1 - last);
     enum search result = NOT_HERE;

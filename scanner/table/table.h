@@ -57,7 +57,6 @@ enum { LS_CELL_HAS_LARGE = 2, LS_CELL_CAPACITY = 56 };
 struct ls_region {
     uintptr_t number;
     struct ls_region *next_in_bucket;
-    struct ls_table_writer *_Atomic owner; /* See owner.c. NULL until a cell is locked. */
     /* Pages that have ever been part of a block. */
     _Alignas(LS_CACHE_LINE) _Atomic uint64_t used_pages[LS_REGION_SIZE / LS_TABLE_PAGE / 64];
     struct ls_cell cells[];
@@ -71,15 +70,9 @@ struct ls_table {
     _Alignas(LS_CACHE_LINE) struct ls_region *_Atomic buckets[LS_TABLE_BUCKETS];
 };
 
-#define LS_NO_OWNER ((struct ls_table_writer *)1)
-
-enum ls_privilege { LS_SHARES, LS_OWNS_REGIONS, LS_MUST_SHARE };
-
-/* What one thread needs to change one table. Zeroed, it is ready. One that lasts as long as the
- * table may begin with LS_OWNS_REGIONS. */
+/* What one thread needs to change one table. Zeroed, it is ready. */
 struct ls_table_writer {
     struct ls_cell *volatile held; /* The cell that it has locked or is about to. */
-    _Atomic uint8_t privilege;
     struct ls_region *recent[LS_WRITER_CACHE];
     uint64_t *spare_rows[LS_ROW_CLASSES];
     uint64_t *slab, *slab_end;
@@ -165,10 +158,6 @@ bool ls_table_find(struct ls_table *table, struct ls_table_writer *writer, uintp
 
 /* Names an invariant that is broken. A writer may be stopped anywhere, but must not be running. */
 ls_error ls_table_verify(struct ls_table *table);
-
-/* Makes a writer lock the cells of its regions from now on. Gives false if it has not stopped
- * changing one after so many short pauses. */
-bool ls_table_end_privilege(struct ls_table_writer *owner, unsigned most_pauses);
 
 /* Takes over from a writer that will never go on, and releases its lock. */
 void ls_table_writer_recover(struct ls_table_writer *writer);

@@ -30,21 +30,11 @@ LS_INLINE struct ls_region *ls_writer_region(struct ls_table *table, struct ls_t
     return region;
 }
 
-/* owner.c: for a region that has no owner yet, or is losing it. */
-void ls_cell_lock_slowly(struct ls_table_writer *writer, struct ls_region *region,
-                         struct ls_cell *cell);
-
-LS_INLINE uint64_t ls_cell_lock(struct ls_table_writer *writer, struct ls_region *region,
-                                struct ls_cell *cell, bool alone)
+LS_INLINE uint64_t ls_cell_lock(struct ls_table_writer *writer, struct ls_cell *cell, bool alone)
 {
     if (!alone) {
         writer->held = cell;
-        atomic_signal_fence(memory_order_seq_cst);
-        const struct ls_table_writer *owner = region->owner;
-        if (owner == LS_NO_OWNER)
-            ls_lock(&cell->state);
-        else if (LS_UNLIKELY(owner != writer || writer->privilege != LS_OWNS_REGIONS))
-            ls_cell_lock_slowly(writer, region, cell);
+        ls_lock(&cell->state);
     }
     return atomic_load_explicit(&cell->state, memory_order_relaxed);
 }
@@ -101,7 +91,7 @@ LS_INLINE bool ls_table_add_at(struct ls_table *table, struct ls_table_writer *w
     entry |= large ? (uint64_t)LS_BLOCK_LARGE << LS_ENTRY_FLAGS
                    : block.size << LS_ENTRY_SIZE | block.usable / sizeof entry << LS_ENTRY_WORDS;
 
-    uint64_t state = ls_cell_lock(writer, region, cell, alone);
+    uint64_t state = ls_cell_lock(writer, cell, alone);
     if (LS_UNLIKELY(table->counts) && !(cell->live & bit))
         ++*ls_table_count_of(table, block.address);
     uint64_t *row = ls_cell_row(state);
@@ -141,7 +131,7 @@ LS_INLINE bool ls_table_remove_in(struct ls_table *table, struct ls_table_writer
     struct ls_cell *cell = &region->cells[slot / LS_CELL_SLOTS];
     uint64_t bit = 1ULL << slot % LS_CELL_SLOTS;
 
-    uint64_t state = ls_cell_lock(writer, region, cell, alone);
+    uint64_t state = ls_cell_lock(writer, cell, alone);
     bool found = cell->live & bit;
     if (removed && found)
         *removed = ls_cell_block(state, bit, address);

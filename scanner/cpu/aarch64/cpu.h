@@ -15,7 +15,6 @@ enum {
     LS_REGISTER_D8 = 33,
     /* A call leaves its return address in a register, not on the stack. */
     LS_HAS_LINK_REGISTER = true,
-    LS_STORES_KEEP_ORDER = false,
     /* How far before a return address its call instruction can start. */
     LS_LONGEST_CALL = 4,
     /* The index of a word at the thread pointer that glibc leaves zero: `private`. */

@@ -12,8 +12,6 @@ enum {
     LS_REGISTER_RETURN = 16,
     LS_RED_ZONE = 128,
     LS_HAS_LINK_REGISTER = false,
-    /* Other processors see a thread's stores in the order of its instructions. */
-    LS_STORES_KEEP_ORDER = true,
     /* The caller's stack pointer lies just above the saved frame pointer and return address. */
     LS_RECORD_TOPS_FRAME = true,
     /* The index of a word at the thread pointer that glibc leaves zero: `sysinfo`. */

@@ -189,12 +189,12 @@ static void *churn(void *argument)
     return NULL;
 }
 
-static void serves_several_threads(enum ls_privilege privilege, size_t steps)
+static void serves_several_threads(size_t steps)
 {
     static struct share shares[THREADS];
     start_table(4);
     for (size_t i = 0; i < THREADS; i++) {
-        shares[i] = (struct share){.number = i, .steps = steps, .writer.privilege = privilege};
+        shares[i] = (struct share){.number = i, .steps = steps};
         CHECK(!pthread_create(&shares[i].thread, NULL, churn, &shares[i]));
     }
     size_t expected = 0;
@@ -205,22 +205,6 @@ static void serves_several_threads(enum ls_privilege privilege, size_t steps)
     }
     CHECK_EQUAL(live_blocks(), expected);
     CHECK(!ls_table_verify(&table));
-}
-
-static void waits_for_an_owner_that_is_changing_a_cell(void)
-{
-    start_table(4);
-    struct ls_table_writer owner = {.privilege = LS_OWNS_REGIONS};
-    struct ls_block block = {BASE, 24, 24, 1, 0, 0};
-    CHECK(ls_table_add(&table, &owner, block, false));
-    struct ls_region *region = ls_table_region(&table, BASE, false);
-    uint64_t state = ls_cell_lock(&owner, region, region->cells, false);
-    CHECK(region->owner == &owner && !(state & LS_LOCKED));
-    CHECK(!ls_table_end_privilege(&owner, 20));
-    ls_cell_unlock(&owner, region->cells, state);
-
-    CHECK(ls_table_remove(&table, &writer, BASE, NULL, false));
-    CHECK(region->owner == LS_NO_OWNER && owner.privilege == LS_SHARES);
 }
 
 static void tells_what_is_broken(void)
@@ -243,9 +227,6 @@ int main(void)
         holds_a_block_in_every_slot(seed);
     }
     forgets_records_under_a_large_block();
-    serves_several_threads(LS_SHARES, THREAD_STEPS);
-    for (int round = 0; LS_STORES_KEEP_ORDER && round < 40; round++)
-        serves_several_threads(LS_OWNS_REGIONS, THREAD_STEPS / 20);
-    waits_for_an_owner_that_is_changing_a_cell();
+    serves_several_threads(THREAD_STEPS);
     tells_what_is_broken();
 }
