@@ -9,12 +9,13 @@
 enum { CLONE_TREE = 1 }; /* For open_tree(), from Linux 5.2. */
 
 /* From the root of a detached mount, ".." leads nowhere. From /proc itself it leads out of the
- * chroot, so that is the second choice. */
+ * chroot, which matters only if the program can use the descriptor. Dropping a mount would also
+ * hold up the exit of each forked child. */
 void ls_open_proc_for_later(enum ls_descriptor_table table)
 {
     if (ls_kept_proc() >= 0)
         return;
-    int fd = ls_call_is_survivable(SYS_open_tree, -1)
+    int fd = table == LS_PROGRAMS_TABLE && ls_call_is_survivable(SYS_open_tree, -1)
                  ? (int)ls_syscall(SYS_open_tree, AT_FDCWD, "/proc", CLONE_TREE | O_CLOEXEC)
                  : -1;
     if (fd < 0)
