@@ -13,7 +13,7 @@ PARTS = {part.__name__: part for part in (
     recording.recording, recording.contention, checking.check, checking.startup, scaling.stacks,
     scaling.report, scaling.forever, checking.holders, recording.profile, scaling.growth,
     misses.misses, server.server, server.forks, suites.suite, explaining.explain, recording.calls,
-    inspecting.outside, inspecting.stale)}
+    inspecting.outside, inspecting.stale, checking.variants)}
 USUAL = ["recording", "check", "startup", "stacks"]
 
 

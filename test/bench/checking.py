@@ -10,8 +10,9 @@ from harness import BASE_ENV
 STARTS_PER_RUN = 40
 
 
-def heap_check(tool: Tool, blocks: int, how: str = "check") -> Job:
-    return Job(tool.having(LSAN_OPTIONS="leak_check_at_exit=0"), ["./bigheap", str(blocks), how])
+def heap_check(tool: Tool, blocks: int, *how: str) -> Job:
+    return Job(tool.having(LSAN_OPTIONS="leak_check_at_exit=0"),
+               ["./bigheap", str(blocks), *(how or ["check"])])
 
 
 def print_checks(title: str, first: tuple[str, Figures], second: tuple[str, Figures]) -> None:
@@ -26,6 +27,17 @@ def check(bench: Bench, options: Namespace) -> None:
     ours, theirs = bench.best([heap_check(tool, options.blocks) for tool in (LEAKSCAN, bench.lsan)])
     print_checks(f"Checking {options.blocks:,} blocks",
                  (LEAKSCAN.name, ours), (bench.lsan.name, theirs))
+
+
+def variants(bench: Bench, options: Namespace) -> None:
+    """that check beside 2 GiB of shared memory, and without tagged pointers"""
+    jobs = {"As above": heap_check(LEAKSCAN, options.blocks),
+            "2 GiB shared": heap_check(LEAKSCAN, options.blocks, "check", "2048"),
+            "use_tags=0": heap_check(LEAKSCAN.having(LEAKSCAN_OPTIONS="use_tags=0"),
+                                     options.blocks)}
+    print_table("Variants of that check", ["", "Check", "Longest pause"],
+                ([name, f"{cost['check_ms']:.0f} ms", f"{cost['pause_ms']:.1f} ms"]
+                 for name, cost in zip(jobs, bench.best(list(jobs.values())))))
 
 
 def holders(bench: Bench, options: Namespace) -> None:

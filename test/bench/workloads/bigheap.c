@@ -3,8 +3,9 @@
 // a few leaves, which another check must notice. "save" times leakscan_save, which also finds
 // the holders. "wait" loses the leaves, and prints the longest pause for each line of its input.
 // With no word it only builds the heap.
-// usage: bigheap BLOCKS [check|save|wait]
+// usage: bigheap BLOCKS [check|save|wait] [SHARED-MEGABYTES]
 #include "workload.h"
+#include <sys/mman.h>
 #include <time.h>
 
 struct node {
@@ -67,6 +68,13 @@ static NOINLINE void lose_leaves(void)
     }
 }
 
+static void fill_shared_memory(size_t bytes)
+{
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    require(memory != MAP_FAILED, "no shared memory");
+    memset(memory, 'x', bytes);
+}
+
 static void *checker_function(const char *name)
 {
     void *function = dlsym(RTLD_DEFAULT, name);
@@ -96,12 +104,14 @@ static int wait_for_checks(void)
 
 int main(int argc, char **argv)
 {
-    require(argc > 1, "usage: bigheap BLOCKS [check|save|wait]");
+    require(argc > 1, "usage: bigheap BLOCKS [check|save|wait] [SHARED-MEGABYTES]");
     size_t count = strtoul(argv[1], NULL, 10);
     require(count >= 100, "too few blocks");
     build(count);
     if (argc == 2)
-        return 0;
+                return 0;
+    if (argc > 3)
+        fill_shared_memory(strtoul(argv[3], NULL, 10) << 20);
 
     pthread_t clock_thread;
     pthread_create(&clock_thread, NULL, keep_time, NULL);
