@@ -52,10 +52,11 @@ static int read_descriptor(struct reader *reader, int folder, const char *number
 {
     char target[32] = "", path[96];
     long length = ls_syscall(SYS_readlinkat, folder, number, target, sizeof target - 1);
-    if (length < 0)
-        return length == -ENOENT || length == -ENAMETOOLONG ? 0 : (int)length;
-    reader->held->has_pager |= !strcmp(target, "anon_inode:[userfaultfd]");
-    if (strcmp(target, "anon_inode:[eventpoll]") != 0 &&
+    if (length == -ENOENT || length == -ENAMETOOLONG)
+        return 0;
+    /* One whose kind is withheld may be of any. */
+    reader->held->has_pager |= length < 0 || !strcmp(target, "anon_inode:[userfaultfd]");
+    if (length >= 0 && strcmp(target, "anon_inode:[eventpoll]") != 0 &&
         strcmp(target, "anon_inode:[io_uring]") != 0)
         return 0;
     ls_format(path, sizeof path, "%s/fdinfo/%s", reader->folder, number);
