@@ -57,9 +57,11 @@ static LS_NOINLINE size_t serve(struct ls_hook_frame frame, int request, const s
     bool allocates = request == LEAKSCAN_MEMPOOL_ALLOC;
     struct ls_call call =
         ls_enter(allocates ? LS_HOOK_POOL_ALLOC : LS_HOOK_POOL_FREE, (const void *)frame.record[1]);
-    if (call.thread && call.outer_phase == LS_IN_RECORDS)
+    if (!call.thread)
+        return 0;
+    if (call.outer_phase == LS_IN_RECORDS)
         ls_lose_record(LS_LOST_IN_HANDLER);
-    if (!ls_enter_records(call))
+    if (!ls_call_enters_records(call))
         return 0;
     bool needs_stack = allocates || ls_runtime.profile;
     struct ls_pool_call about = {

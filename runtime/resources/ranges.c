@@ -2,7 +2,7 @@
 
 struct ls_known_ranges ls_known_ranges;
 
-bool ls_enter_records(struct ls_call call)
+bool ls_call_enters_records(struct ls_call call)
 {
     if (!call.thread)
         return false;
@@ -30,7 +30,7 @@ void ls_let_go(struct ls_thread *thread)
 void ls_leave_with_range(struct ls_call call, struct ls_hook_frame frame, struct ls_range_map *map,
                          struct ls_range range)
 {
-    if (!ls_enter_records(call))
+    if (!ls_call_enters_records(call))
         return;
     struct ls_range_record record = {.range = range,
                                      .stack = ls_capture(call.thread, frame, call.hook),
@@ -46,7 +46,7 @@ void ls_leave_with_range(struct ls_call call, struct ls_hook_frame frame, struct
 
 void ls_leave_unmapping(struct ls_call call, struct ls_range range)
 {
-    if (!ls_enter_records(call))
+    if (!ls_call_enters_records(call))
         return;
     ls_hold(call.thread, &ls_known_ranges.lock);
     ls_range_map_erase(&ls_known_ranges.mappings, range);

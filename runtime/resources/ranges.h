@@ -20,7 +20,7 @@ extern struct ls_known_ranges ls_known_ranges __attribute__((visibility("hidden"
 
 /* Goes on from ls_enter() into the records. Gives false, and has left, if the call is not to be
  * recorded or comes from a signal handler that interrupted them. */
-bool ls_enter_records(struct ls_call call);
+bool ls_call_enters_records(struct ls_call call);
 
 /* For a thread in the records, which holds no other lock. */
 void ls_hold(struct ls_thread *thread, _Atomic uint64_t *lock);

@@ -6,12 +6,13 @@ void ls_space_add(struct ls_space *space, struct ls_arena *arena, struct ls_rang
                   const void *bytes)
 {
     struct ls_piece piece = {range, (uintptr_t)bytes - range.start};
-    struct ls_piece *last =
-        space->pieces.count ? &space->pieces.items[space->pieces.count - 1] : NULL;
+    struct ls_piece *pieces = space->pieces.items;
+    size_t last = space->pieces.count - 1;
     if (range.start >= range.end)
         return;
-    if (last && last->range.end == range.start && last->shift == piece.shift)
-        last->range.end = range.end;
+    if (space->pieces.count && pieces[last].range.end == range.start &&
+        pieces[last].shift == piece.shift)
+        pieces[last].range.end = range.end;
     else
         LS_PUSH(arena, &space->pieces, piece);
 }

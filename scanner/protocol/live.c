@@ -34,7 +34,7 @@ struct ls_live_message ls_live_read(struct ls_bytes bytes)
         message.error = (uint16_t)(bytes.data[ERROR_AT] | bytes.data[ERROR_AT + 1] << 8);
     uint8_t expected[LS_LIVE_MESSAGE_SIZE];
     ls_live_write(message, expected);
-    return memcmp(expected, bytes.data, sizeof expected) || message.rate > LS_LARGEST_RATE
+    return memcmp(expected, bytes.data, sizeof expected) != 0 || message.rate > LS_LARGEST_RATE
                ? malformed
                : message;
 }

@@ -22,9 +22,10 @@ static const struct version {
 static const char *text_of(int fd, struct ls_arena *arena)
 {
     struct ls_bytes text;
-    ls_error error = fd < 0 ? ls_error_from(fd) : ls_file_read_fd(fd, LONGEST_TEXT, arena, &text);
-    if (fd >= 0)
-        ls_system_close(fd);
+    if (fd < 0)
+        return "";
+    ls_error error = ls_file_read_fd(fd, LONGEST_TEXT, arena, &text);
+    ls_system_close(fd);
     return error ? "" : (const char *)text.data;
 }
 

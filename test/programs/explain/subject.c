@@ -85,6 +85,7 @@ static NOINLINE void keep_busy(void)
     signal(SIGUSR1, ignore);
     for (int round = 0; round < 20; round++)
         CHECK(!raise(SIGTRAP) && !raise(SIGUSR1) && !usleep(100));
+    // NOLINTNEXTLINE(cert-env33-c): a shell is what the test is about.
     CHECK(system("exit 7") == 7 << 8);
     USE(held);
 }

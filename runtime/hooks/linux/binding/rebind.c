@@ -102,7 +102,8 @@ bool ls_rebind_in_loader(struct ls_definition old, uintptr_t replacement)
 {
     struct ls_loaded_module loader;
     struct ls_image image;
-    if (!ls_module_at(ls_loader_span().start, &loader) || !ls_module_image(&loader, NULL, &image))
+    if (!ls_module_at(ls_loader_span().start, &loader) || !loader.handle ||
+        !ls_module_image(&loader, NULL, &image))
         return false;
     for (uintptr_t at = ls_align_up(loader.slide + image.elf.relro_start, sizeof at);
          at < loader.slide + image.elf.relro_end; at += sizeof at) {
