@@ -174,7 +174,8 @@ def test_manual_says_all_that_help_says(prefix):
 
 
 def test_manual_declares_the_whole_api(prefix):
-    declarations = re.findall(r"^\w.*\);$", (prefix / "include/leakscan.h").read_text(), re.M)
+    declarations = re.findall(r"^\w[^(\n]*\([^)]*\)", (prefix / "include/leakscan.h").read_text(),
+                              re.M)
     page = manual(prefix, "3", "leakscan")
     assert declarations and not [line for line in declarations if line not in page]
 

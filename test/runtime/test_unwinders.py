@@ -44,7 +44,7 @@ def test_real_programs(argv, tmp_path):
 
 @pytest.mark.parametrize("preloaded", [False, True])
 def test_libunwind_leaves_exceptions_threads_and_descriptors_alone(preloaded, tmp_path):
-    plugin = build(FOLDER / "module_cxx_unwinding.plugin.cpp", tmp_path, *INCLUDES, "-shared",
+    plugin = build(FOLDER / "module/cxx_unwinding.plugin.cpp", tmp_path, *INCLUDES, "-shared",
                    "-fPIC", link=[])
     host = build("unwinding/host.c", tmp_path, *INCLUDES, build_without_tables(tmp_path),
                  **({"link": []} if preloaded else {}))
