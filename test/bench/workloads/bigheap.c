@@ -109,7 +109,7 @@ int main(int argc, char **argv)
     require(count >= 100, "too few blocks");
     build(count);
     if (argc == 2)
-                return 0;
+        return 0;
     if (argc > 3)
         fill_shared_memory(strtoul(argv[3], NULL, 10) << 20);
 
