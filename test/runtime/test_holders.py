@@ -91,7 +91,7 @@ def stripped(tmp_path_factory):
 def freed_without(*arguments):
     """The bytes that each variable of the program alone keeps."""
     text = leakscan(*arguments, "--view=holders").stdout
-        rows = re.findall(r"^(?:global|thread-local) (.*?) ?in app\b.*\n"
+    rows = re.findall(r"^(?:global|thread-local) (.*?) ?in app\b.*\n"
                       r"  ([+-]?\d+) byte.* would be freed",
                       text, re.M)
     assert len(rows) == len(dict(rows))

@@ -3,7 +3,7 @@
 // expect: direct=77/1 indirect=0/0
 #include "scenario.h"
 
-#define OBJECT_TAG 0xfffc000000000000u
+#define OBJECT_TAG 0xfffc000000000000U
 
 static volatile uint64_t global_value;
 

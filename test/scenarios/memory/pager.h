@@ -18,7 +18,7 @@ static void *pager(void *arg)
         if (message.event == UFFD_EVENT_PAGEFAULT)
             ioctl(faults, UFFDIO_ZEROPAGE, &page);
         if (message.event == UFFD_EVENT_FORK)
-            close(message.arg.fork.ufd);
+            close((int)message.arg.fork.ufd);
     }
     return arg;
 }
@@ -28,7 +28,7 @@ static void page_lazily(void *memory, size_t size, uint64_t features)
 {
     struct uffdio_api api = {UFFD_API, features};
     struct uffdio_register range = {{(uintptr_t)memory, size}, UFFDIO_REGISTER_MODE_MISSING};
-    faults = syscall(SYS_userfaultfd, O_CLOEXEC | UFFD_USER_MODE_ONLY);
+    faults = (int)syscall(SYS_userfaultfd, O_CLOEXEC | UFFD_USER_MODE_ONLY);
     if (ioctl(faults, UFFDIO_API, &api) == 0)
         CHECK(ioctl(faults, UFFDIO_REGISTER, &range) == 0);
     start(pager, NULL);

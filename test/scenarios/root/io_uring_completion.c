@@ -14,7 +14,7 @@ static NOINLINE char *map_ring(int ring, size_t size, off_t which)
 static NOINLINE void submit_request(void)
 {
     struct io_uring_params params = {0};
-    int ring = syscall(SYS_io_uring_setup, 1, &params);
+    int ring = (int)syscall(SYS_io_uring_setup, 1, &params);
     skip_unless(ring >= 0);
     char *rings = map_ring(ring, 4096, IORING_OFF_SQ_RING);
     struct io_uring_sqe *entry = (void *)map_ring(ring, sizeof *entry, IORING_OFF_SQES);

@@ -4,7 +4,7 @@
 
 int main(void)
 {
-    int fd = syscall(447 /* memfd_secret */, 0);
+    int fd = (int)syscall(447 /* memfd_secret */, 0);
     void **vault = map_pages(4096);
     if (fd >= 0) {
         CHECK(ftruncate(fd, 4096) == 0);
