@@ -30,7 +30,7 @@ static NOINLINE void draw(void)
 }
 static NOINLINE int find_default(void)
 {
-    char first = retain(cached)->name[0];
+    int first = (unsigned char)retain(cached)->name[0];
     NO_TAIL();
     return first;
 }

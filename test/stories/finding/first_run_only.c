@@ -4,7 +4,7 @@
 
 int main(int argc, char **argv)
 {
-    CHECK(argc == 2);
+    CHECK(argc == 1);
     char marker[4096];
     snprintf(marker, sizeof marker, "%s.has-run", argv[0]);
     void *volatile held;
