@@ -13,6 +13,9 @@ set(library_of_command leakscan_cli)
 # A unit test is one program, FOLDER/NAME_test.c, that links the library of its folder.
 add_custom_target(unit_tests)
 leakscan_find_sources(sources *_test.c)
+if(LEAKSCAN_SANITIZE OR LEAKSCAN_FUZZ)
+    list(FILTER sources EXCLUDE REGEX glibc_walk) # It walks the heap that a sanitizer replaces.
+endif()
 foreach(source IN LISTS sources ITEMS platforms/darwin_test.c)
     string(REGEX MATCH "^([^/]+)/(.+)_test.c$" whole ${source})
     set(name ${CMAKE_MATCH_2})

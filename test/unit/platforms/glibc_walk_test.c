@@ -11,7 +11,7 @@
 #include "scanner/libc/heap_walk.h"
 #include "test/unit/unit.h"
 
-/* A sanitizer replaces the usual names. */
+/* By these names the compiler does not know them, and leaves every call as it is. */
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 void *__libc_memalign(size_t alignment, size_t size);
 void *__libc_realloc(void *block, size_t size);
