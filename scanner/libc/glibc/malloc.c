@@ -39,11 +39,11 @@ struct ls_range ls_glibc_variables(const struct ls_mapping *mapping, struct ls_r
 }
 
 /* An empty bin holds its own address, less a chunk header, twice. The last is always empty. */
-struct ls_range ls_glibc_main_arena(struct ls_range data, const struct ls_space *space)
+static struct ls_range main_arena_in(const struct ls_piece *piece, struct ls_range data,
+                                     const struct ls_space *space)
 {
-    const struct ls_piece *piece = ls_space_piece(space, data);
     const size_t word = sizeof(uintptr_t), tail_size = sizeof(struct ls_glibc_arena_tail);
-    for (uintptr_t end = data.end; piece && end - data.start > tail_size; end -= word) {
+    for (uintptr_t end = data.end; end > data.start + tail_size; end -= word) {
         uintptr_t bins = end - tail_size;
         const struct ls_glibc_arena_tail *tail = ls_piece_at(piece, bins);
         const uintptr_t *last = tail->bins[LS_COUNT_OF(tail->bins) - 1];
@@ -55,6 +55,19 @@ struct ls_range ls_glibc_main_arena(struct ls_range data, const struct ls_space 
                 return (struct ls_range){bins - head, end};
     }
     return (struct ls_range){0};
+}
+
+/* Not all of the mapping need be readable. */
+struct ls_range ls_glibc_main_arena(struct ls_range data, const struct ls_space *space)
+{
+    struct ls_range found = {0};
+    for (size_t i = 0; data.end && !found.end && i < space->pieces.count; i++) {
+        const struct ls_piece *piece = &space->pieces.items[i];
+        struct ls_range part = {ls_max(data.start, piece->range.start),
+                                ls_min(data.end, piece->range.end)};
+        found = main_arena_in(piece, part, space);
+    }
+    return found;
 }
 
 /* The part of a further arena's heap that has been in use, if one begins at `start`. */
