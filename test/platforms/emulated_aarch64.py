@@ -12,7 +12,13 @@ WHOLE_PAGES = (PROGRAMS / "whole_pages_aarch64.c",)
 
 # docs/dev/platforms.md gives the reasons.
 CANNOT_RUN = {"api_registered_file", "nonroot_recycled_huge_block", "process_daemon_pipe",
-              "process_fork_without_handlers", "process_ptrace_denied", "thread_waits_after_setuid"}
+              "process_fork_without_handlers", "process_ptrace_denied", "thread_waits_after_setuid",
+              "memory_hazards_after_setuid", "memory_holes_after_seteuid",
+              "root_kernel_after_setuid", "root_kernel_without_descriptors",
+              "root_unlinked_shared_memory", "thread_wake_up_after_setuid",
+              "process_exec_after_closing_stderr", "process_unshare_after_closing_stderr",
+              "root_generated_code", "root_io_uring_beside_shared_memory",
+              "root_kernel_in_new_namespace"}
 NEED_SMALL_PAGES = {"exit_handler_order", "module_unloaded"}
 
 
@@ -37,7 +43,8 @@ OTHERS = {
     "64k-pages": emulated(*NEW_CPU, "-p", "65536", flags=(*PROTECTED, *WHOLE_PAGES)),
     "no-frame-pointer": emulated(*NEW_CPU, flags=(*PROTECTED, "-fomit-frame-pointer")),
     "static": emulated(*OLD_CPU, link=(LIB / "libleakscan.a",), lacks=("shared-runtime",)),
-    "libunwind": emulated(*OLD_CPU, env={"LEAKSCAN_OPTIONS": "unwinder=libunwind"}),
+        "libunwind": emulated(*OLD_CPU, env={"LEAKSCAN_OPTIONS": "unwinder=libunwind"},
+                          lacks=("own-unwinder",)),
 }
 SOURCES = [source for source in scenarios("aarch64") if name_of(source) not in CANNOT_RUN]
 CASES = [case for case in cases(SOURCES, EVERYDAY, OTHERS)

@@ -10,7 +10,7 @@ def build_probe(folder):
     """Under sanitizers, which turn a read out of bounds into a failure."""
     probe = folder / "probe"
     output_of("cc", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", f"-I{ROOT}",
-                            "-D_GNU_SOURCE", "-ffunction-sections", "-Wl,--gc-sections", SOURCES / "probe.c",
+              "-D_GNU_SOURCE", "-ffunction-sections", "-Wl,--gc-sections", SOURCES / "probe.c",
               *sorted((ROOT / "scanner" / "image").glob("*.c")), "-o", probe)
     return probe
 
