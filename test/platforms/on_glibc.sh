@@ -57,7 +57,8 @@ CONDA_OVERRIDE_GLIBC=2.28 from_conda_forge "$FOLDER/guest" \
 lay_out
 exec bwrap --die-with-parent --ro-bind "$ROOT/usr" /usr --ro-bind "$ROOT/etc" /etc \
     --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 \
-    --bind /proc /proc --ro-bind /sys /sys --dev /dev --perms 1777 --tmpfs /tmp \
+    --bind /proc /proc --ro-bind /sys /sys --dev /dev \
+    --perms 1777 --tmpfs /tmp --perms 1777 --tmpfs /dev/shm \
     --ro-bind "$ROOT/opt" /opt --setenv LEAKSCAN_BUILD /opt/leakscan \
     --bind "$CHECKOUT" "$CHECKOUT" --bind "$FOLDER" "$FOLDER" \
     --setenv PATH /usr/bin --setenv LEAKSCAN_GLIBC "$GLIBC" -- "${@:3}"
