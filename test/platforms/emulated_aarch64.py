@@ -19,7 +19,8 @@ CANNOT_RUN = {"api_registered_file", "nonroot_recycled_huge_block", "process_dae
               "process_exec_after_closing_stderr", "process_unshare_after_closing_stderr",
               "root_generated_code", "root_io_uring_beside_shared_memory",
               "root_kernel_in_new_namespace"}
-NEED_SMALL_PAGES = {"exit_handler_order", "module_unloaded"}
+NEED_SMALL_PAGES = {"api_hole_in_copy", "exit_handler_order", "module_unloaded",
+                    "nonroot_freed_block_without_break"}
 
 
 def qemu(*options):

@@ -1,6 +1,6 @@
 """A pytest plugin that says which sample of the scenario matrix a run drew.
 
-The commit is the seed, so each change tries other cells and a failure can still be repeated.
+The commit's tree is the seed, so each change tries other cells and a failure can still be repeated.
 """
 import os
 import subprocess
@@ -9,7 +9,7 @@ from pathlib import Path
 
 def commit():
     """Or 1, without git or outside a repository."""
-    found = subprocess.run("git rev-parse --short=8 HEAD", shell=True, cwd=Path(__file__).parent,
+    found = subprocess.run("git rev-parse --short=8 HEAD:", shell=True, cwd=Path(__file__).parent,
                            capture_output=True, text=True, check=False)
     return found.stdout.strip() or "1"
 
