@@ -1,6 +1,7 @@
 // A mapping is paged by a thread of the program that asks to hear of forks
 // (UFFD_FEATURE_EVENT_FORK, which needs root). A fork waits until that thread reads the event.
 // expect: direct=77/1 indirect=0/0
+// needs: hooks
 #include "pager.h"
 
 /* The number of leaked blocks, -1 for an incomplete check, and 0 when run alone. */
