@@ -118,7 +118,7 @@ def test_a_snapshot_keeps_the_story_through_a_merge(subject, tmp_path):
 
 
 @pytest.mark.parametrize("name, code", [("holders/field_set_twice.c", "name = strdup(name)"),
-                                        ("counts/reference_never_dropped.c", "first = retain(")])
+                                        ("counts/reference_never_dropped.c", "retain(cached)")])
 def test_a_code_flow_ends_on_the_line_to_fix(name, code, tmp_path):
     outcome = leakscan("explain", "--format", "sarif", *compile_story(name, tmp_path))
     [result] = json.loads(outcome.stderr)["runs"][0]["results"]

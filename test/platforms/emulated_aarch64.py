@@ -44,7 +44,7 @@ OTHERS = {
     "64k-pages": emulated(*NEW_CPU, "-p", "65536", flags=(*PROTECTED, *WHOLE_PAGES)),
     "no-frame-pointer": emulated(*NEW_CPU, flags=(*PROTECTED, "-fomit-frame-pointer")),
     "static": emulated(*OLD_CPU, link=(LIB / "libleakscan.a",), lacks=("shared-runtime",)),
-        "libunwind": emulated(*OLD_CPU, env={"LEAKSCAN_OPTIONS": "unwinder=libunwind"},
+    "libunwind": emulated(*OLD_CPU, env={"LEAKSCAN_OPTIONS": "unwinder=libunwind"},
                           lacks=("own-unwinder",)),
 }
 SOURCES = [source for source in scenarios("aarch64") if name_of(source) not in CANNOT_RUN]

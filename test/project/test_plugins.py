@@ -34,6 +34,6 @@ def test_other_skips_pass(tmp_path, reason, strict):
 
 def test_the_seed_is_the_commit_and_is_printed(tmp_path):
     text = "import pytest\n@pytest.mark.parametrize('n', [1])\ndef test_scenario(n): pass\n"
-    head = run(["git", "rev-parse", "--short=8", "HEAD"], cwd=ROOT).stdout or "1\n"
+    head = run(["git", "rev-parse", "--short=8", "HEAD:"], cwd=ROOT).stdout or "1\n"
     assert f"LEAKSCAN_MATRIX={head}" in run_pytest(tmp_path, text).stdout
     assert "LEAKSCAN_MATRIX=7\n" in run_pytest(tmp_path, text, LEAKSCAN_MATRIX=7).stdout
